@@ -41,22 +41,16 @@ class Digester {
     } else if (item.op == Op::identity) {
       out_.count(number(scopes_.symbol(Atom{item.identity()}), identities_));
     } else if (item.op == Op::open) {
-      scopes_.open();
-      const std::uint64_t height = scope_height(*frames_.back().node, options_.variable_fields);
-      tag_bases_.push((height << 32U) - frames_.back().depth);
+      tags_.open(*frames_.back().node, frames_.back().depth);
     } else {
-      scopes_.close();
-      tag_bases_.pop();
+      tags_.close();
     }
   }
 
   void enter(const Node& node) {
     visits_.count_step();
     const bool is_visit = may_be_shared(node);
-    const auto tag = [&](const Lookup& lookup) {
-      const Scopes::Binding* const binding = scopes_.binding(lookup.symbol);
-      return binding != nullptr ? binding->value : 0;
-    };
+    const auto tag = [&](const Lookup& lookup) { return tags_.of(lookup.symbol); };
     if (const Digest* const known = is_visit ? visits_.reuse_or_begin(node, tag) : nullptr) {
       return deliver(*known);
     }
@@ -70,11 +64,25 @@ class Digester {
 
   void leave() {
     const Frame frame = frames_.pop();
-    const Digest digest = sha256_(std::string_view{out_.bytes}.substr(frame.first_byte));
+    const Digest digest = hash_message(frame.first_byte);
     out_.bytes.resize(frame.first_byte);
     items_.truncate(frame.first_item);
     if (frame.is_visit) visits_.end(digest);
     deliver(digest);
+  }
+
+  // A message starts with its type's name, so a run that is borrowed at its start is its parent's.
+  Digest hash_message(std::size_t first_byte) {
+    std::string_view rest = out_.bytes;
+    pieces_.clear();
+    while (!out_.borrowed.empty() && out_.borrowed.back().at > first_byte) {
+      const auto [at, memory] = out_.borrowed.pop();
+      pieces_.insert(pieces_.end(), {rest.substr(at), memory});
+      rest = rest.substr(0, at);
+    }
+    pieces_.push_back(rest.substr(first_byte));
+    std::reverse(pieces_.begin(), pieces_.end());
+    return sha256_.of_pieces(pieces_);
   }
 
   // Adds a child to its parent's message: its fields, and then what a variable stands for.
@@ -84,7 +92,7 @@ class Digester {
     if (!item.node().is_variable()) return;
     const Id symbol = scopes_.symbol(Atom{item.node()});
     const auto bind = [&] {
-      scopes_.bind(symbol, tag_bases_.back() + scopes_.bindings().size());
+      tags_.bind(symbol);
       out_.bytes += 'n';
     };
     if (item.op == Op::bind) {
@@ -125,7 +133,8 @@ class Digester {
   Visits<Digest> visits_{scopes_};
   Stack<Frame> frames_;
   Stack<Item> items_;
-  Stack<std::uint64_t> tag_bases_;  // as in the structural hash
+  Tags tags_{scopes_, options_.variable_fields};
+  std::vector<std::string_view> pieces_;
   Id identities_ = 0, free_ = 0;
 };
 

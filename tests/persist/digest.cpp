@@ -17,6 +17,14 @@ struct Keyed {
 PLEACH_FIELDS(Keyed, entries, compare_as(parity, is_odd));
 PLEACH_NAME(Keyed, "Keyed");
 
+struct Weights {
+  std::string text;
+  std::vector<pleach::Ref<Weights>> parts;
+  std::vector<std::uint8_t> raw;
+};
+PLEACH_FIELDS(Weights, text, parts, raw);
+PLEACH_NAME(Weights, "W");
+
 std::string sha256(const std::string& message) {
   std::string hash(SHA256_DIGEST_LENGTH, '\0');
   SHA256(reinterpret_cast<const unsigned char*>(message.data()), message.size(),
@@ -35,6 +43,21 @@ TEST_CASE_METHOD(Writer, "a digest is what the specification says") {
   const pleach::Digest found = digest(fn({x}, sub(x, y)));
   CHECK(std::string(found.bytes.begin(), found.bytes.end()) ==
         sha256("\x0fpleach digest 1\x02"s + function));
+}
+
+TEST_CASE("large runs of memory are digested where they lie, as the specification says") {
+  using namespace std::string_literals;
+  pleach::Factory nodes;
+  const std::string text(2048, 't');
+  const std::string raw(4096, '\xff');
+  const auto child = nodes.make(Weights{"", {}, {raw.begin(), raw.end()}});
+  const auto root = nodes.make(Weights{text, {child}, {raw.begin(), raw.end()}});
+  const std::string inner = sha256("\x01W\0\0\x80\x20"s + raw);
+  const std::string outer = sha256("\x01W\x80\x10"s + text + "\x01\x80\x20" + raw + inner);
+  const pleach::Digest found = digest(root);
+  CHECK(std::string(found.bytes.begin(), found.bytes.end()) ==
+        sha256("\x0fpleach digest 1\x02"s + outer));
+  CHECK(pleach::load<Weights>(nodes, save(root)) == root);
 }
 
 TEST_CASE(

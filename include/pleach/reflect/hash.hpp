@@ -49,6 +49,8 @@ std::uint64_t hash_into(std::uint64_t state, const T& value) {
     return mix(state, HandleTraits<T>::hash(value));
   } else if constexpr (shape == Shape::string) {
     return mix_text(state, value);
+  } else if constexpr (Block<T>) {
+    return mix_text(state, detail::block_bytes(value));
   } else if constexpr (shape == Shape::leaf) {
     return mix(state, detail::leaf_hash(value));
   } else if constexpr (Unordered<T>) {

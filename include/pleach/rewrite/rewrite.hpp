@@ -34,12 +34,9 @@ template <auto Whole, auto Fields, class... Keys>
 Ref<> with_queried_children(Query& q, const Ref<>& ref, const Keys&... keys) {
   const Node& node = node_of(ref);
   std::vector<Node*> children;
-  node.append_children(children);
-  bool changed = false;
-  for (Node*& child : children) {
-    Node* const result = Access::node(q.get<Whole>(handle_of(*child), keys...));
-    changed = std::exchange(child, result) != result || changed;
-  }
+  const bool changed = child_results(node, children, [&](const Node& child) {
+    return Access::node(q.get<Whole>(handle_of(child), keys...));
+  });
   const auto kept = [&](const Node& variable) {
     return q.get<Fields>(handle_of(variable), keys...);
   };

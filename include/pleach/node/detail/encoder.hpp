@@ -8,11 +8,10 @@
 
 namespace pleach::detail {
 
-template <class T>
-concept LeafWithBytes = requires(const T& value, std::string_view bytes) {
-  std::string{Leaf<T>::to_bytes(value)};
-  T{Leaf<T>::from_bytes(bytes)};
-};
+[[noreturn]] inline void throw_no_bytes(const std::type_info& leaf) {
+  throw Error{"a " + qualified_name(leaf) +
+              " has no bytes; give its pleach::Leaf a to_bytes and a from_bytes"};
+}
 
 // The value of an integer, enum or character. Whether `char` is signed varies, so it is a byte.
 template <class T>
@@ -26,10 +25,9 @@ constexpr auto stored_integer(T value) {
   }
 }
 
-// A vector whose memory is its encoding.
+// A sequence whose memory is its encoding.
 template <class T>
-concept FloatBlock = std::endian::native == std::endian::little&& shape_of<T> ==
-                     Shape::sequence&& is_among<typename T::value_type, float, double>;
+concept StoredBlock = Octets<T> ||(Block<T>&& std::endian::native == std::endian::little);
 
 // Values that hold themselves are read and written by recursion, which this bounds.
 inline constexpr int deepest_value = 1000;
@@ -42,6 +40,13 @@ class Encoder {
   // For a digest, in its place: only what an outline hashes is written, and the rest is listed
   // here.
   Stack<Item>* items = nullptr;
+
+  // A digest leaves a node's large runs of memory where they are: each belongs at `bytes[at]`.
+  struct Borrowed {
+    std::size_t at;
+    std::string_view memory;
+  };
+  Stack<Borrowed> borrowed;
 
   void count(std::uint64_t value) {
     for (; value > 0x7f; value >>= 7U) {
@@ -103,7 +108,8 @@ class Encoder {
     } else if constexpr (shape == Shape::complex) {
       write(std::pair{value.real(), value.imag()}, op);
     } else if constexpr (shape == Shape::string) {
-      text(value);
+      count(value.size());
+      memory(value);
     } else if constexpr (shape == Shape::handle) {
       items != nullptr ? items->push({op, Access::node(value)})
                        : count(number_of(Access::node(value)));
@@ -133,9 +139,8 @@ class Encoder {
       write_element();
       bytes.append(bytes.size() == before && items == nullptr ? 1 : 0, '\0');
     };
-    if constexpr (FloatBlock<T>) {
-      bytes.append(reinterpret_cast<const char*>(value.data()),
-                   value.size() * sizeof(typename T::value_type));
+    if constexpr (StoredBlock<T>) {
+      memory(detail::block_bytes(value));
     } else if constexpr (shape_of<T> == Shape::sequence) {
       for (const typename T::value_type& element : value) {
         padded([&] { write(element, op); });
@@ -155,7 +160,7 @@ class Encoder {
   template <class T>
   void leaf(const T& value) {
     if constexpr (LeafWithBytes<T>) {
-      text(Leaf<T>::to_bytes(value));
+      leaf_bytes(Leaf<T>::to_bytes(value));
     } else if constexpr (std::is_same_v<T, Identity>) {
       if (items != nullptr) {
         return items->push({Op::identity, &value});
@@ -166,8 +171,23 @@ class Encoder {
     } else if constexpr (std::is_same_v<T, Path>) {
       text(value.text());
     } else if constexpr (!std::is_same_v<T, std::monostate>) {
-      throw Error{"a " + qualified_name(typeid(T)) +
-                  " has no bytes; give its pleach::Leaf a to_bytes and a from_bytes"};
+      throw_no_bytes(typeid(T));
+    }
+  }
+
+  void leaf_bytes(std::string_view whole) { text(whole); }
+  void leaf_bytes(const std::pair<std::string, std::string_view>& parts) {
+    count(parts.first.size() + parts.second.size());
+    bytes += parts.first;
+    memory(parts.second);
+  }
+
+  // What is written `exactly` may be a temporary, and so is always copied.
+  void memory(std::string_view run) {
+    if (items != nullptr && run.size() > 1024) {
+      borrowed.push({bytes.size(), run});
+    } else {
+      bytes += run;
     }
   }
 

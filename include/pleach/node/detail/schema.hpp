@@ -65,6 +65,8 @@ class Schema {
     static_assert(names.size() == static_cast<std::size_t>(Shape::leaf) + 1);
     if constexpr (shape_of<T> == Shape::floating) {
       return "float" + std::to_string(std::numeric_limits<T>::digits);
+    } else if constexpr (Octets<T>) {
+      return "octets";
     } else if constexpr (is_among<T, Identity, std::monostate> && !HasLeafTraits<T>) {
       return std::is_same_v<T, Identity> ? "identity" : "nothing";
     } else {

@@ -12,6 +12,19 @@ inline Ref<> edited(const Node& node, const Edit& edit) {
   return Access::adopt<Ref<>>(node.type().rebuild(node, edit));
 }
 
+// Fills `children` with `result_of` each child of `node`. Returns whether any is new.
+template <class ResultOf>
+bool child_results(const Node& node, std::vector<Node*>& children, ResultOf&& result_of) {
+  children.clear();
+  node.append_children(children);
+  bool changed = false;
+  for (Node*& child : children) {
+    Node* const result = result_of(*child);
+    changed = std::exchange(child, result) != result || changed;
+  }
+  return changed;
+}
+
 // Calls `remake(node, children, changed)` on each node that `enter` accepts, with the results for
 // its children, and whether any of those is new. It returns the node's result, or null to keep the
 // node.
@@ -28,13 +41,7 @@ Ref<> transform(Node& root, Enter&& enter, Remake&& remake) {
   walk_post_order(
       root, [&](const Node& node) { return enter(node) && seen.insert(node.id); },
       [&](Node& node) {
-        children.clear();
-        node.append_children(children);
-        bool changed = false;
-        for (Node*& child : children) {
-          Node* const result = result_of(*child);
-          changed = std::exchange(child, result) != result || changed;
-        }
+        const bool changed = child_results(node, children, result_of);
         if (Ref<> result = remake(node, children.data(), changed)) {
           index.make_room(node.id);
           results.push_back(std::move(result));

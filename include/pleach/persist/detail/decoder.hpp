@@ -88,8 +88,7 @@ class Decoder {
     } else if constexpr (std::is_same_v<T, std::monostate>) {
       return {};
     } else {
-      refuse("a " + qualified_name(typeid(T)) +
-             " has no bytes; give its pleach::Leaf a to_bytes and a from_bytes");
+      throw_no_bytes(typeid(T));
     }
   }
 
@@ -201,17 +200,21 @@ class Decoder {
   template <class T>
   T sequence() {
     using Element = typename T::value_type;
-    const std::size_t size = count(FloatBlock<T> ? sizeof(Element) : 1);
+    const std::size_t size = count(StoredBlock<T> ? sizeof(Element) : 1);
     T value{};
-    if constexpr (!requires { value.reserve(size); }) {
-      if (size != value.size()) {
-        refuse("an array of " + std::to_string(value.size()) + " was saved with " +
-               std::to_string(size) + " elements");
+    constexpr bool is_array = !requires { value.reserve(size); };
+    if (is_array && size != value.size()) {
+      refuse("an array of " + std::to_string(value.size()) + " was saved with " +
+             std::to_string(size) + " elements");
+    }
+    if constexpr (StoredBlock<T>) {
+      if constexpr (!is_array) {
+        value.resize(size);
       }
+      const std::string_view from = take(size * sizeof(Element));
+      std::copy(from.begin(), from.end(), reinterpret_cast<char*>(value.data()));
+    } else if constexpr (is_array) {
       std::generate(value.begin(), value.end(), [&] { return element<Element>(); });
-    } else if constexpr (FloatBlock<T>) {
-      value.resize(size);
-      little_endian(value.data(), size * sizeof(Element));
     } else {
       value.reserve(std::min<std::size_t>(size, 16));
       for (std::size_t i = 0; i != size; ++i) {

@@ -84,4 +84,10 @@ std::size_t leaf_hash(const T& value) {
   }
 }
 
+template <class T>
+concept LeafWithBytes = requires(const T& value, std::string_view bytes) {
+  Leaf<T>::to_bytes(value);
+  T{Leaf<T>::from_bytes(bytes)};
+};
+
 }  // namespace pleach::detail

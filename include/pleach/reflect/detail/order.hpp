@@ -63,7 +63,9 @@ int compare_leaves(const T& a, const T& b) {
       return order;
     }
   }
-  if constexpr (LeafWithHash<T>) {
+  if constexpr (LeafWithBytes<T>) {
+    return compare_by_less(Leaf<T>::to_bytes(a), Leaf<T>::to_bytes(b));
+  } else if constexpr (LeafWithHash<T>) {
     return compare_by_less(detail::leaf_hash(a), detail::leaf_hash(b));
   } else {
     return 0;
@@ -89,8 +91,8 @@ int compare_containers(const T& a, const T& b) {
   }
 }
 
-// Negative, zero or positive. Leaves without `<`, and handles, are ordered by their hashes, so two
-// that differ may tie.
+// Negative, zero or positive. Leaves with neither `<` nor bytes, and handles, are ordered by their
+// hashes, so two that differ may tie.
 template <class T>
 int compare_values(const T& a, const T& b) {
   constexpr Shape shape = shape_of<T>;

@@ -214,4 +214,19 @@ std::string_view value_bytes(const T& value) {
           std::numeric_limits<T>::digits == 64 ? 10 : sizeof(T)};
 }
 
+// Sequences that are handled as one run of memory.
+template <class T, class... Elements>
+concept SequenceOf = (shape_of<T> == Shape::sequence) &&
+                     (std::is_same_v<typename T::value_type, Elements> || ...);
+template <class T>
+concept Octets = SequenceOf<T, char, unsigned char, std::byte>;
+template <class T>
+concept Block = Octets<T> || SequenceOf<T, float, double>;
+
+template <Block T>
+std::string_view block_bytes(const T& value) {
+  return {reinterpret_cast<const char*>(value.data()),
+          value.size() * sizeof(typename T::value_type)};
+}
+
 }  // namespace pleach::detail

@@ -73,13 +73,8 @@ class Normalizer {
   }
 
   void apply(Node& node) {
-    children_.clear();
-    node.append_children(children_);
-    bool changed = false;
-    for (Node*& child : children_) {
-      Node* const result = result_of(*child);
-      changed = std::exchange(child, result) != result || changed;
-    }
+    const bool changed =
+        child_results(node, children_, [&](Node& child) { return result_of(child); });
     Node* const rebuilt = changed ? hold(with_results(node, children_.data(), kept_)) : &node;
     const Ref<> given = handle_of(*rebuilt);
     auto [rule, replacement] = rules_.first(given, query_);

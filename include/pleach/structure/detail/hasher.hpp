@@ -51,12 +51,9 @@ class Hasher {
     } else if (item.op == Op::identity) {
       frame.hash = mix(frame.hash, use(Atom{item.identity()}));
     } else if (item.op == Op::open) {
-      scopes_.open();
-      const std::uint64_t height = scope_height(*frame.node, options_.variable_fields);
-      tag_bases_.push((height << 32U) - frame.depth);
+      tags_.open(*frame.node, frame.depth);
     } else if (item.op == Op::close) {
-      scopes_.close();
-      tag_bases_.pop();
+      tags_.close();
     }
   }
 
@@ -73,10 +70,8 @@ class Hasher {
     const bool is_visit = !stands_alone(node) && may_be_shared(node);
     const std::uint64_t* known = nullptr;
     if (is_visit) {
-      known = visits_.reuse_or_begin(node, [&](const Lookup& lookup) {
-        const Scopes::Binding* const binding = scopes_.binding(lookup.symbol);
-        return binding != nullptr ? binding->value : 0;
-      });
+      known = visits_.reuse_or_begin(node,
+                                     [&](const Lookup& lookup) { return tags_.of(lookup.symbol); });
     } else if (stands_alone(node)) {
       known = Notes{node}.find<std::uint64_t>(topic(Topic::open_hash, options_.variable_fields));
     }
@@ -120,7 +115,7 @@ class Hasher {
       return;
     }
     const Id symbol = scopes_.symbol(atom);
-    const auto bind = [&] { scopes_.bind(symbol, tag_bases_.back() + depth()); };
+    const auto bind = [&] { tags_.bind(symbol); };
     if (item.op == Op::bind) {
       return bind();
     }
@@ -162,8 +157,7 @@ class Hasher {
   Visits<std::uint64_t> visits_{scopes_};
   Stack<Frame> frames_;
   Stack<Item> items_;
-  // A binder's tag is the height of its scope's node, and its place among that node's bindings.
-  Stack<std::uint64_t> tag_bases_;
+  Tags tags_{scopes_, options_.variable_fields};
   Id numbered_ = 0;
 };
 

@@ -3,7 +3,7 @@
 // that no renaming or embedding can change.
 #pragma once
 
-#include <pleach/structure/detail/atom.hpp>
+#include <pleach/structure/detail/scopes.hpp>
 
 namespace pleach::detail {
 
@@ -44,5 +44,36 @@ inline std::uint32_t scope_height(const Node& root, bool variable_fields) {
   }
   return *known(root);
 }
+
+// Opens and closes scopes, and gives each binding a tag: the height of its scope's node in the
+// upper half, and its place among that node's bindings in the lower.
+class Tags {
+ public:
+  Tags(Scopes& scopes, bool variable_fields) : scopes_{scopes}, variable_fields_{variable_fields} {}
+
+  // `depth` is the number of bindings that were in force when `node` was entered.
+  void open(const Node& node, std::size_t depth) {
+    scopes_.open();
+    bases_.push((std::uint64_t{scope_height(node, variable_fields_)} << 32U) - depth);
+  }
+
+  void close() {
+    scopes_.close();
+    bases_.pop();
+  }
+
+  void bind(Id symbol) { scopes_.bind(symbol, bases_.back() + scopes_.bindings().size()); }
+
+  // 0 if the symbol is free.
+  std::uint64_t of(Id symbol) const {
+    const Scopes::Binding* const binding = scopes_.binding(symbol);
+    return binding != nullptr ? binding->value : 0;
+  }
+
+ private:
+  Scopes& scopes_;
+  bool variable_fields_;
+  Stack<std::uint64_t> bases_;
+};
 
 }  // namespace pleach::detail

@@ -187,13 +187,9 @@ class Substitution {
   void leave() {
     const Frame frame = frames_.back();
     frames_.pop();
-    children_.clear();
-    frame.node->append_children(children_);
-    bool changed = false;
-    for (std::size_t i = 0; i != children_.size(); ++i) {
-      Node* const result = Access::node(results_[frame.first_result + i]);
-      changed = std::exchange(children_[i], result) != result || changed;
-    }
+    std::size_t next = frame.first_result;
+    const bool changed = child_results(*frame.node, children_,
+                                       [&](const Node&) { return Access::node(results_[next++]); });
     Ref<> result = changed ? edited(*frame.node, {children_.data()}) : handle_of(*frame.node);
     results_.resize(frame.first_result);
     items_.truncate(frame.first_item);
