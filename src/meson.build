@@ -7,6 +7,8 @@ pleach_cli_dep = dependency('', required: false)
 # For the headers under src/, which are not installed.
 private_include = include_directories('.')
 
+precompiled_header = meson.current_source_dir() / 'precompiled' / 'common.hpp'
+
 subdir('persist')
 subdir('tensor')
 subdir('onnx')
