@@ -1,16 +1,30 @@
 crypto_dep = dependency('libcrypto', include_type: 'system', required: persist_option)
-if not crypto_dep.found()
+sqlite_dep = dependency('sqlite3', include_type: 'system', required: persist_option)
+if not crypto_dep.found() or not sqlite_dep.found()
   subdir_done()
 endif
 
+redis_option = get_option('redis').disable_auto_if(is_subproject)
+hiredis_dep = dependency('hiredis', version: '>=0.14', include_type: 'system', required: redis_option)
+
 pleach_persist = library(
   'pleach-persist',
+  'cache/cache.cpp',
+  'cache/entry.cpp',
+  'cache/memory_store.cpp',
+  'cache/open_store.cpp',
+  'cache/sqlite.cpp',
+  'cache/sqlite_store.cpp',
+  hiredis_dep.found() ? ['cache/redis.cpp', 'cache/redis_store.cpp', 'cache/redis_url.cpp'] : [],
   'digest.cpp',
   'file.cpp',
+  'key.cpp',
   'schemas.cpp',
   'sha256.cpp',
+  cpp_args: hiredis_dep.found() ? ['-DPLEACH_HAS_REDIS'] : [],
+  cpp_pch: precompiled_header,
   include_directories: private_include,
-  dependencies: [pleach_dep, crypto_dep],
+  dependencies: [pleach_dep, crypto_dep, hiredis_dep, sqlite_dep, dependency('threads')],
   version: meson.project_version(),
   install: not is_subproject,
 )
@@ -18,5 +32,5 @@ pleach_persist = library(
 pleach_persist_dep = declare_dependency(link_with: pleach_persist, dependencies: pleach_dep)
 meson.override_dependency('pleach-persist', pleach_persist_dep)
 if not is_subproject
-  pkg.generate(pleach_persist, requires: 'pleach', description: 'Saved graphs and digests for Pleach')
+  pkg.generate(pleach_persist, requires: 'pleach', description: 'Saved graphs and a compile cache for Pleach')
 endif

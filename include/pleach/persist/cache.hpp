@@ -1,0 +1,65 @@
+#pragma once
+
+#include <pleach/persist/key.hpp>
+#include <pleach/persist/store.hpp>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace pleach {
+
+/// What one `CompileCache` has done since it was made.
+struct CacheCounters {
+  std::uint64_t hits = 0;           ///< Calls that got an artifact without compiling.
+  std::uint64_t misses = 0;         ///< Calls that ran their compile function.
+  std::uint64_t bytes_read = 0;     ///< Of artifacts found in a store.
+  std::uint64_t bytes_written = 0;  ///< Of artifacts, once for each store that took them.
+  std::uint64_t evictions = 0;      ///< Entries that those writes pushed out.
+
+  friend bool operator==(const CacheCounters&, const CacheCounters&) = default;
+};
+
+/// What a `CompileCache` does about a store that fails.
+struct CacheOptions {
+  /// Gets one line when a store starts to fail, or has a damaged entry. Calls never overlap, and
+  /// must not call `get`. If this is empty, the line goes to standard error.
+  std::function<void(const std::string&)> warn = {};
+  /// How long the store is then left alone. One that only failed to write is still read.
+  std::chrono::milliseconds retry_after = std::chrono::seconds{30};
+};
+
+/// Keeps what a compiler makes, so that no key is compiled twice. A store that fails, or an entry
+/// that does not match its key and checksum, is a miss and never an error. Any number of threads
+/// may share a cache.
+class CompileCache {
+ public:
+  /// The stores are layers, nearest first. Throws `Error` if one is null.
+  explicit CompileCache(std::vector<std::shared_ptr<CacheStore>> stores, CacheOptions options = {});
+  CompileCache(const CompileCache&) = delete;
+  CompileCache& operator=(const CompileCache&) = delete;
+  ~CompileCache();
+
+  /// The artifact from the first store that has it, or else `compile()`. It is written to the
+  /// stores that lacked it. A hit costs the reads and one SHA-256 of the artifact.
+  ///
+  /// Threads that ask for one key at once share one call of `compile`, and its result or
+  /// exception. An exception stores nothing. `compile` may ask for other keys; `Error` is thrown
+  /// if such requests lead back to its own.
+  std::string get(const CacheKey& key, const std::function<std::string()>& compile) {
+    return get(key.digest(), compile);
+  }
+
+  /// The same, with a key's digest, or any other that covers all that `compile` depends on.
+  std::string get(const Digest& key, const std::function<std::string()>& compile);
+
+  CacheCounters counters() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace pleach

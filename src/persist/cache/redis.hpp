@@ -1,0 +1,48 @@
+// hiredis, with ownership and exceptions.
+#pragma once
+
+#include "persist/cache/redis_url.hpp"
+
+#include <hiredis.h>
+
+#include <chrono>
+#include <memory>
+#include <vector>
+
+namespace pleach::detail::redis {
+
+using Command = std::vector<std::string_view>;
+using Reply = std::unique_ptr<redisReply, void (*)(void*)>;
+
+/// For one thread at a time. It must not be used after it has thrown. No message has the password.
+class Connection {
+ public:
+  Connection(const RedisUrl& url, std::chrono::milliseconds timeout);
+
+  /// Commands may be sent ahead of their replies.
+  void send(const Command& command);
+
+  /// Throws for a reply that is an error.
+  Reply receive();
+
+  Reply run(const Command& command) {
+    send(command);
+    return receive();
+  }
+
+  /// Whether the server has hung up since the last reply.
+  bool is_stale() const;
+
+ private:
+  Reply receive_any();
+
+  std::unique_ptr<redisContext, void (*)(redisContext*)> context_{nullptr, redisFree};
+  std::string password_;
+};
+
+/// Returns `reply`, or throws if it is not of this `REDIS_REPLY_` type.
+const redisReply& expect(const redisReply& reply, int type);
+
+inline std::string_view text_of(const redisReply& reply) { return {reply.str, reply.len}; }
+
+}  // namespace pleach::detail::redis

@@ -1,0 +1,128 @@
+#include <pleach/persist/store.hpp>
+
+#include "persist/cache/entry.hpp"
+#include "persist/cache/redis.hpp"
+#include "support/errors.hpp"
+
+#include <mutex>
+#include <span>
+#include <unordered_set>
+
+namespace pleach {
+namespace detail::redis {
+namespace {
+
+constexpr std::string_view prefix = "pleach:cache:";
+
+// What a server takes for one value, unless it is configured otherwise.
+constexpr std::uint64_t max_entry_bytes = std::uint64_t{512} << 20U;
+
+std::string name_of(const Digest& key) { return std::string{prefix} + key.hex(); }
+
+// Calls `visit` with batches of the names of Pleach's entries. A name may come more than once.
+template <class Visit>
+void scan(Connection& connection, const Visit& visit) {
+  std::string pattern{prefix};
+  for (std::size_t digit = 0; digit != 2 * sizeof(Digest::bytes); ++digit) pattern += "[0-9a-f]";
+  std::string cursor = "0";
+  do {
+    const Reply reply = connection.run({"SCAN", cursor, "MATCH", pattern, "COUNT", "1000"});
+    if (expect(*reply, REDIS_REPLY_ARRAY).elements != 2) throw Error{"SCAN gave no cursor"};
+    cursor = text_of(expect(*reply->element[0], REDIS_REPLY_STRING));
+    const redisReply& batch = expect(*reply->element[1], REDIS_REPLY_ARRAY);
+    Command names;
+    for (const redisReply* name : std::span{batch.element, batch.elements}) {
+      names.push_back(text_of(expect(*name, REDIS_REPLY_STRING)));
+    }
+    if (!names.empty()) visit(std::move(names));
+  } while (cursor != "0");
+}
+
+class RedisStore final : public CacheStore {
+ public:
+  RedisStore(std::string_view url, const StoreOptions& options) : url_{url}, options_{options} {}
+
+  std::string name() const override { return url_.name(); }
+
+  std::optional<std::string> get(const Digest& key) override {
+    std::optional<std::string> entry;
+    connected([&](Connection& connection) {
+      const Reply reply = connection.run({"GET", name_of(key)});
+      if (reply->type != REDIS_REPLY_NIL) entry = text_of(expect(*reply, REDIS_REPLY_STRING));
+    });
+    return entry;
+  }
+
+  std::uint64_t put(const Digest& key, std::string_view entry) override {
+    check_fits(entry, max_entry_bytes);
+    connected([&](Connection& connection) {
+      const Reply reply = options_.expiry
+                              ? connection.run({"SET", name_of(key), entry, "PX",
+                                                std::to_string(options_.expiry->count())})
+                              : connection.run({"SET", name_of(key), entry});
+      expect(*reply, REDIS_REPLY_STATUS);
+    });
+    return 0;
+  }
+
+  StoreUsage usage() override {
+    std::unordered_set<std::string> seen;
+    std::uint64_t bytes = 0;
+    connected([&](Connection& connection) {
+      scan(connection, [&](Command names) {
+        std::erase_if(names, [&](std::string_view name) { return !seen.emplace(name).second; });
+        for (const std::string_view name : names) connection.send({"STRLEN", name});
+        for (std::size_t left = names.size(); left != 0; --left) {
+          const Reply size = connection.receive();
+          bytes += static_cast<std::uint64_t>(expect(*size, REDIS_REPLY_INTEGER).integer);
+        }
+      });
+    });
+    return {seen.size(), bytes};
+  }
+
+  void clear() override {
+    connected([&](Connection& connection) {
+      scan(connection, [&](Command names) {
+        names.insert(names.begin(), "UNLINK");
+        connection.run(names);
+      });
+    });
+  }
+
+ private:
+  // Each call has a connection to itself, so that threads do not queue up for their timeouts.
+  template <class Work>
+  void connected(const Work& work) {
+    const auto borrow_and_work = [&] {
+      Connection connection = borrow();
+      work(connection);
+      const std::lock_guard lock{mutex_};
+      idle_.push_back(std::move(connection));
+    };
+    support::located([&] { return name(); }, borrow_and_work);
+  }
+
+  Connection borrow() {
+    for (const std::lock_guard lock{mutex_}; !idle_.empty();) {
+      Connection connection = std::move(idle_.back());
+      idle_.pop_back();
+      if (!connection.is_stale()) return connection;
+    }
+    return {url_, options_.timeout};
+  }
+
+  const RedisUrl url_;
+  const StoreOptions options_;
+  std::mutex mutex_;
+  std::vector<Connection> idle_;
+};
+
+}  // namespace
+}  // namespace detail::redis
+
+std::shared_ptr<CacheStore> redis_store(std::string_view url, const StoreOptions& options) {
+  return std::make_shared<detail::redis::RedisStore>(url, options);
+}
+
+}  // namespace pleach

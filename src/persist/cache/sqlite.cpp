@@ -1,0 +1,59 @@
+#include "persist/cache/sqlite.hpp"
+
+#include <pleach/reflect/text.hpp>
+
+namespace pleach::detail::sqlite {
+
+std::string Row::blob(int column) const {
+  const auto* const bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  if (bytes == nullptr) return {};
+  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
+}
+
+Database::Database(const std::filesystem::path& path, bool is_immutable) {
+  std::string uri = "file:";
+  for (const unsigned char byte : (path.is_absolute() ? path : "." / path).string()) {
+    uri += {'%', "0123456789abcdef"[byte >> 4U], "0123456789abcdef"[byte & 15U]};
+  }
+  if (is_immutable) uri += "?mode=ro&immutable=1";
+  constexpr int flags =
+      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+  sqlite3* handle = nullptr;
+  const int status = sqlite3_open_v2(uri.c_str(), &handle, flags, nullptr);
+  handle_.reset(handle);
+  check(status);
+}
+
+void Database::execute(const char* sql) {
+  check(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr));
+}
+
+int Database::check(int status) const {
+  if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return status;
+  const std::string message = printable(sqlite3_errmsg(handle_.get()));
+  if (status == SQLITE_BUSY) throw Busy{message};
+  if (status == SQLITE_TOOBIG) throw LimitError{message};
+  throw Error{message};
+}
+
+sqlite3_stmt* Database::prepared(const char* sql) {
+  Statement& statement = statements_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
+  if (!statement) {
+    sqlite3_stmt* fresh = nullptr;
+    check(sqlite3_prepare_v2(handle_.get(), sql, -1, &fresh, nullptr));
+    statement.reset(fresh);
+  }
+  return statement.get();
+}
+
+void Database::bind(sqlite3_stmt* statement, int index, std::int64_t value) const {
+  check(sqlite3_bind_int64(statement, index, value));
+}
+
+void Database::bind(sqlite3_stmt* statement, int index, std::string_view blob) const {
+  // A null pointer would bind NULL.
+  const char* const bytes = blob.empty() ? "" : blob.data();
+  check(sqlite3_bind_blob64(statement, index, bytes, blob.size(), SQLITE_STATIC));
+}
+
+}  // namespace pleach::detail::sqlite
