@@ -9,6 +9,7 @@ examples = {
   'rewriting': pleach_dep,
   'scalar': pleach_dep,
   'saving': pleach_persist_dep,
+  'caching': pleach_persist_dep,
   'demo': pleach_tensor_dep,
   'tensor': pleach_tensor_dep,
   'compiler': pleach_tensor_dep,
