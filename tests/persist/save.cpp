@@ -19,6 +19,9 @@ struct Reordered { std::int64_t y, x; };
 struct Grown { std::int64_t x, y, z; };
 struct Nameless { int x; };
 struct Opaque { std::list<int> items; };
+struct Plus {};
+struct Minus {};
+template <class... Tags> struct Signed { std::variant<Tags...> sign; };
 // clang-format on
 PLEACH_FIELDS(Point, x, y);
 PLEACH_FIELDS(Narrower, x, y);
@@ -33,6 +36,16 @@ PLEACH_NAME(Retyped, "Point");
 PLEACH_NAME(Reordered, "Point");
 PLEACH_NAME(Grown, "Point");
 PLEACH_NAME(Opaque, "Opaque");
+using PlusFirst = Signed<Plus, Minus>;
+using MinusFirst = Signed<Minus, Plus>;
+PLEACH_FIELDS(Plus);
+PLEACH_FIELDS(Minus);
+PLEACH_FIELDS(PlusFirst, sign);
+PLEACH_FIELDS(MinusFirst, sign);
+PLEACH_NAME(Plus, "Plus");
+PLEACH_NAME(Minus, "Minus");
+PLEACH_NAME(PlusFirst, "Signed");
+PLEACH_NAME(MinusFirst, "Signed");
 
 std::string stored_sample() {
   std::ifstream file{"stored/sample-1.pleach", std::ios::binary};
@@ -79,6 +92,8 @@ TEST_CASE("a struct that has changed is named with its field, never misread") {
                     ContainsSubstring("Point.x (integer) where the struct has Point.y"));
   CHECK_THROWS_WITH(load<Grown>(nodes, bytes),
                     ContainsSubstring("no more fields where the struct has Point.z"));
+  CHECK_THROWS_WITH(load<MinusFirst>(nodes, save(nodes.make<PlusFirst>(Plus{}))),
+                    ContainsSubstring("Signed.sign/0 (named Plus) where"));
   CHECK_THROWS_WITH(load<Narrower>(nodes, bytes),
                     ContainsSubstring("in Point.y, an integer does not fit"));
   CHECK(load<Narrower>(nodes, save(nodes.make<Point>(-128, 127))) ==

@@ -16,20 +16,25 @@ class Schema {
   template <class T>
   static Schema of() {
     Schema schema;
-    if constexpr (requires { pleach_name(std::type_identity<T>{}); }) {
-      schema.name = pleach_name(std::type_identity<T>{});
-    } else {
-      schema.name_after(type_id<T>());
-    }
+    schema.name = stored_name<T>();
     schema.add<T>("");
     return schema;
   }
 
  private:
+  template <class T>
+  static std::string stored_name() {
+    if constexpr (requires { pleach_name(std::type_identity<T>{}); }) {
+      return std::string{pleach_name(std::type_identity<T>{})};
+    } else {
+      return default_name(type_id<T>());
+    }
+  }
+
   // Compilers spell the arguments of templates differently, and local names are not unique.
-  void name_after(const TypeId& id) {
+  static std::string default_name(const TypeId& id) {
     const std::string qualified = qualified_name(id.info());
-    name = id.is_local() || qualified.find('<') != std::string::npos ? "" : qualified;
+    return id.is_local() || qualified.find('<') != std::string::npos ? "" : qualified;
   }
 
   template <class T>
@@ -48,6 +53,29 @@ class Schema {
     } else {
       entries.emplace_back(path, layout<T>());
       add_parts(path, find_parts<T>());
+      if constexpr (shape == Shape::variant) {
+        name_alternatives(path, find_parts<T>());
+      }
+    }
+  }
+
+  // Alternatives with the same fields, such as empty tags, differ only by name.
+  template <class... Parts>
+  void name_alternatives(const std::string& path, List<Parts...>) {
+    int index = 0;
+    for (const std::string& each : {alternative_name<Parts>()...}) {
+      if (const std::string place = step(path, "/", std::to_string(index++)); !each.empty()) {
+        entries.emplace_back(place, step("named", " ", each));
+      }
+    }
+  }
+
+  template <class T>
+  static std::string alternative_name() {
+    if constexpr (shape_of<T> == Shape::record) {
+      return stored_name<T>();
+    } else {
+      return {};
     }
   }
 

@@ -3,8 +3,10 @@
 #include <pleach/reflect/detail/config.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <string_view>
 
 namespace pleach::detail {
@@ -22,8 +24,29 @@ constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
   return x ^ (x >> 32);
 }
 
-// Adds text to a hash, sixteen bytes a step. Boost 1.74 takes one.
+// Takes whole blocks off the front of `text`. Their words go to separate lanes, whose
+// multiplications overlap.
+[[gnu::noinline]] inline std::uint64_t mix_blocks(std::uint64_t state, std::string_view& text) {
+  std::array<std::uint64_t, 8> lanes{};
+  const std::size_t whole = text.size() - text.size() % sizeof lanes;
+  for (std::size_t at = 0; at != whole;) {
+#pragma GCC unroll 8
+    for (std::uint64_t& lane : lanes) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, text.data() + at, sizeof word);
+      lane = mix(lane, word);
+      at += sizeof word;
+    }
+  }
+  text.remove_prefix(whole);
+  return std::accumulate(lanes.begin(), lanes.end(), state, mix);
+}
+
+// Adds text to a hash, at least sixteen bytes a step. Boost 1.74 takes one.
 inline std::uint64_t mix_text(std::uint64_t state, std::string_view text) {
+  if (text.size() >= 1024) {
+    state = mix_blocks(mix(state, text.size()), text);
+  }
   const auto load = [&]<class Word>(std::size_t at, Word word) -> std::uint64_t {
     std::memcpy(&word, text.data() + at, sizeof word);
     return word;
