@@ -36,6 +36,9 @@ struct CacheOptions {
 /// may share a cache.
 class CompileCache {
  public:
+  using Compile = std::function<std::string()>;
+  using Check = std::function<void(std::string_view artifact)>;
+
   /// The stores are layers, nearest first. Throws `Error` if one is null.
   explicit CompileCache(std::vector<std::shared_ptr<CacheStore>> stores, CacheOptions options = {});
   CompileCache(const CompileCache&) = delete;
@@ -48,12 +51,15 @@ class CompileCache {
   /// Threads that ask for one key at once share one call of `compile`, and its result or
   /// exception. An exception stores nothing. `compile` may ask for other keys; `Error` is thrown
   /// if such requests lead back to its own.
-  std::string get(const CacheKey& key, const std::function<std::string()>& compile) {
-    return get(key.digest(), compile);
+  ///
+  /// `check` sees an artifact that this call reads from a store. If it throws `Error`, the entry
+  /// counts as damaged.
+  std::string get(const CacheKey& key, const Compile& compile, const Check& check = {}) {
+    return get(key.digest(), compile, check);
   }
 
   /// The same, with a key's digest, or any other that covers all that `compile` depends on.
-  std::string get(const Digest& key, const std::function<std::string()>& compile);
+  std::string get(const Digest& key, const Compile& compile, const Check& check = {});
 
   CacheCounters counters() const;
 

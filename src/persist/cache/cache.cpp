@@ -38,11 +38,11 @@ class CompileCache::State {
     }
   }
 
-  std::string get(const Digest& key, const std::function<std::string()>& compile) {
+  std::string get(const Digest& key, const Compile& compile, const Check& check) {
     bool has_compiled = false;
     std::string result = flights_.share(key, [&] {
       for (std::size_t index = 0; index != layers_.size(); ++index) {
-        if (std::optional<std::string> found = read(layers_[index], key)) {
+        if (std::optional<std::string> found = read(layers_[index], key, check)) {
           fill(index, key, *found);
           return std::move(*found);
         }
@@ -63,12 +63,13 @@ class CompileCache::State {
   }
 
  private:
-  std::optional<std::string> read(Layer& layer, const Digest& key) {
+  std::optional<std::string> read(Layer& layer, const Digest& key, const Check& check) {
     std::optional<std::string> entry;
     attempt(layer, layer.reading, [&] { entry = layer.store->get(key); });
     if (!entry) return std::nullopt;
     try {
       std::string artifact = detail::artifact_of(key, std::move(*entry));
+      if (check) check(artifact);
       count(counters_.bytes_read, artifact.size());
       return artifact;
     } catch (const Error& error) {
@@ -156,8 +157,8 @@ CompileCache::CompileCache(std::vector<std::shared_ptr<CacheStore>> stores, Cach
 
 CompileCache::~CompileCache() = default;
 
-std::string CompileCache::get(const Digest& key, const std::function<std::string()>& compile) {
-  return state_->get(key, compile);
+std::string CompileCache::get(const Digest& key, const Compile& compile, const Check& check) {
+  return state_->get(key, compile, check);
 }
 
 CacheCounters CompileCache::counters() const { return state_->counters(); }

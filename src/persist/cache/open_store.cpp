@@ -14,6 +14,9 @@ std::shared_ptr<CacheStore> open_store(std::string_view location, const StoreOpt
   if (location.find("://") != std::string_view::npos) {
     throw Error{"a cache is a file or a redis:// URL; other schemes are not supported"};
   }
+  if (location.find('@', location.find("/:")) != std::string_view::npos) {
+    throw Error{"the cache looks like a mistyped URL; write redis://[:password@]host[:port][/db]"};
+  }
   return sqlite_store(location, options);
 }
 

@@ -47,8 +47,11 @@ class RedisStore final : public CacheStore {
   std::optional<std::string> get(const Digest& key) override {
     std::optional<std::string> entry;
     connected([&](Connection& connection) {
-      const Reply reply = connection.run({"GET", name_of(key)});
-      if (reply->type != REDIS_REPLY_NIL) entry = text_of(expect(*reply, REDIS_REPLY_STRING));
+      // Unlike GET, this takes a value that is no string for a miss, which a put then replaces.
+      const Reply reply = connection.run({"MGET", name_of(key)});
+      if (expect(*reply, REDIS_REPLY_ARRAY).elements != 1) throw Error{"MGET gave no value"};
+      const redisReply& value = *reply->element[0];
+      if (value.type != REDIS_REPLY_NIL) entry = text_of(expect(value, REDIS_REPLY_STRING));
     });
     return entry;
   }

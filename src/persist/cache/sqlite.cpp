@@ -33,7 +33,7 @@ int Database::check(int status) const {
   const std::string message = printable(sqlite3_errmsg(handle_.get()));
   if (status == SQLITE_BUSY) throw Busy{message};
   if (status == SQLITE_TOOBIG) throw LimitError{message};
-  throw Error{message};
+  throw Error{status == SQLITE_CORRUPT ? message + "; delete the file to start again" : message};
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {

@@ -101,8 +101,9 @@ class SqliteStore final : public CacheStore {
   void clear() override {
     patiently([&] {
       if (!open_existing()) throw Error{"there is no such file"};
-      if (!has_tables()) return;
+      if (!database_->run("SELECT 1 FROM sqlite_master WHERE name GLOB 'pleach_*'")) return;
       database_->transact([&] {
+        database_->execute(schema);  // One of the tables may have been lost.
         database_->execute(
             "DELETE FROM pleach_entries; DELETE FROM pleach_uses; "
             "UPDATE pleach_total SET bytes = 0");
