@@ -1,5 +1,6 @@
-// The code in docs/compiler.md: types, a pipeline, and an operator and a pass of one's own.
+// The code in docs/compiler.md: types, a pipeline, one's own operator and pass, and a program.
 
+#include <pleach/persist.hpp>
 #include <pleach/rewrite.hpp>
 #include <pleach/tensor.hpp>
 
@@ -57,11 +58,17 @@ int main() {
   Expr squared = call("Square", {y});
   auto lowered = pipeline.run(engine, nodes.make(Function{{x}, {squared}}));
 
+  auto function = nodes.make(Function{{x}, {y}});
+  pleach::CompileCache cache{{pleach::memory_store()}};
+  Program fast = compile(function, {Type{ElementType::float32, {1, 2, 3}}}, {.cache = &cache});
+  std::vector<Tensor> outputs = fast.run({Tensor::of<float>({1, 2, 3}, {1, 2, 3, 4, 5, 6})});
+
   const Expr sum = x + constant(nodes, Tensor::of<float>({2, 1}, {10, 20}));
   engine.set<Feed>("x", Tensor::of<float>({1, 2, 3}, {1, 2, 3, 4, 5, 6}));
   const Tensor value = engine.get<evaluate>(lowered->outputs[0]);
   std::cout << to_string(type) << '\n' << pleach::to_text(value) << '\n';
   const bool right = to_string(type) == "float32[N, 2, 3]" && program->outputs[0] == sum &&
-                     lowered->outputs[0] == sum * sum && value == engine.get<evaluate>(squared);
+                     lowered->outputs[0] == sum * sum && value == engine.get<evaluate>(squared) &&
+                     outputs[0] == engine.get<evaluate>(y);
   return right ? 0 : 1;
 }

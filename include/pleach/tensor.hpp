@@ -10,5 +10,6 @@
 #include <pleach/tensor/npy.hpp>
 #include <pleach/tensor/operator.hpp>
 #include <pleach/tensor/passes.hpp>
+#include <pleach/tensor/program.hpp>
 #include <pleach/tensor/tensor.hpp>
 #include <pleach/tensor/type.hpp>

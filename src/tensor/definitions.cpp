@@ -4,7 +4,6 @@
 #include "tensor/operators/operators.hpp"
 
 namespace pleach::tensor {
-namespace {
 
 // BiasAdd stays out of `standard_operators()`, which is all that a model file can reach.
 const Operator* built_in(const std::string& name) {
@@ -15,8 +14,6 @@ const Operator* built_in(const std::string& name) {
   return found == standard.end() ? nullptr : &found->second;
 }
 
-}  // namespace
-
 const Operator& operator_named(Query& q, const std::string& name) {
   if (const Operator* defined = q.find<Definition>(name)) return *defined;
   if (const Operator* own = built_in(name)) return *own;
@@ -26,6 +23,12 @@ const Operator& operator_named(Query& q, const std::string& name) {
 bool is_built_in(Query& q, const std::string& name) {
   const Operator* own = built_in(name);
   return own != nullptr && operator_named(q, name) == *own;
+}
+
+void check_runnable(const Operator& definition) {
+  if (definition.type_rule == nullptr || (definition.kernel == nullptr && !definition.is_view)) {
+    throw Error("it needs a type rule and a kernel");
+  }
 }
 
 std::vector<Type> apply_type_rule(const Operator& definition, const Operands& operands) {

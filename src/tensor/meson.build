@@ -1,3 +1,4 @@
+tensor_option = tensor_option.require(pleach_persist_dep.found(), error_message: 'tensor needs persist')
 blas_dep = dependency('openblas', include_type: 'system', required: tensor_option)
 if not blas_dep.found()
   subdir_done()
@@ -35,18 +36,24 @@ pleach_tensor = library(
   'passes/fold_constants.cpp',
   'passes/passes.cpp',
   'passes/simplify.cpp',
+  'program/buffers.cpp',
+  'program/machine.cpp',
+  'program/plan.cpp',
+  'program/program.cpp',
   'results.cpp',
   'tensor.cpp',
   'type.cpp',
+  cpp_pch: precompiled_header,
   include_directories: private_include,
-  dependencies: [pleach_dep, blas_dep, tensor_threads_dep],
+  dependencies: [pleach_persist_dep, blas_dep, tensor_threads_dep],
   cpp_args: vectorise_args,
   version: meson.project_version(),
   install: not is_subproject,
+  install_rpath: '$ORIGIN',
 )
 
-pleach_tensor_dep = declare_dependency(link_with: pleach_tensor, dependencies: pleach_dep)
+pleach_tensor_dep = declare_dependency(link_with: pleach_tensor, dependencies: pleach_persist_dep)
 meson.override_dependency('pleach-tensor', pleach_tensor_dep)
 if not is_subproject
-  pkg.generate(pleach_tensor, requires: 'pleach', description: 'The tensor DSL of Pleach')
+  pkg.generate(pleach_tensor, requires: pleach_persist, description: 'The tensor DSL of Pleach')
 endif

@@ -52,14 +52,14 @@ std::vector<Tensor> Operator::run(const Operation& operation,
     return printable(name) + '(' + support::joined(values, text) + ')';
   };
   return support::located(place, [&] {
-    if (type_rule == nullptr || kernel == nullptr) throw Error("it needs a type rule and a kernel");
+    check_runnable(*this);
     std::vector<Operand> known;
     known.reserve(values.size());
     for (const Tensor& value : values) known.push_back({type_of(value), value});
     const Operands operands{*this, operation, std::move(known)};
 
     Results results{apply_type_rule(*this, operands)};
-    if (!results.empty()) kernel(operands, results);
+    if (!results.empty()) is_view ? results.share(operands[0]) : kernel(operands, results);
     return results.finish();
   });
 }

@@ -8,24 +8,14 @@ namespace {
 
 constexpr std::size_t max_result_bytes = std::size_t{4} << 30;
 
-Shape fixed_shape(const Type& type) {
-  Shape shape;
-  shape.reserve(type.shape.size());
-  for (const Dimension& dimension : type.shape) {
-    if (const auto* size = std::get_if<std::int64_t>(&dimension)) shape.push_back(*size);
-  }
-  if (!type.ranked || shape.size() != type.shape.size()) {
-    throw Error("its type rule left the shape of " + to_string(type) + " open");
-  }
-  return shape;
-}
-
 }  // namespace
 
 Results::Results(const std::vector<Type>& types) {
   slots_.reserve(types.size());
   for (const Type& type : types) {
-    slots_.push_back({type.element, fixed_shape(type)});
+    std::optional<Shape> shape = fixed_shape(type);
+    if (!shape) throw Error("its type rule left the shape of " + to_string(type) + " open");
+    slots_.push_back({type.element, std::move(*shape)});
     if (byte_count(type.element, slots_.back().shape) > max_result_bytes) {
       throw Error("the result, " + to_string(type) + ", is over the limit of 4 GiB");
     }
@@ -35,8 +25,14 @@ Results::Results(const std::vector<Type>& types) {
 void Results::share(const Tensor& source, std::size_t index) {
   Slot& slot = slots_[checked(index)];
   source.expect(slot.element);
-  slot.value = source.reshaped(slot.shape);
-  slot.shared = true;
+  Tensor view = source.reshaped(slot.shape);
+  slot.written = true;
+  if (lent_scratch_ != nullptr) {
+    std::copy(view.bytes().begin(), view.bytes().end(), slot.value->storage().begin());
+  } else {
+    slot.value = std::move(view);
+    slot.shared = true;
+  }
 }
 
 std::size_t Results::checked(std::size_t index) const {
@@ -49,7 +45,23 @@ const Tensor& Results::allocate(std::size_t index) {
   if (slot.shared)
     throw Error("output " + std::to_string(index) + " is shared, so it is read-only");
   if (!slot.value) slot.value = Tensor{slot.element, slot.shape};
+  slot.written = true;
   return *slot.value;
+}
+
+void* Results::reserve(std::size_t bytes) {
+  std::vector<Tensor>& blocks = lent_scratch_ != nullptr ? *lent_scratch_ : own_scratch_;
+  if (scratch_used_ == blocks.size()) blocks.emplace_back();
+  Tensor& block = blocks[scratch_used_++];
+  if (block.bytes().size() < bytes) {
+    block = Tensor{ElementType::uint8, {static_cast<std::int64_t>(bytes)}};
+  }
+  return block.storage().data();
+}
+
+void Results::begin() {
+  scratch_used_ = 0;
+  for (Slot& slot : slots_) slot.written = false;
 }
 
 bool Results::empty() const {
@@ -57,13 +69,19 @@ bool Results::empty() const {
                      [](const Slot& slot) { return element_count(slot.shape) == 0; });
 }
 
+void Results::check_written() const {
+  for (const Slot& slot : slots_) {
+    if (!slot.written && element_count(slot.shape) != 0) {
+      throw Error("its kernel did not write output " + std::to_string(&slot - slots_.data()));
+    }
+  }
+}
+
 std::vector<Tensor> Results::finish() {
+  check_written();
   std::vector<Tensor> values;
   values.reserve(slots_.size());
   for (Slot& slot : slots_) {
-    if (!slot.value && element_count(slot.shape) != 0) {
-      throw Error("its kernel did not write output " + std::to_string(values.size()));
-    }
     values.push_back(slot.value ? std::move(*slot.value) : Tensor{slot.element, slot.shape});
   }
   return values;

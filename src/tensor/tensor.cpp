@@ -1,11 +1,10 @@
 #include <pleach/tensor/tensor.hpp>
 
 #include "support/errors.hpp"
+#include "tensor/storage.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
-#include <mutex>
 #include <string_view>
 #include <tuple>
 
@@ -24,6 +23,18 @@ std::string shape_text(const Shape& shape) {
 
 std::string type_text(ElementType type, const Shape& shape) {
   return std::string{name_of(type)} + shape_text(shape);
+}
+
+void check_size(ElementType type, const Shape& shape, std::span<const std::byte> bytes) {
+  if (const std::size_t needed = byte_count(type, shape); needed != bytes.size()) {
+    throw Error(type_text(type, shape) + " needs " + support::counted(needed, "byte") +
+                ", but the data has " + std::to_string(bytes.size()));
+  }
+}
+
+template <class T>
+std::string_view as_text(std::span<const T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
 }
 
 }  // namespace
@@ -50,25 +61,26 @@ std::size_t byte_count(ElementType type, const Shape& shape) {
          dispatch(type, [](auto element) { return sizeof(element); });
 }
 
-struct Tensor::Storage {
-  explicit Storage(std::size_t count) : bytes{new std::byte[count]}, size{count} {}
-
-  std::unique_ptr<std::byte[]> bytes;  // NOLINT(modernize-avoid-c-arrays): a vector would zero them
-  std::size_t size;
-  std::once_flag hashed;
-  std::size_t hash = 0;
-};
-
 Tensor::Tensor(ElementType type, Shape shape)
     : element_type_{type},
       shape_{std::move(shape)},
-      storage_{std::make_shared<Storage>(byte_count(type, shape_))} {}
+      storage_{std::make_shared<detail::Storage>(byte_count(type, shape_))} {}
+
+Tensor::Tensor(ElementType type, Shape shape, std::shared_ptr<detail::Storage> storage)
+    : element_type_{type}, shape_{std::move(shape)}, storage_{std::move(storage)} {}
+
+Tensor Tensor::from_bytes(ElementType type, Shape shape, std::span<const std::byte> bytes,
+                          std::shared_ptr<const void> owner) {
+  const auto address = reinterpret_cast<std::uintptr_t>(bytes.data());
+  if (type == ElementType::boolean || bytes.empty() || address % byte_count(type, {}) != 0) {
+    return from_bytes(type, std::move(shape), bytes);
+  }
+  check_size(type, shape, bytes);
+  return {type, std::move(shape), std::make_shared<detail::Storage>(bytes, std::move(owner))};
+}
 
 Tensor Tensor::from_bytes(ElementType type, Shape shape, std::span<const std::byte> bytes) {
-  if (const std::size_t needed = byte_count(type, shape); needed != bytes.size()) {
-    throw Error(type_text(type, shape) + " needs " + support::counted(needed, "byte") +
-                ", but the data has " + std::to_string(bytes.size()));
-  }
+  check_size(type, shape, bytes);
   Tensor tensor{type, std::move(shape)};
   if (type == ElementType::boolean) {
     std::transform(bytes.begin(), bytes.end(), tensor.writable<bool>().begin(),
@@ -89,23 +101,21 @@ Tensor Tensor::reshaped(Shape shape) const {
 }
 
 std::size_t Tensor::hash() const {
-  Storage& shared = *storage_;
-  std::call_once(shared.hashed, [&] {
-    const auto* first = reinterpret_cast<const char*>(shared.bytes.get());
-    shared.hash = std::hash<std::string_view>{}({first, shared.size});
-  });
-  return Hash{}(std::tuple{element_type_, shape_, shared.hash});
+  // Threads that race here store the same number.
+  std::size_t elements = storage_->hash.load(std::memory_order_relaxed);
+  if (elements == 0) {
+    elements = std::hash<std::string_view>{}(as_text(bytes())) | 1U;
+    if (!storage_->is_reused) storage_->hash.store(elements, std::memory_order_relaxed);
+  }
+  return Hash{}(std::tuple{element_type_, shape_, elements});
 }
 
 bool Tensor::operator==(const Tensor& other) const noexcept {
   return element_type_ == other.element_type_ && shape_ == other.shape_ &&
-         (storage_ == other.storage_ ||
-          std::memcmp(bytes().data(), other.bytes().data(), bytes().size()) == 0);
+         (storage_ == other.storage_ || as_text(bytes()) == as_text(other.bytes()));
 }
 
-std::span<std::byte> Tensor::storage() const noexcept {
-  return {storage_->bytes.get(), storage_->size};
-}
+std::span<std::byte> Tensor::storage() const noexcept { return storage_->bytes; }
 
 void Tensor::expect(ElementType type) const {
   if (type != element_type_) {
@@ -125,4 +135,22 @@ std::string pleach::Leaf<pleach::tensor::Tensor>::text(const tensor::Tensor& val
            (all.size() > shown ? ", ..." : "");
   });
   return tensor::type_text(value.element_type(), value.shape()) + " {" + elements + '}';
+}
+
+std::pair<std::string, std::string_view> pleach::Leaf<pleach::tensor::Tensor>::to_bytes(
+    const tensor::Tensor& value) {
+  std::string head{static_cast<char>(value.element_type()),
+                   static_cast<char>(value.shape().size())};
+  head += tensor::as_text(std::span{value.shape()});
+  return {std::move(head), tensor::as_text(value.bytes())};
+}
+
+pleach::tensor::Tensor pleach::Leaf<pleach::tensor::Tensor>::from_bytes(std::string_view bytes) {
+  const std::span<const std::byte> all = std::as_bytes(std::span{bytes});
+  tensor::Shape shape(all.size() < 2 ? 0 : std::to_integer<std::size_t>(all[1]));
+  const std::span<std::byte> sizes = std::as_writable_bytes(std::span{shape});
+  if (all.size() < 2 + sizes.size()) throw Error("a tensor ends before its shape does");
+  std::copy_n(all.begin() + 2, sizes.size(), sizes.begin());
+  return tensor::Tensor::from_bytes(static_cast<tensor::ElementType>(all[0]), shape,
+                                    all.subspan(2 + sizes.size()));
 }

@@ -25,13 +25,29 @@ Type type_of(const Tensor& value) {
 }
 
 bool fits(const Tensor& value, const Type& type) noexcept {
+  return fits(value.element_type(), value.shape(), type);
+}
+
+bool fits(ElementType element, const Shape& shape, const Type& type) noexcept {
   const auto allows = [](const Dimension& dimension, std::int64_t size) {
     const auto* fixed = std::get_if<std::int64_t>(&dimension);
     return fixed == nullptr || *fixed == size;
   };
-  return value.element_type() == type.element &&
-         (!type.ranked || std::equal(type.shape.begin(), type.shape.end(), value.shape().begin(),
-                                     value.shape().end(), allows));
+  return element == type.element &&
+         (!type.ranked ||
+          std::equal(type.shape.begin(), type.shape.end(), shape.begin(), shape.end(), allows));
+}
+
+std::optional<Shape> fixed_shape(const Type& type) {
+  if (!type.ranked) return std::nullopt;
+  Shape shape;
+  shape.reserve(type.shape.size());
+  for (const Dimension& dimension : type.shape) {
+    const auto* size = std::get_if<std::int64_t>(&dimension);
+    if (size == nullptr) return std::nullopt;
+    shape.push_back(*size);
+  }
+  return shape;
 }
 
 std::string to_string(const Type& type) {

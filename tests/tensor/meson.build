@@ -4,7 +4,8 @@ tensor_tests = executable(
   'infer.cpp',
   'operators.cpp',
   'passes.cpp',
+  'program.cpp',
   'values.cpp',
   dependencies: [test_dep, pleach_tensor_dep],
 )
-test('tensor', tensor_tests, suite: 'tensor', timeout: 120)
+test('tensor', tensor_tests, workdir: meson.current_source_dir(), suite: 'tensor', timeout: 120)

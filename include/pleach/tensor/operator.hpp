@@ -18,6 +18,10 @@ namespace pleach::tensor {
 class Operands;
 class Results;
 
+namespace detail {
+class Machine;
+}
+
 /// The alternatives of `Attribute`, in order.
 enum class AttributeType : std::uint8_t { integer, real, string, tensor, integers, reals, strings };
 
@@ -49,13 +53,15 @@ struct Operator {
   Arity outputs = {};
   std::vector<Parameter> attributes = {};
   /// Checks the operands and gives the type of each output. Given every input's value, it must
-  /// fix every dimension.
+  /// fix every dimension. Where it does so without a value, checks of that value are the kernel's.
   std::vector<Type> (*type_rule)(const Operands&) = nullptr;
   /// Writes every element of every output. It sees only operands that the type rule accepted, and
-  /// is not called when no output has any elements.
+  /// is not called when no output has any elements. It must not keep an operand.
   void (*kernel)(const Operands&, Results&) = nullptr;
   /// Whether the operands alone decide the results. If not, every call needs an `identity`.
   bool pure = true;
+  /// Whether the one output is just the first input's elements. It then needs no kernel.
+  bool is_view = false;
 
   /// The attribute called `attribute`, or null. Linear in their number.
   const Parameter* parameter(std::string_view attribute) const noexcept;
@@ -141,28 +147,44 @@ class Results {
     return allocate(index).writable<T>();
   }
 
-  /// Gives an output the elements of `source`, without copying. Throws `Error` if their type or
-  /// number is not the output's.
+  /// Gives an output the elements of `source`, which only a `Program` copies. Throws `Error` if
+  /// their type or number is not the output's.
   void share(const Tensor& source, std::size_t index = 0);
+
+  /// Uninitialised working memory, valid until the kernel returns. A `Program` keeps it from one
+  /// call to the next.
+  template <class T>
+  requires std::is_trivial_v<T> std::span<T> scratch(std::size_t count) {
+    return {static_cast<T*>(reserve(count * sizeof(T))), count};
+  }
 
  private:
   friend struct Operator;
+  friend detail::Machine;
 
   struct Slot {
     ElementType element;
     Shape shape;
     std::optional<Tensor> value = {};
     bool shared = false;
+    bool written = false;
   };
 
   explicit Results(const std::vector<Type>& types);
 
   std::size_t checked(std::size_t index) const;
   const Tensor& allocate(std::size_t index);
+  void* reserve(std::size_t bytes);
   bool empty() const;
+  void begin();
+  void check_written() const;
   std::vector<Tensor> finish();
 
   std::vector<Slot> slots_;
+  // Given by a program, which has also put a buffer in each slot.
+  std::vector<Tensor>* lent_scratch_ = nullptr;
+  std::vector<Tensor> own_scratch_;
+  std::size_t scratch_used_ = 0;
 };
 
 }  // namespace pleach::tensor

@@ -9,10 +9,15 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace pleach::tensor {
+
+namespace detail {
+struct Storage;
+}
 
 /// The size of each axis, outermost first. A scalar has none.
 using Shape = std::vector<std::int64_t>;
@@ -56,6 +61,11 @@ class Tensor {
   /// allocating, unless there are as many bytes as the type and shape need.
   static Tensor from_bytes(ElementType type, Shape shape, std::span<const std::byte> bytes);
 
+  /// The same without a copy, for bytes that `owner` keeps alive and that nothing changes. Bools,
+  /// and bytes that are not aligned for their type, are still copied.
+  static Tensor from_bytes(ElementType type, Shape shape, std::span<const std::byte> bytes,
+                           std::shared_ptr<const void> owner);
+
   /// What the elements are. O(1).
   ElementType element_type() const noexcept { return element_type_; }
 
@@ -85,10 +95,11 @@ class Tensor {
 
  private:
   friend class Results;
-  struct Storage;
+  friend detail::Storage;
 
   // Leaves the elements uninitialised.
   Tensor(ElementType type, Shape shape);
+  Tensor(ElementType type, Shape shape, std::shared_ptr<detail::Storage> storage);
 
   std::span<std::byte> storage() const noexcept;
   void expect(ElementType type) const;
@@ -102,7 +113,7 @@ class Tensor {
 
   ElementType element_type_;
   Shape shape_;
-  std::shared_ptr<Storage> storage_;
+  std::shared_ptr<detail::Storage> storage_;
 };
 
 }  // namespace pleach::tensor
@@ -113,4 +124,6 @@ struct pleach::Leaf<pleach::tensor::Tensor> {
   static bool equal(const tensor::Tensor& a, const tensor::Tensor& b) { return a == b; }
   static std::size_t hash(const tensor::Tensor& value) { return value.hash(); }
   static std::string text(const tensor::Tensor& value);
+  static std::pair<std::string, std::string_view> to_bytes(const tensor::Tensor& value);
+  static tensor::Tensor from_bytes(std::string_view bytes);
 };

@@ -4,6 +4,7 @@
 #include <pleach/tensor/tensor.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -53,6 +54,12 @@ Type type_of(const Tensor& value);
 
 /// Whether `value` has the type's element type, rank and fixed dimensions. O(rank).
 bool fits(const Tensor& value, const Type& type) noexcept;
+
+/// The same for any tensor of this element type and shape.
+bool fits(ElementType element, const Shape& shape, const Type& type) noexcept;
+
+/// The type's shape, if it has a rank and every dimension is fixed. O(rank).
+std::optional<Shape> fixed_shape(const Type& type);
 
 /// The type as `float32[N, ?, 3]`, or as `float32[...]` if it has no rank. O(rank).
 std::string to_string(const Type& type);

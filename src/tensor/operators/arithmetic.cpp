@@ -76,6 +76,7 @@ void combine(const Operands& in, const Shape& second, Results& out) {
 
 template <class Arithmetic>
 void kernel(const Operands& in, Results& out) {
+  if (in.find<std::int64_t>("axis") == nullptr) return combine<Arithmetic>(in, in[1].shape(), out);
   combine<Arithmetic>(in, aligned(in, in[1].shape()), out);
 }
 

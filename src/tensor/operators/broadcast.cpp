@@ -24,16 +24,16 @@ Broadcast::Broadcast(const Shape& a, const Shape& b) {
     const std::int64_t b_size = size_from_end(b, index);
     const Axis axis{std::max(a_size, b_size), a_size == 1 ? 0 : a_step, b_size == 1 ? 0 : b_step};
     if (axis.size == 1) continue;
-    if (!axes_.empty() && continues(axes_.back(), axis)) {
-      axes_.back().size *= axis.size;
+    if (rank_ != 0 && continues(axes_[rank_ - 1], axis)) {
+      axes_[rank_ - 1].size *= axis.size;
     } else {
-      axes_.push_back(axis);
+      axes_[rank_++] = axis;
     }
     a_step *= a_size;
     b_step *= b_size;
     size_ *= axis.size;
   }
-  if (axes_.empty()) axes_.push_back({1, 1, 1});
+  if (rank_ == 0) axes_[rank_++] = {1, 1, 1};
 }
 
 }  // namespace pleach::tensor::operators

@@ -2,9 +2,10 @@
 
 #include <pleach/tensor/tensor.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace pleach::tensor::operators {
 
@@ -27,12 +28,13 @@ class Broadcast {
   /// Calls `visit(result, a, b)` with the offsets at which each row starts.
   template <class Visit>
   void for_each_row(const Visit& visit) const {
-    Shape position(axes_.size());
+    std::array<std::int64_t, max_axes> position;
+    std::fill_n(position.begin(), rank_, 0);
     std::int64_t a = 0;
     std::int64_t b = 0;
     for (std::int64_t result = 0; result < size_; result += row().size) {
       visit(result, a, b);
-      for (std::size_t index = 1; index < axes_.size(); ++index) {
+      for (std::size_t index = 1; index < rank_; ++index) {
         const Axis& axis = axes_[index];
         a += axis.a_step;
         b += axis.b_step;
@@ -45,7 +47,10 @@ class Broadcast {
   }
 
  private:
-  std::vector<Axis> axes_;  // Innermost first; never empty.
+  static constexpr std::size_t max_axes = 64;
+
+  std::array<Axis, max_axes> axes_;  // Innermost first.
+  std::size_t rank_ = 0;             // at least 1
   std::int64_t size_ = 1;
 };
 

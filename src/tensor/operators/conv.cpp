@@ -66,7 +66,7 @@ void fill_with_bias(const Operands& in, std::int64_t plane_size, std::span<T> re
 
 // Writes one row of `patches` for each tap of each plane, and leaves the padding as it is.
 template <class T>
-void gather(const Window& window, const std::vector<Window::Run>& runs, const T* plane,
+void gather(const Window& window, std::span<const Window::Run> runs, const T* plane,
             const Matrix<T>& patches) {
   const std::int64_t stride = window.stride();
   for (std::int64_t row = 0; row < patches.rows; row += window.taps()) {
@@ -84,7 +84,8 @@ void gather(const Window& window, const std::vector<Window::Run>& runs, const T*
 }
 
 template <class T>
-void convolve(const Operands& in, std::span<T> result) {
+void convolve(const Operands& in, Results& out) {
+  const std::span<T> result = out.elements<T>();
   const Shape& shape = in[1].shape();
   const Window window{in, {shape.begin() + 2, shape.end()}, false};
   const std::int64_t outputs = window.output_size();
@@ -113,11 +114,13 @@ void convolve(const Operands& in, std::span<T> result) {
   }
   const std::int64_t block = std::min(std::max(block_elements / depth, efficient_width),
                                       std::max<std::int64_t>(max_block_elements / depth, 1));
-  std::vector<T> patches;
+  const std::span<T> patches = out.scratch<T>(depth * std::min(block, outputs));
+  const std::span<Window::Run> room = window.room(block, out);
   for (std::int64_t first = 0; first < outputs; first += block) {
     const std::int64_t width = std::min(block, outputs - first);
-    const std::vector<Window::Run> runs = window.runs(first, first + width);
-    patches.assign(depth * width, T{});  // Every part has its padding in the same places.
+    const std::span<const Window::Run> runs = window.runs(first, first + width, room);
+    // Every part has its padding in the same places.
+    std::fill_n(patches.begin(), depth * width, T{});
     for (std::int64_t part = 0; part < parts; ++part) {
       gather<T>(window, runs, planes_of(part), {patches.data(), depth, width});
       apply_filters(part, first, {patches.data(), depth, width});
@@ -126,7 +129,7 @@ void convolve(const Operands& in, std::span<T> result) {
 }
 
 void kernel(const Operands& in, Results& out) {
-  Supported::dispatch(in, [&]<class T>(T) { convolve(in, out.elements<T>()); });
+  Supported::dispatch(in, [&]<class T>(T) { convolve<T>(in, out); });
 }
 
 }  // namespace

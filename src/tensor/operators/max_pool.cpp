@@ -40,11 +40,12 @@ bool exceeds(T value, T best) {
 
 // Calls `visit(input, output)` for each read of each plane, with offsets into the whole tensors.
 template <class Visit>
-void for_each_read(const Window& window, std::int64_t planes, const Visit& visit) {
+void for_each_read(const Window& window, std::int64_t planes, Results& out, const Visit& visit) {
   const std::int64_t block = std::max<std::int64_t>(block_reads / window.taps(), 1);
+  const std::span<Window::Run> room = window.room(block, out);
   const std::int64_t stride = window.stride();
   for (std::int64_t first = 0; first < window.output_size(); first += block) {
-    const auto runs = window.runs(first, std::min(first + block, window.output_size()));
+    const auto runs = window.runs(first, std::min(first + block, window.output_size()), room);
     for (std::int64_t plane = 0; plane < planes; ++plane) {
       for (const Window::Run run : runs) {
         const std::int64_t input = plane * window.input_size() + run.input;
@@ -79,7 +80,7 @@ void pool(const Operands& in, Results& out) {
   std::fill(best.begin(), best.end(),
             Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
   if (in.output_count() == 1) {
-    return for_each_read(window, planes, [x, best](std::int64_t input, std::int64_t output) {
+    return for_each_read(window, planes, out, [x, best](std::int64_t input, std::int64_t output) {
       // Written so that it needs no branch; std::max keeps a NaN that is already there.
       best[output] = std::isnan(x[input]) ? x[input] : std::max(best[output], x[input]);
     });
@@ -87,7 +88,7 @@ void pool(const Operands& in, Results& out) {
 
   const std::span<std::int64_t> indices = out.elements<std::int64_t>(1);
   std::fill(indices.begin(), indices.end(), -1);
-  for_each_read(window, planes, [&](std::int64_t input, std::int64_t output) {
+  for_each_read(window, planes, out, [&](std::int64_t input, std::int64_t output) {
     if (indices[output] >= 0 && !exceeds(x[input], best[output])) return;
     best[output] = x[input];
     indices[output] = input;

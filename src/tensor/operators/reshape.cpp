@@ -65,8 +65,6 @@ std::vector<Type> type_rule(const Operands& in) {
   return {Type{data.element, std::move(result)}};
 }
 
-void kernel(const Operands& in, Results& out) { out.share(in[0]); }
-
 }  // namespace
 
 Operator reshape() {
@@ -74,7 +72,7 @@ Operator reshape() {
           .inputs = {2},
           .attributes = {{"allowzero", AttributeType::integer, 0}},
           .type_rule = type_rule,
-          .kernel = kernel};
+          .is_view = true};
 }
 
 }  // namespace pleach::tensor::operators

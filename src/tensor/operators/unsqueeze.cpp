@@ -26,12 +26,10 @@ std::vector<Type> type_rule(const Operands& in) {
   return {Type{data.element, std::move(result)}};
 }
 
-void kernel(const Operands& in, Results& out) { out.share(in[0]); }
-
 }  // namespace
 
 Operator unsqueeze() {
-  return {.name = "Unsqueeze", .inputs = {2}, .type_rule = type_rule, .kernel = kernel};
+  return {.name = "Unsqueeze", .inputs = {2}, .type_rule = type_rule, .is_view = true};
 }
 
 }  // namespace pleach::tensor::operators

@@ -138,9 +138,15 @@ std::optional<std::int64_t> Window::input_row(std::int64_t output_row, std::int6
   return row;
 }
 
-std::vector<Window::Run> Window::runs(std::int64_t first, std::int64_t last) const {
+std::span<Window::Run> Window::room(std::int64_t outputs, Results& out) const {
+  const std::int64_t row = axes_.back().output;
+  return out.scratch<Run>(std::min({outputs / row + 2, outputs, output_size_ / row}) * taps_);
+}
+
+std::span<const Window::Run> Window::runs(std::int64_t first, std::int64_t last,
+                                          std::span<Run> room) const {
   const Axis& axis = axes_.back();
-  std::vector<Run> result;
+  std::size_t used = 0;
   for (std::int64_t row = first / axis.output; row * axis.output < last; ++row) {
     const std::int64_t start = row * axis.output;
     const std::int64_t low = std::max(first, start) - start;
@@ -153,14 +159,14 @@ std::vector<Window::Run> Window::runs(std::int64_t first, std::int64_t last) con
         const std::int64_t begin = std::max(low, divide_up(-shift, axis.stride));
         const std::int64_t end = std::min(high, divide_up(axis.input - shift, axis.stride));
         if (begin >= end) continue;
-        result.push_back({.tap = tap_row * axis.kernel + tap,
-                          .input = *source * axis.input + begin * axis.stride + shift,
-                          .output = start + begin - first,
-                          .count = end - begin});
+        room[used++] = {.tap = tap_row * axis.kernel + tap,
+                        .input = *source * axis.input + begin * axis.stride + shift,
+                        .output = start + begin - first,
+                        .count = end - begin};
       }
     }
   }
-  return result;
+  return room.first(used);
 }
 
 }  // namespace pleach::tensor::operators

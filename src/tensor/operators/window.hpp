@@ -40,9 +40,12 @@ class Window {
   /// Whether each output reads just the input at its own position.
   bool pointwise() const;
 
+  /// Room for the runs of any `outputs` neighbouring outputs.
+  std::span<Run> room(std::int64_t outputs, Results& out) const;
+
   /// Every read made by the outputs from `first` up to `last`, which are numbered from 0 in the
   /// runs. Each output meets its taps in order, and taps that fall on padding are left out.
-  std::vector<Run> runs(std::int64_t first, std::int64_t last) const;
+  std::span<const Run> runs(std::int64_t first, std::int64_t last, std::span<Run> room) const;
 
  private:
   struct Axis {

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <pleach/tensor/operator.hpp>
+
+#include "tensor/program/plan.hpp"
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+// Runs a plan. A step whose types are fixed before any call is *planned*: its operands and results
+// are built once, over buffers that later steps reuse, and a call only runs its kernel. Any other
+// step, and all that follows from it, goes through `Operator::run` on ordinary tensors.
+//
+// No planned buffer ever leaves the machine. An output, or an operand of an unplanned step, is
+// copied from its buffer into an ordinary tensor, whose memory is reused once nobody holds it.
+
+namespace pleach::tensor::detail {
+
+class Machine {
+ public:
+  /// Types every step and plans the buffers, so no plan can make it read or write out of bounds.
+  /// Throws `Error` if the plan does not fit the function or the operators.
+  Machine(Ref<Function> function, Plan plan, Operators operators);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+
+  std::vector<Tensor> run(const std::vector<Tensor>& inputs);
+
+  std::string save() const;
+
+  std::size_t operations_run() const { return operations_run_; }
+  std::size_t buffer_bytes() const { return buffer_bytes_; }
+
+ private:
+  struct Value {
+    Operand operand;                   // with a value only for a constant
+    std::optional<Tensor> fixed = {};  // what planned steps read
+    std::optional<Tensor> loose = {};  // what other steps read, and outputs are
+    std::vector<Tensor> spares = {};   // to copy `fixed` into, if anything needs `loose`
+    ValueId root = 0;                  // the value whose elements these are
+    std::size_t last_use = 0;          // of a root, through any view of it
+    std::size_t last_loose_use = 0;
+  };
+
+  struct Step {
+    const Operator* definition;
+    Operation operation;
+    std::vector<ValueId> inputs;
+    ValueId first_output;
+    std::optional<Operands> operands = {};  // These two are set if it is planned.
+    std::optional<Results> results = {};
+    bool runs_kernel = false;
+  };
+
+  void add_sources();
+  void add_step(const Plan::Step& planned);
+  void plan_step(Step& step, const std::vector<Type>& types);
+  void note_loose_use(ValueId id, std::size_t step);
+  void assign_buffers();
+  Value& value(ValueId id);
+  std::string describe(const Step& step) const;
+
+  void bind(const std::vector<Tensor>& inputs);
+  void run_planned(Step& step);
+  void run_loose(const Step& step);
+  void drop_loose();
+
+  Ref<Function> function_;
+  Plan plan_;
+  Operators operators_;
+  std::vector<Value> values_;
+  std::deque<Step> steps_;  // Operands point into these.
+  std::vector<Tensor> buffers_;
+  std::vector<Tensor> scratch_;
+  std::vector<ValueId> held_;  // values whose `loose` this call has set
+  std::size_t buffer_bytes_ = 0;
+  std::size_t operations_run_ = 0;
+};
+
+}  // namespace pleach::tensor::detail
