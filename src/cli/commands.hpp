@@ -16,6 +16,7 @@ struct RunOptions {
   std::vector<std::string> models;
   std::vector<std::string> inputs;
   std::optional<std::string> output;
+  std::optional<std::string> cache;
 };
 
 /// `pleach run`: evaluates models together.
@@ -42,5 +43,11 @@ struct ShowOptions {
 
 /// `pleach show`: prints a model with its inferred types.
 int show(const ShowOptions& options);
+
+/// `pleach cache stats`: prints what a store holds.
+int cache_stats(const std::string& store);
+
+/// `pleach cache clear`: removes Pleach's entries from a store.
+int cache_clear(const std::string& store);
 
 }  // namespace pleach::cli

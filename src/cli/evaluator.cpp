@@ -2,6 +2,7 @@
 
 #include <pleach/tensor/dsl.hpp>
 #include <pleach/tensor/evaluate.hpp>
+#include <pleach/tensor/program.hpp>
 
 #include <chrono>
 #include <unordered_map>
@@ -25,6 +26,14 @@ const tensor::Tensor& value_for(const tensor::Variable& input, const Feeds& feed
   return value;
 }
 
+template <class Work>
+double milliseconds_for(const Work& work) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
 }  // namespace
 
 std::vector<tensor::Expr> bind_inputs(const Ref<tensor::Function>& function, const Feeds& feeds) {
@@ -43,6 +52,20 @@ std::vector<tensor::Expr> bind_inputs(const Ref<tensor::Function>& function, con
   return outputs;
 }
 
+Evaluation evaluate_compiled(const Ref<tensor::Function>& function, const Feeds& feeds,
+                             CompileCache& cache) {
+  std::vector<tensor::Tensor> values;
+  std::vector<tensor::Type> types;
+  for (const Ref<tensor::Variable>& input : function->inputs) {
+    types.push_back(type_of(values.emplace_back(value_for(*input, feeds))));
+  }
+  tensor::Program program = compile(function, types, {.cache = &cache});
+  Evaluation result;
+  result.milliseconds = milliseconds_for([&] { result.outputs = program.run(values); });
+  result.computed = program.operations_run();
+  return result;
+}
+
 Evaluator::Evaluator(Factory& nodes) : engine_{nodes} {
   engine_.observe([this](const QueryCall& call) {
     if (call.keys<tensor::compute>() != nullptr) ++computed_;
@@ -50,14 +73,13 @@ Evaluator::Evaluator(Factory& nodes) : engine_{nodes} {
 }
 
 Evaluation Evaluator::evaluate(const std::vector<tensor::Expr>& outputs) {
-  using Clock = std::chrono::steady_clock;
   Evaluation result;
   computed_ = 0;
-  const Clock::time_point start = Clock::now();
-  for (const tensor::Expr& output : outputs) {
-    result.outputs.push_back(engine_.get<tensor::evaluate>(output));
-  }
-  result.milliseconds = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+  result.milliseconds = milliseconds_for([&] {
+    for (const tensor::Expr& output : outputs) {
+      result.outputs.push_back(engine_.get<tensor::evaluate>(output));
+    }
+  });
   result.computed = computed_;
   return result;
 }

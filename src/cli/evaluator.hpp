@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/persist/cache.hpp>
 #include <pleach/query.hpp>
 #include <pleach/tensor/nodes.hpp>
 
@@ -25,6 +26,11 @@ struct Evaluation {
   std::size_t computed = 0;
   double milliseconds = 0;
 };
+
+/// Evaluates `function` as a compiled program, which comes from `cache` if it is there. Throws as
+/// `bind_inputs` and `tensor::compile` do.
+Evaluation evaluate_compiled(const Ref<tensor::Function>& function, const Feeds& feeds,
+                             CompileCache& cache);
 
 /// An engine that counts the operators that it runs.
 class Evaluator {

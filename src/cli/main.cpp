@@ -5,8 +5,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <iostream>
 #include <new>
+#include <span>
 #include <string_view>
 
 namespace pleach::cli {
@@ -22,6 +24,8 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->allow_extra_args(false);
   command->add_option("-o,--output", options.output, "Write the outputs here, as .npy files")
       ->type_name("DIR");
+  command->add_option("--cache", options.cache, "Compile each model, and keep its program here")
+      ->type_name("FILE|URL");
   return command;
 }
 
@@ -46,6 +50,28 @@ CLI::App* add_show(CLI::App& app, ShowOptions& options) {
   return command;
 }
 
+CLI::App* add_store_command(CLI::App& cache, const char* name, const char* help,
+                            std::string& store) {
+  CLI::App* command = cache.add_subcommand(name, help);
+  command->add_option("STORE", store, "A SQLite file or a redis:// URL")->type_name("")->required();
+  return command;
+}
+
+// Messages repeat arguments, and a URL that is misplaced or mistyped still holds its password.
+std::string without_passwords(std::string message, std::span<char*> arguments) {
+  for (const std::string_view argument : arguments) {
+    const std::size_t start = std::min(argument.find("://"), argument.find("/:"));
+    const std::size_t end = argument.rfind('@');
+    if (start == argument.npos || end == argument.npos || end < start) continue;
+    const std::string secret = printable(argument.substr(start + 1, end - start - 1));
+    if (secret.size() < 3) continue;
+    for (std::size_t at = 0; (at = message.find(secret, at)) != message.npos; ++at) {
+      message.replace(at, secret.size(), "...");
+    }
+  }
+  return message;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app{"Run, check and show ONNX models.", "pleach"};
   app.set_version_flag("--version", "pleach " PLEACH_VERSION);
@@ -56,6 +82,10 @@ int dispatch(int argc, char** argv) {
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* show_command = add_show(app, show_options);
+  CLI::App& cache = *app.add_subcommand("cache", "Manage a compile cache")->require_subcommand(1);
+  std::string store;
+  const CLI::App* stats_command = add_store_command(cache, "stats", "Print what it holds", store);
+  const CLI::App* clear_command = add_store_command(cache, "clear", "Remove its entries", store);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -66,19 +96,19 @@ int dispatch(int argc, char** argv) {
   if (run_command->parsed()) return run(run_options);
   if (check_command->parsed()) return check(check_options);
   if (show_command->parsed()) return show(show_options);
+  if (stats_command->parsed()) return cache_stats(store);
+  if (clear_command->parsed()) return cache_clear(store);
   throw Error("a subcommand is required; see pleach --help");
-}
-
-int report(std::string_view cause) {
-  std::cerr << "pleach: " << cause << '\n';
-  return exit_error;
 }
 
 }  // namespace
 }  // namespace pleach::cli
 
 int main(int argc, char** argv) {
-  using pleach::cli::report;
+  const auto report = [&](const std::string& cause) {
+    std::cerr << "pleach: " << pleach::cli::without_passwords(cause, {argv, argv + argc}) << '\n';
+    return pleach::cli::exit_error;
+  };
   try {
     const int status = pleach::cli::dispatch(argc, argv);
     return std::cout.flush() ? status : report("cannot write to standard output");

@@ -6,6 +6,7 @@ endif
 
 pleach_cli_dep = declare_dependency(
   sources: files(
+    'cache.cpp',
     'check.cpp',
     'compare.cpp',
     'evaluator.cpp',

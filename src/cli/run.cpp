@@ -51,11 +51,22 @@ void print(const std::string& file, const onnx::Model& model, const Evaluation& 
             << " nodes in " << std::fixed << std::setprecision(2) << result.milliseconds << " ms\n";
 }
 
+Evaluation through_cache(CompileCache& cache, const std::string& file, const onnx::Model& model,
+                         const Feeds& feeds) {
+  const std::uint64_t hits = cache.counters().hits;
+  Evaluation result = evaluate_compiled(model.function, feeds, cache);
+  std::cerr << printable(file)
+            << (cache.counters().hits > hits ? ": cache hit\n" : ": cache miss\n");
+  return result;
+}
+
 }  // namespace
 
 int run(const RunOptions& options) {
   if (options.output && options.output->empty()) throw Error("--output names no folder");
   const std::vector<std::string>& files = options.models;
+  std::optional<CompileCache> cache;
+  if (options.cache) cache.emplace(std::vector{open_store(*options.cache)});
 
   // Every file is read, and every input checked, before anything is computed.
   Factory nodes;
@@ -70,8 +81,10 @@ int run(const RunOptions& options) {
 
   Evaluator evaluator{nodes};
   for (std::size_t index = 0; index < models.size(); ++index) {
-    const Evaluation result =
-        support::about_file(files[index], [&] { return evaluator.evaluate(outputs[index]); });
+    const Evaluation result = support::about_file(files[index], [&] {
+      return cache ? through_cache(*cache, files[index], models[index], feeds[index])
+                   : evaluator.evaluate(outputs[index]);
+    });
     if (options.output) {
       const fs::path folder = *options.output;
       write_outputs(models.size() == 1 ? folder : folder / std::to_string(index + 1), models[index],

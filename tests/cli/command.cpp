@@ -1,4 +1,5 @@
 #include "onnx/builder.hpp"
+#include "support/redis_server.hpp"
 
 #include <sys/wait.h>
 
@@ -54,6 +55,12 @@ Builder shifted(float bias, const std::string& x = "x", const std::string& b = "
       .node("Add", {"positive", b}, {"y"})
       .output("y");
 }
+
+#ifdef PLEACH_TEST_REDIS
+constexpr bool has_redis = true;
+#else
+constexpr bool has_redis = false;
+#endif
 
 const Tensor x = floats({2}, {-1, 2});
 
@@ -162,6 +169,45 @@ TEST_CASE_METHOD(Shell, "run gives status 2 and one line that names the file and
   refuses("run m.onnx --input x.npy --output x.npy", "x.npy: cannot make the folder");
 }
 
+TEST_CASE_METHOD(Shell, "run --cache says whether it hit, and cache manages the store") {
+  save("m.onnx", shifted(10));
+  save("renamed.onnx", shifted(10, "image", "bias"));
+  save("edited.onnx", shifted(20).input("b", {}));
+  save("x.npy", x);
+  std::optional<RedisServer> server;
+  const std::string store = GENERATE(false, has_redis) ? server.emplace().url() : "new/cache.db";
+  const auto run = [&](const std::string& model) {
+    return pleach("run " + model + " --input x.npy --output out --cache " + store).err;
+  };
+  CHECK_THAT(run("m.onnx"), Matches("m.onnx: cache miss\nm.onnx: computed 2 of 2 nodes.*\n"));
+  CHECK_THAT(run("renamed.onnx"), ContainsSubstring("renamed.onnx: cache hit\n"));
+  CHECK(load("out/y.npy") == floats({2}, {10, 12}));
+  CHECK_THAT(run("edited.onnx"), ContainsSubstring("cache miss"));
+  CHECK(load("out/y.npy") == floats({2}, {20, 22}));
+
+  CHECK_THAT(pleach("cache stats " + store).out, Matches("entries: 2\nbytes: [1-9]\\d+\n"));
+  CHECK(pleach("cache clear " + store).status == 0);
+  CHECK(pleach("cache stats " + store).out == "entries: 0\nbytes: 0\n");
+  CHECK_THAT(run("m.onnx"), ContainsSubstring("cache miss"));
+}
+
+TEST_CASE_METHOD(Shell, "a cache that is unusable costs a warning, and is left as it was") {
+  save("m.onnx", shifted(10));
+  save("x.npy", x);
+  write("notes.txt", std::string(5000, 'n'));
+  const Outcome outcome = pleach("run m.onnx --input x.npy --cache notes.txt");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == "y = float32[2] {10.0, 12.0}\n");
+  CHECK_THAT(outcome.err, Matches(".*notes.txt.*\nm.onnx: cache miss\n.*computed.*\n"));
+  refuses("cache clear notes.txt", "notes.txt");
+  refuses("cache stats absent.db", "absent.db");
+  CHECK(read("notes.txt") == std::string(5000, 'n'));
+  for (const char* slip : {"cache stats a.db redis://:secret@host",
+                           "run m.onnx redis://:secret@host", "cache stats redis//:secret@host"}) {
+    CHECK_THAT(pleach(slip).err, ContainsSubstring("pleach: ") && !ContainsSubstring("secret"));
+  }
+}
+
 TEST_CASE_METHOD(Shell, "a command line that makes no sense is an error, and help is not") {
   refuses("", "subcommand");
   refuses("frobnicate", "frobnicate");
@@ -253,6 +299,9 @@ TEST_CASE_METHOD(Shell, "mnist8 passes, and an edit to its last bias costs one n
   if (shared == nullptr) skip("PLEACH_SHARED is not set");
   std::filesystem::create_symlink(existing_or_skip(shared + "/models/mnist8"s), *this / "m");
   CHECK(pleach("check m").out == "PASS m: 4 data sets\n1 passed, 0 failed\n");
+
+  const std::string run = "run m/model.onnx --input m/test_data_set_0/input_0.pb";
+  CHECK(pleach(run + " --cache c.db").out == pleach(run).out);
 
   const Outcome outcome = pleach(
       "run m/model.onnx m/last_bias_edited.onnx m/scrambled.onnx "

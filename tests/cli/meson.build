@@ -1,6 +1,7 @@
 cli_tests = executable(
   'cli-tests',
   'command.cpp',
+  cpp_args: has_redis_server ? ['-DPLEACH_TEST_REDIS'] : [],
   dependencies: [test_dep, pleach_tensor_dep, onnx_proto_dep],
 )
 
