@@ -4,12 +4,23 @@ mlir_dep = cpp.find_library('MLIRSupport', dirs: llvm_dep.get_variable(configtoo
 
 executable(
   'pleach-bench',
+  'cache.cpp',
   'harness.cpp',
   'intern.cpp',
   'kernels.cpp',
+  'program.cpp',
   'rewrite.cpp',
+  'saving.cpp',
   'structure.cpp',
   'sum_tree.cpp',
   include_directories: '../examples',
-  dependencies: [pleach_dep, dependency('benchmark'), dependency('threads'), mlir_dep, llvm_dep],
+  dependencies: [
+    pleach_tensor_dep,
+    dependency('benchmark'),
+    dependency('threads'),
+    crypto_dep,
+    llvm_dep,
+    mlir_dep,
+    sqlite_dep,
+  ],
 )
