@@ -1,7 +1,7 @@
 #include <pleach/onnx/model.hpp>
 #include <pleach/tensor/dsl.hpp>
 
-#include "onnx/opset.hpp"
+#include "onnx/opset/opset.hpp"
 #include "onnx/order.hpp"
 #include "onnx/proto.hpp"
 #include "support/errors.hpp"
@@ -48,7 +48,7 @@ std::string describe(const proto::NodeProto& node) {
 void check_supported(const proto::GraphProto& graph, const tensor::Operators& operators) {
   std::set<std::string> missing;
   for (const proto::NodeProto& node : graph.node()) {
-    if (std::string name = operator_name(node); !operators.contains(name)) {
+    if (std::string name = operator_name(node); name != "Constant" && !operators.contains(name)) {
       missing.insert(std::move(name));
     }
   }
@@ -109,6 +109,10 @@ class Importer {
                                 .inputs = inputs_of(node),
                                 .attributes = attributes_of(node),
                                 .output_count = output_count(node)};
+    if (operation.name == "Constant") {
+      define(node.output(0), constant(nodes_, to_tensor(node.attribute(0).t())));
+      return;
+    }
     upgrade(nodes_, opset_, operation);
     const tensor::Operator& definition = operators_.at(operation.name);
     if (!definition.pure) operation.identity = nodes_.fresh();
@@ -129,8 +133,8 @@ class Importer {
   std::vector<Expr> inputs_of(const proto::NodeProto& node) const {
     std::vector<Expr> inputs;
     for (int index = 0, count = count_given(node.input()); index < count; ++index) {
-      if (node.input(index).empty()) throw Error("input " + std::to_string(index) + " is left out");
-      inputs.push_back(value_named(node.input(index)));
+      inputs.push_back(node.input(index).empty() ? constant(nodes_, tensor::Tensor{})
+                                                 : value_named(node.input(index)));
     }
     return inputs;
   }

@@ -1,7 +1,7 @@
 #include "tensor/definitions.hpp"
 
 #include "support/errors.hpp"
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/math/math.hpp"
 
 namespace pleach::tensor {
 

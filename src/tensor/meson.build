@@ -8,6 +8,9 @@ tensor_threads_dep = dependency('threads')
 # At -O2, g++ would otherwise leave the kernels' loops scalar.
 vectorise_args = cpp.get_supported_arguments('-fvect-cost-model=dynamic')
 
+subdir('operators/layout')
+subdir('operators/math')
+
 pleach_tensor = library(
   'pleach-tensor',
   '../support/files.cpp',
@@ -19,19 +22,9 @@ pleach_tensor = library(
   'npy.cpp',
   'npy_header.cpp',
   'operator.cpp',
-  'operators/arithmetic.cpp',
   'operators/broadcast.cpp',
-  'operators/conv.cpp',
-  'operators/gemm.cpp',
-  'operators/matmul.cpp',
-  'operators/max_pool.cpp',
   'operators/operators.cpp',
-  'operators/relu.cpp',
-  'operators/reshape.cpp',
   'operators/rules.cpp',
-  'operators/split.cpp',
-  'operators/unsqueeze.cpp',
-  'operators/window.cpp',
   'passes/canonicalize_ops.cpp',
   'passes/fold_constants.cpp',
   'passes/passes.cpp',
@@ -43,6 +36,8 @@ pleach_tensor = library(
   'results.cpp',
   'tensor.cpp',
   'type.cpp',
+  layout_sources,
+  math_sources,
   cpp_pch: precompiled_header,
   include_directories: private_include,
   dependencies: [pleach_persist_dep, blas_dep, tensor_threads_dep],

@@ -62,6 +62,9 @@ struct Operator {
   bool pure = true;
   /// Whether the one output is just the first input's elements. It then needs no kernel.
   bool is_view = false;
+  /// Whether the inputs are a condition, a value for each output if it holds, and a value for each
+  /// if it does not. Only the condition and the values chosen are then evaluated.
+  bool is_choice = false;
 
   /// The attribute called `attribute`, or null. Linear in their number.
   const Parameter* parameter(std::string_view attribute) const noexcept;
@@ -88,6 +91,9 @@ const Operators& standard_operators();
 struct Operand {
   Type type;
   std::optional<Tensor> value = {};
+  /// What is known of each element of a short list of integers whose `value` is not, such as a
+  /// shape with a symbolic batch size.
+  std::optional<std::vector<Dimension>> elements = {};
 };
 
 /// What a type rule or a kernel is given: the inputs and attributes of one operation.
@@ -105,6 +111,17 @@ class Operands {
 
   /// The type of an input. O(1). Throws `Error` if there is no such input.
   const Type& type(std::size_t index) const { return at(index).type; }
+
+  /// Whether an optional input is there: one is left out by ending the list before it, or by
+  /// passing `Tensor{}`, which is float32[0]. O(1).
+  bool given(std::size_t index) const {
+    return index < size() &&
+           !(type(index).element == ElementType::float32 && type(index).shape.size() == 1 &&
+             type(index).shape[0] == Dimension{0});
+  }
+
+  /// An input, with all that is known of it. O(1). Throws as `type` does.
+  const Operand& at(std::size_t index) const;
 
   /// Whether an input's value is known; in a kernel, it always is. O(1). Throws as `type` does.
   bool known(std::size_t index) const { return at(index).value.has_value(); }
@@ -126,7 +143,6 @@ class Operands {
   }
 
  private:
-  const Operand& at(std::size_t index) const;
   const Attribute* lookup(std::string_view name) const noexcept;
 
   const Operator* definition_;

@@ -1,14 +1,13 @@
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/layout/layout.hpp"
+#include "tensor/operators/math/math.hpp"
 
 namespace pleach::tensor {
 
 const Operators& standard_operators() {
   static const Operators table = [] {
-    using namespace operators;
     Operators entries;
-    for (const Operator& entry : {add(), conv(), matmul(), max_pool(), mul(), relu(), reshape(),
-                                  split(), sub(), unsqueeze()}) {
-      entries.emplace(entry.name, entry);
+    for (const auto& family : {operators::math_operators(), operators::layout_operators()}) {
+      for (const Operator& entry : family) entries.emplace(entry.name, entry);
     }
     return entries;
   }();

@@ -1,4 +1,4 @@
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/rules.hpp"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 #include "support/errors.hpp"
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/rules.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/math/math.hpp"
+#include "tensor/operators/math/window.hpp"
 #include "tensor/operators/rules.hpp"
-#include "tensor/operators/window.hpp"
 
 #include <algorithm>
 #include <cmath>

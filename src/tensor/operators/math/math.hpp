@@ -2,8 +2,9 @@
 
 #include <pleach/tensor/operator.hpp>
 
-// To add a standard operator, define its entry beside its type rule and kernel, declare it here,
-// and list it in operators.cpp.
+#include <vector>
+
+// The operators that compute new elements. Each is defined beside its type rule and kernel.
 
 namespace pleach::tensor::operators {
 
@@ -14,9 +15,11 @@ Operator matmul();
 Operator max_pool();
 Operator mul();
 Operator relu();
-Operator reshape();
-Operator split();
 Operator sub();
-Operator unsqueeze();
+
+/// Those that ONNX has.
+inline std::vector<Operator> math_operators() {
+  return {add(), conv(), matmul(), max_pool(), mul(), relu(), sub()};
+}
 
 }  // namespace pleach::tensor::operators

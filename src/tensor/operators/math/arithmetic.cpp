@@ -1,7 +1,7 @@
-#include "tensor/operators/arithmetic.hpp"
+#include "tensor/operators/math/arithmetic.hpp"
 
 #include "tensor/operators/broadcast.hpp"
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/math/math.hpp"
 #include "tensor/operators/rules.hpp"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
-#include "tensor/operators/gemm.hpp"
+#include "tensor/operators/math/gemm.hpp"
 
 #include <pleach/reflect/error.hpp>
 
-#include "tensor/operators/arithmetic.hpp"
+#include "tensor/operators/math/arithmetic.hpp"
 
 #include <cblas.h>
 

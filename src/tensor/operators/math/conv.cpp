@@ -1,7 +1,7 @@
-#include "tensor/operators/gemm.hpp"
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/math/gemm.hpp"
+#include "tensor/operators/math/math.hpp"
+#include "tensor/operators/math/window.hpp"
 #include "tensor/operators/rules.hpp"
-#include "tensor/operators/window.hpp"
 
 #include <algorithm>
 #include <functional>

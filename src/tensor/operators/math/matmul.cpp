@@ -1,6 +1,6 @@
 #include "tensor/operators/broadcast.hpp"
-#include "tensor/operators/gemm.hpp"
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/math/gemm.hpp"
+#include "tensor/operators/math/math.hpp"
 #include "tensor/operators/rules.hpp"
 
 #include <algorithm>

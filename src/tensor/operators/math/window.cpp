@@ -1,4 +1,4 @@
-#include "tensor/operators/window.hpp"
+#include "tensor/operators/math/window.hpp"
 
 #include <algorithm>
 #include <string>

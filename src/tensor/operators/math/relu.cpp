@@ -1,4 +1,4 @@
-#include "tensor/operators/operators.hpp"
+#include "tensor/operators/math/math.hpp"
 #include "tensor/operators/rules.hpp"
 
 #include <algorithm>

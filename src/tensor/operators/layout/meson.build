@@ -1,0 +1,5 @@
+layout_sources = files(
+  'reshape.cpp',
+  'split.cpp',
+  'unsqueeze.cpp',
+)
