@@ -11,7 +11,6 @@ pleach_cli_dep = declare_dependency(
     'compare.cpp',
     'evaluator.cpp',
     'inputs.cpp',
-    'listing.cpp',
     'main.cpp',
     'run.cpp',
     'show.cpp',

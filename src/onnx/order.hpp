@@ -6,8 +6,10 @@
 
 namespace pleach::onnx {
 
-/// The nodes of `graph`, each after those whose outputs it reads. Linear, and not recursive. Throws
-/// `Error` if they form a cycle.
-std::vector<const proto::NodeProto*> in_dependency_order(const proto::GraphProto& graph);
+using NodeList = google::protobuf::RepeatedPtrField<proto::NodeProto>;
+
+/// The positions of `nodes`, each after those whose outputs it or its subgraphs read. Linear, and
+/// not recursive along a chain. Throws `Error` if they form a cycle.
+std::vector<int> dependency_order(const NodeList& nodes);
 
 }  // namespace pleach::onnx

@@ -26,6 +26,12 @@ decltype(auto) about_file(const std::filesystem::path& file, const Work& work) {
   return located([&] { return printable(file.string()); }, work);
 }
 
+/// Returns `work()`, and says of any `Error` which named part it is about: `input "x": ...`.
+template <class Work>
+decltype(auto) about(std::string_view part, const std::string& name, const Work& work) {
+  return located([&] { return std::string{part} + ' ' + to_text(name); }, work);
+}
+
 /// "1 input", "2 inputs".
 inline std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count) + ' ' + std::string{noun} + (count == 1 ? "" : "s");

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 std::error_code write_and_close(std::FILE* stream,
-                                std::initializer_list<std::span<const std::byte>> parts) {
+                                const std::vector<std::span<const std::byte>>& parts) {
   const bool written = std::all_of(parts.begin(), parts.end(), [&](const auto& part) {
     return std::fwrite(part.data(), 1, part.size(), stream) == part.size();
   });
@@ -27,11 +27,22 @@ std::error_code write_and_close(std::FILE* stream,
 
 }  // namespace
 
-std::string read_file(const fs::path& file, std::size_t limit) {
+std::size_t regular_file_size(const fs::path& file) {
   std::error_code error;
   if (fs::is_other(file, error)) throw Error("cannot read: not a regular file");
   const std::uintmax_t size = fs::file_size(file, error);
   if (error) throw Error("cannot read: " + error.message());
+  return size;
+}
+
+void refuse_lfs_pointer(std::string_view contents) {
+  if (contents.starts_with("version https://git-lfs")) {
+    throw Error("the file is a Git LFS pointer; fetch its contents with `git lfs pull`");
+  }
+}
+
+std::string read_file(const fs::path& file, std::size_t limit) {
+  const std::size_t size = regular_file_size(file);
   if (size == 0) throw Error("the file is empty");
   if (size > limit)
     throw Error("the file is over the limit of " + std::to_string(limit) + " bytes");
@@ -42,13 +53,11 @@ std::string read_file(const fs::path& file, std::size_t limit) {
   if (!stream.read(contents.data(), static_cast<std::streamsize>(size))) {
     throw Error("cannot read to the end of the file");
   }
-  if (contents.starts_with("version https://git-lfs")) {
-    throw Error("the file is a Git LFS pointer; fetch its contents with `git lfs pull`");
-  }
+  refuse_lfs_pointer(contents);
   return contents;
 }
 
-void replace_file(const fs::path& file, std::initializer_list<std::span<const std::byte>> parts) {
+void replace_file(const fs::path& file, const std::vector<std::span<const std::byte>>& parts) {
   const fs::path temporary =
       file.parent_path() / (".pleach-" + std::to_string(std::random_device{}()) + ".tmp");
   std::FILE* stream = std::fopen(temporary.c_str(), "wbx");

@@ -2,13 +2,19 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <initializer_list>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 // Errors from here give the cause alone: callers name the file.
 
 namespace pleach::support {
+
+/// Refuses what is missing, a folder, a pipe or a device.
+std::size_t regular_file_size(const std::filesystem::path& file);
+
+void refuse_lfs_pointer(std::string_view contents);
 
 /// The whole of a regular file. Refuses one that is empty, over `limit` bytes, or a Git LFS
 /// pointer.
@@ -16,6 +22,6 @@ std::string read_file(const std::filesystem::path& file, std::size_t limit);
 
 /// Writes `parts` to a temporary file beside `file`, then renames it: a failure leaves no trace.
 void replace_file(const std::filesystem::path& file,
-                  std::initializer_list<std::span<const std::byte>> parts);
+                  const std::vector<std::span<const std::byte>>& parts);
 
 }  // namespace pleach::support

@@ -96,6 +96,24 @@ inline NodeView post_order(const Ref<>& root) {
   return NodeView{std::move(list)};
 }
 
+/// The same from each of `roots` in turn, but only through the nodes that `enter` accepts. It is
+/// asked once about each node that is reached. So the cost is that of the part which is entered.
+template <std::predicate<const Ref<>&> Enter>
+std::vector<Ref<>> post_order(const std::vector<Ref<>>& roots, Enter&& enter) {
+  using detail::Access;
+  std::vector<Ref<>> order;
+  detail::IdSet seen;
+  for (const Ref<>& root : roots) {
+    detail::walk_post_order(
+        detail::node_of(root),
+        [&](detail::Node& node) {
+          return seen.insert(node.id) && enter(Access::share<Ref<>>(&node));
+        },
+        [&](detail::Node& node) { order.push_back(Access::share<Ref<>>(&node)); });
+  }
+  return order;
+}
+
 }  // namespace pleach
 
 template <>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/onnx/document.hpp>
 #include <pleach/tensor/nodes.hpp>
 #include <pleach/tensor/operator.hpp>
 
@@ -17,13 +18,18 @@ struct Model {
   Ref<tensor::Function> function;
   /// One name for each of the function's outputs.
   std::vector<std::string> output_names;
-  /// How many operators the file lists, counting those that repeat another or reach no output.
+  /// How many operators the file lists, counting those that repeat another, reach no output or
+  /// are in a branch.
   std::size_t operator_count = 0;
 };
 
-/// Reads a model that uses only `operators`; one from another domain goes by `domain.Name`. Linear
-/// in the file's size, whatever it claims. Throws `Error`, naming the file and the cause; all the
+/// The program of a model that uses only `operators`; one from another domain goes by
+/// `domain.Name`. Linear in the model's size. Throws `Error` for what cannot be run; all the
 /// operators that are missing are listed at once.
+Model to_model(Factory& nodes, const Document& document,
+               const tensor::Operators& operators = tensor::standard_operators());
+
+/// `read_document` and then `to_model`. Every error names the file.
 Model read_model(Factory& nodes, const std::filesystem::path& file,
                  const tensor::Operators& operators = tensor::standard_operators());
 

@@ -1,0 +1,136 @@
+#include "onnx/data.hpp"
+
+#include "support/errors.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace pleach::onnx {
+namespace {
+
+using tensor::Tensor;
+
+// By ONNX's numbers, from 1.
+constexpr auto element_facts = std::to_array<ElementFacts>({
+    {"float32", 32, true},   {"uint8", 8, false},         {"int8", 8, false},
+    {"uint16", 16, false},   {"int16", 16, false},        {"int32", 32, false},
+    {"int64", 64, false},    {"string", 0, false},        {"bool", 8, false},
+    {"float16", 16, true},   {"float64", 64, true},       {"uint32", 32, false},
+    {"uint64", 64, false},   {"complex64", 64, true},     {"complex128", 128, true},
+    {"bfloat16", 16, true},  {"float8e4m3fn", 8, true},   {"float8e4m3fnuz", 8, true},
+    {"float8e5m2", 8, true}, {"float8e5m2fnuz", 8, true}, {"uint4", 4, false},
+    {"int4", 4, false},      {"float4e2m1", 4, true},     {"float8e8m0", 8, true},
+    {"uint2", 2, false},     {"int2", 2, false},
+});
+
+constexpr std::size_t max_dense_bytes = std::size_t{1} << 30;
+
+// An index is one offset, or one coordinate for each axis.
+std::int64_t offset_of(std::span<const std::int64_t> index, const tensor::Shape& sizes) {
+  std::int64_t offset = 0;
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    if (index[axis] < 0 || index[axis] >= sizes[axis]) {
+      throw Error("the index " + std::to_string(index[axis]) +
+                  " of a sparse tensor is out of range");
+    }
+    offset = offset * sizes[axis] + index[axis];
+  }
+  return offset;
+}
+
+Tensor densified(const Data& data) {
+  if (tensor::byte_count(data.elements.element_type(), data.shape) > max_dense_bytes) {
+    throw Error("the " + type_text(data) + " is over the limit of 1 GiB when dense");
+  }
+  const tensor::Shape sizes = data.indices->shape().size() == 1
+                                  ? tensor::Shape{tensor::element_count(data.shape)}
+                                  : data.shape;
+  const std::span<const std::int64_t> indices = data.indices->elements<std::int64_t>();
+  return dispatch(data.elements.element_type(), [&]<class T>(T) {
+    const std::span<const T> values = data.elements.elements<T>();
+    if (indices.size() != values.size() * sizes.size()) {
+      throw Error("a sparse tensor needs one index for each value");
+    }
+    return Tensor::build<T>(data.shape, [&](std::span<T> dense) {
+      std::fill(dense.begin(), dense.end(), T{});
+      for (std::size_t at = 0; at < values.size(); ++at) {
+        dense[offset_of(indices.subspan(at * sizes.size()), sizes)] = values[at];
+      }
+    });
+  });
+}
+
+std::string size_text(const Size& size) {
+  if (const auto* named = std::get_if<NamedSize>(&size)) return printable(named->name);
+  const std::int64_t fixed = std::get<std::int64_t>(size);
+  return fixed < 0 ? "?" : std::to_string(fixed);
+}
+
+struct SettingText {
+  std::string operator()(const Data& data) const { return data_text(data); }
+  std::string operator()(const Ref<Graph>&) const { return "graph"; }
+  std::string operator()(const Encoded& encoded) const { return encoded.text; }
+  std::string operator()(const std::vector<Data>& list) const {
+    return support::counted(list.size(), "tensor");
+  }
+  std::string operator()(const std::vector<Ref<Graph>>& list) const {
+    return support::counted(list.size(), "graph");
+  }
+  std::string operator()(const auto& plain) const { return to_text(plain); }
+};
+
+}  // namespace
+
+const ElementFacts* facts_of(std::int32_t element) {
+  return element >= 1 && element <= std::ssize(element_facts) ? &element_facts[element - 1]
+                                                              : nullptr;
+}
+
+std::string element_name(std::int32_t element) {
+  if (element == 0) return "?";
+  const ElementFacts* facts = facts_of(element);
+  return facts != nullptr ? std::string{facts->name} : std::to_string(element);
+}
+
+std::optional<tensor::ElementType> runnable_element(std::int32_t element) {
+  const auto type = static_cast<tensor::ElementType>(element);
+  if (static_cast<std::int32_t>(type) != element || name_of(type) == "unknown") return std::nullopt;
+  return type;
+}
+
+Data to_data(Tensor value) {
+  return {static_cast<std::int32_t>(value.element_type()), value.shape(), std::move(value)};
+}
+
+const Tensor* plain_tensor(const Data& data) {
+  return runnable_element(data.element) && !data.indices ? &data.elements : nullptr;
+}
+
+Tensor to_tensor(const Data& data) {
+  if (!runnable_element(data.element)) {
+    throw Error("the element type " + element_name(data.element) + " is not supported");
+  }
+  return data.indices ? densified(data) : data.elements;
+}
+
+std::string type_text(const Data& data) {
+  return (data.indices ? "sparse " : "") + element_name(data.element) + '[' +
+         support::joined(data.shape, [](std::int64_t size) { return std::to_string(size); }) + ']';
+}
+
+std::string type_text(const DeclaredType& type) {
+  std::string text;
+  for (const std::string& container : type.containers) text += printable(container) + ' ';
+  return text + element_name(type.element) + '[' +
+         (type.shape ? support::joined(*type.shape, size_text) : "...") + ']';
+}
+
+std::string data_text(const Data& data) {
+  const Tensor* plain = plain_tensor(data);
+  return plain != nullptr ? Leaf<Tensor>::text(*plain) : type_text(data);
+}
+
+std::string setting_text(const Setting& setting) { return std::visit(SettingText{}, setting); }
+
+}  // namespace pleach::onnx

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "onnx/graph.hpp"
+
+#include <optional>
+#include <string>
+
+// Tensors and types of every element type that ONNX has.
+
+namespace pleach::onnx {
+
+inline constexpr std::int32_t string_element = 8;
+
+/// What ONNX defines for an element type.
+struct ElementFacts {
+  std::string_view name;
+  /// 0 for strings.
+  int bits;
+  bool is_floating;
+};
+
+/// Null for a type that is not known.
+const ElementFacts* facts_of(std::int32_t element);
+
+/// Such as "float16".
+std::string element_name(std::int32_t element);
+
+/// The element type of the tensor layer, if it has this one.
+std::optional<tensor::ElementType> runnable_element(std::int32_t element);
+
+Data to_data(tensor::Tensor value);
+
+/// The tensor, if it is dense and of a type that Pleach has; otherwise null.
+const tensor::Tensor* plain_tensor(const Data& data);
+
+/// The tensor, made dense. Throws `Error` if Pleach does not have its type.
+tensor::Tensor to_tensor(const Data& data);
+
+/// Such as `float16[2, 3]` or `sequence of float32[batch]`.
+std::string type_text(const Data& data);
+std::string type_text(const DeclaredType& type);
+
+/// The type, and the first elements if Pleach can read them.
+std::string data_text(const Data& data);
+
+/// A short line for an attribute's value.
+std::string setting_text(const Setting& setting);
+
+}  // namespace pleach::onnx

@@ -1,0 +1,119 @@
+#include "onnx/inference.hpp"
+
+#include <pleach/tensor/dsl.hpp>
+#include <pleach/tensor/infer.hpp>
+
+#include "onnx/data.hpp"
+#include "onnx/purity.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pleach::onnx {
+namespace {
+
+using tensor::ElementType;
+using tensor::Expr;
+
+constexpr ElementType guess = ElementType::float32;
+
+// Where a result seems to be float32, it has the real type of the input that it takes after.
+std::int32_t element_of(const Node& node, std::size_t index, ElementType inferred,
+                        const std::vector<const Facts*>& inputs) {
+  if (node.is("If")) {
+    const std::int32_t first = inputs[1 + index]->element;
+    return first == inputs[1 + node.output_count + index]->element ? first : 0;
+  }
+  const auto model = std::find_if(inputs.begin(), inputs.end(),
+                                  [](const Facts* input) { return input->type.element == guess; });
+  const bool takes_after = inferred == guess && model != inputs.end() && !node.is("Cast");
+  return takes_after ? (*model)->element : static_cast<std::int32_t>(inferred);
+}
+
+}  // namespace
+
+Inference::Inference(std::int64_t opset, Declarations declared)
+    : lowering_{engine_.factory(), opset, tensor::standard_operators()},
+      declared_{std::move(declared)} {}
+
+const Facts& Inference::of(const Value& value) {
+  if (const auto known = facts_.find(value); known != facts_.end()) return known->second;
+  const auto is_new = [&](const Ref<>& part) { return !facts_.contains(part); };
+  for (const Ref<>& part : post_order({value}, is_new)) add(part);
+  return facts_.at(value);
+}
+
+void Inference::add(const Ref<>& part) {
+  if (const auto input = as<Input>(part)) {
+    Facts& facts = facts_[part] = stand_in(input->type);
+    facts.is_exact = runnable_element(facts.element).has_value();
+  } else if (const auto fixed = as<Initializer>(part)) {
+    const Data& data = fixed->data;
+    const tensor::Tensor* plain = plain_tensor(data);
+    facts_[part] =
+        plain != nullptr
+            ? Facts{constant(lowering_.nodes, *plain), type_of(*plain), data.element, true}
+            : stand_in({guess, {data.shape.begin(), data.shape.end()}}, data.element);
+  } else if (facts_.try_emplace(part).second && is<Node>(part)) {
+    add_results(cast<Node>(part));
+  }
+}
+
+void Inference::add_results(const Ref<Node>& node) {
+  const auto* target = node->is("Cast") ? node->find<std::int64_t>("to") : nullptr;
+  const auto element = static_cast<std::int32_t>(target != nullptr ? *target : 0);
+  if (element != 0 && !runnable_element(element) && node->inputs.size() == 1) {
+    facts_[result_of(node)] = stand_in(facts_.at(node->inputs[0]).type, element);
+  } else if (is_pure(*node, lowering_.opset)) {
+    infer_results(node);
+  }
+  for (std::uint32_t index = 0; index < node->output_count; ++index) {
+    const Value result = result_of(node, index);
+    Facts& facts = facts_[result];
+    if (facts.expr) continue;
+    const DeclaredType* declared = declared_ ? declared_(result) : nullptr;
+    const std::string refusal = std::move(facts.refusal);
+    facts = stand_in(declared != nullptr ? *declared : DeclaredType{});
+    facts.refusal = refusal;
+  }
+}
+
+void Inference::infer_results(const Ref<Node>& node) {
+  std::vector<const Facts*> inputs;
+  std::vector<Expr> results;
+  try {
+    results = lowering_.lower(
+        *node, [&](const Value& input) { return inputs.emplace_back(&facts_.at(input))->expr; });
+  } catch (const Error&) {
+    return;  // It has a form that Pleach does not implement.
+  }
+  const bool is_exact =
+      std::all_of(inputs.begin(), inputs.end(), [](const Facts* input) { return input->is_exact; });
+  try {
+    for (std::uint32_t index = 0; index < results.size(); ++index) {
+      tensor::Type type = engine_.get<tensor::infer_type>(results[index]);
+      const std::int32_t element = element_of(*node, index, type.element, inputs);
+      facts_[result_of(node, index)] = {results[index], std::move(type), element, is_exact};
+    }
+  } catch (const Error& error) {
+    if (is_exact) facts_[result_of(node)].refusal = error.what();
+  }
+}
+
+Facts Inference::stand_in(const DeclaredType& declared) {
+  if (!declared.containers.empty()) return stand_in({.ranked = false}, 0);
+  tensor::Type type = lowering_.lower(declared, guess);
+  for (tensor::Dimension& dimension : type.shape) {
+    if (!declared_ && !std::holds_alternative<std::int64_t>(dimension)) {
+      dimension = tensor::symbol(lowering_.nodes, fresh_name());
+    }
+  }
+  return stand_in(std::move(type), declared.element);
+}
+
+Facts Inference::stand_in(tensor::Type type, std::int32_t element) {
+  type.element = runnable_element(element).value_or(guess);
+  return {variable(lowering_.nodes, fresh_name(), type), type, element};
+}
+
+}  // namespace pleach::onnx

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <pleach/tensor/operator.hpp>
+
+#include "onnx/data.hpp"
+#include "onnx/opset/history.hpp"
+
+namespace pleach::onnx {
+
+inline bool is_training(const Node& node, std::int64_t opset) {
+  const auto is_set = [&](std::string_view name) {
+    const auto* flag = node.find<std::int64_t>(name);
+    return flag != nullptr && *flag != 0;
+  };
+  if (node.is("BatchNormalization")) {
+    return is_set("training_mode") || node.output_count - node.omitted_outputs.size() > 1 ||
+           (opset < 7 && !is_set("is_test"));
+  }
+  if (!node.is("Dropout")) return false;
+  if (opset < 7) return !is_set("is_test");
+  if (node.inputs.size() < 3 || is<Omitted>(node.inputs[2])) return false;
+  const auto mode = as<Initializer>(node.inputs[2]);
+  return !mode || mode->data.elements != tensor::Tensor::of<bool>({}, {false});
+}
+
+/// Whether Pleach knows the operator, and its inputs and attributes alone decide its results. Any
+/// other node is never merged, folded or changed.
+inline bool is_pure(const Node& node, std::int64_t opset) {
+  return node.domain.empty() && node.overload.empty() && opset <= newest_opset &&
+         node.output_count > 0 &&
+         (node.type == "Constant" || tensor::standard_operators().contains(node.type)) &&
+         !is_training(node, opset);
+}
+
+}  // namespace pleach::onnx
