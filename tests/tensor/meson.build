@@ -2,6 +2,7 @@ tensor_tests = executable(
   'tensor-tests',
   'evaluate.cpp',
   'infer.cpp',
+  'math.cpp',
   'operators.cpp',
   'passes.cpp',
   'program.cpp',

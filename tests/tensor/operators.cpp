@@ -1,4 +1,4 @@
-#include "tensor/helpers.hpp"
+#include "tensor/math.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,82 +8,13 @@
 using namespace pleach;
 using namespace pleach::tensor;
 using namespace pleach::test;
+using namespace pleach::test::math;
 
 namespace {
 
-constexpr float infinity = std::numeric_limits<float>::infinity();
-
-std::vector<Tensor> run_all(const std::string& name, const std::vector<Tensor>& inputs,
-                            const Attributes& attributes, std::uint32_t outputs) {
-  const Operation operation{name, std::vector<Expr>(inputs.size()), attributes, outputs};
-  return standard_operators().at(name).run(operation, inputs);
-}
-
-Tensor run(const std::string& name, const std::vector<Tensor>& inputs,
-           const Attributes& attributes = {}) {
-  return run_all(name, inputs, attributes, 1).front();
-}
-
-std::string infer(const std::string& name, const std::vector<Operand>& inputs,
-                  const Attributes& attributes = {}) {
-  const Operator& definition = standard_operators().at(name);
-  const Operation operation{name, std::vector<Expr>(inputs.size()), attributes};
-  return to_string(definition.type_rule({definition, operation, inputs}).front());
-}
-
-Tensor any(const Shape& shape) { return Random{0}.tensor(shape); }
-
-// The oracles below work one element at a time, straight from the definitions.
-
-Shape operator+(Shape a, const Shape& b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return a;
-}
-
-Shape position_of(std::int64_t index, const Shape& shape) {
-  Shape position(shape.size());
-  for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
-    position[axis] = index % shape[axis];
-  }
-  return position;
-}
-
-// Lines the position up with the last axes, and stretches those of size 1.
-std::int64_t index_of(const Shape& position, const Shape& shape) {
-  std::int64_t index = 0;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    index = index * shape[axis] + position[position.size() - shape.size() + axis] % shape[axis];
-  }
-  return index;
-}
-
-template <class T>
-T at(const Tensor& value, const Shape& position) {
-  return value.elements<T>()[index_of(position, value.shape())];
-}
-
-template <class T, class Element>
-Tensor tabulate(const Shape& shape, const Element& element) {
-  return Tensor::build<T>(shape, [&](std::span<T> all) {
-    for (std::int64_t i = 0; i < std::ssize(all); ++i) all[i] = element(position_of(i, shape));
-  });
-}
-
-// Two shapes that broadcast to `result`.
-std::pair<Shape, Shape> broadcasting_to(const Shape& result, Random& random) {
-  Shape a = result;
-  Shape b = result;
-  for (std::size_t axis = 0; axis < result.size(); ++axis) {
-    if (const auto choice = random.between(0, 2); choice < 2) (choice == 0 ? a : b)[axis] = 1;
-  }
-  Shape& shorter = random.between(0, 1) == 0 ? a : b;
-  while (!shorter.empty() && shorter.front() == 1) shorter.erase(shorter.begin());
-  return {a, b};
-}
-
 // A random window, with its outputs counted by sliding it.
 struct Sliding {
-  Shape input, kernel, strides, dilations, before, output;
+  Shape input, kernel, strides, dilations, before, after, output;
   Attributes attributes;
 
   Sliding(Random& random, const Shape& extra, bool round_up) {
@@ -94,7 +25,7 @@ struct Sliding {
     const std::string mode =
         std::array{"NOTSET", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}[random.between(0, 4)];
     before = random.shape(rank, 0, mode == "NOTSET" ? 2 : 0);
-    const Shape after = random.shape(rank, 0, mode == "NOTSET" ? 2 : 0);
+    after = random.shape(rank, 0, mode == "NOTSET" ? 2 : 0);
     attributes = {{"auto_pad", mode}, {"strides", strides}, {"dilations", dilations}};
     if (mode == "NOTSET") attributes["pads"] = before + after;
 
@@ -107,6 +38,7 @@ struct Sliding {
         while (count * stride < size) ++count;
         const auto padding = std::max<std::int64_t>((count - 1) * stride + extent - size, 0);
         before[axis] = (padding + (mode == "SAME_LOWER" ? 1 : 0)) / 2;
+        after[axis] = padding - before[axis];
       } else {
         const bool overhang = round_up && mode == "NOTSET";
         const std::int64_t room = before[axis] + size + after[axis] + (overhang ? stride - 1 : 0);
@@ -195,6 +127,35 @@ void check_max_pool(Random& random, const Shape& extra) {
   CHECK(run_all("MaxPool", {x}, window.attributes, 2) == expected);
 }
 
+void check_average_pool(Random& random, const Shape& extra) {
+  const std::int64_t round_up = random.between(0, 1);
+  const std::int64_t padded = random.between(0, 1);
+  Sliding window{random, extra, round_up == 1};
+  window.attributes.insert(
+      {{"kernel_shape", window.kernel}, {"ceil_mode", round_up}, {"count_include_pad", padded}});
+  const Shape planes = random.shape(2, 1, 2);
+  const Tensor x = random.tensor(planes + window.input);
+
+  Sliding over_padding = window;
+  for (std::size_t axis = 0; axis < extra.size(); ++axis) {
+    over_padding.input[axis] += std::exchange(over_padding.before[axis], 0) + window.after[axis];
+  }
+  const auto mean = [&](const Shape& p) {
+    float sum = 0;
+    float count = 0;
+    window.for_each_tap(p, [&](const Shape&, const Shape& source) {
+      sum += at<float>(x, Shape{p[0], p[1]} + source);
+    });
+    (padded == 1 ? over_padding : window).for_each_tap(p, [&](const Shape&, const Shape&) {
+      ++count;
+    });
+    return sum / count;
+  };
+  CAPTURE(x, to_text(window.attributes));
+  CHECK(close(run("AveragePool", {x}, window.attributes),
+              tabulate<float>(planes + window.output, mean)));
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("Add agrees with its definition on random shapes", "", float, std::int64_t,
@@ -248,6 +209,23 @@ TEST_CASE("MaxPool and its indices agree with the definition on random windows")
   for (int round = 0; round < 300; ++round) {
     check_max_pool(random, random.shape(random.between(1, 3), 0, 4));
   }
+}
+
+TEST_CASE("AveragePool agrees with its definition on random windows") {
+  Random random{6};
+  for (int round = 0; round < 200; ++round) {
+    check_average_pool(random, random.shape(random.between(1, 3), 0, 4));
+  }
+}
+
+TEST_CASE("pooling spends nothing on the taps that fall on padding") {
+  const std::int64_t side = 1 << 27;
+  const Attributes window = {{"kernel_shape", Integers(2, side)},
+                             {"pads", Integers(4, side - 1)},
+                             {"strides", Integers(2, side / 2)}};
+  const Tensor x = floats({1, 1, 2, 2}, {1, 2, 3, 6});
+  CHECK(run("MaxPool", {x}, window) == floats({1, 1, 3, 3}, {1, 2, 2, 3, 6, 6, 3, 6, 6}));
+  CHECK(run("AveragePool", {x}, window) == floats({1, 1, 3, 3}, {1, 1.5, 2, 2, 3, 4, 3, 4.5, 6}));
 }
 
 TEST_CASE("Conv and MaxPool are right on inputs that take several blocks") {
@@ -354,7 +332,7 @@ TEST_CASE("operators refuse what they cannot do") {
       {"Conv", {x, w}, {{"auto_pad", "VALID"}, {"pads", Integers(4, 1)}}, "together"},
       {"MaxPool", {x}, {}, "kernel_shape is required"},
       {"MaxPool", {x}, {{"kernel_shape", Integers{0, 1}}}, "size must be from 1"},
-      {"MaxPool", {x}, {{"kernel_shape", Integers{1 << 20, 1 << 20}}}, "more than 2^24"},
+      {"MaxPool", {x}, {{"kernel_shape", Integers{1 << 20, 1 << 20}}}, "larger than the padded"},
       {"MaxPool", {x}, {{"kernel_shape", Integers{1, 1}}, {"ceil_mode", 2}}, "0 or 1"},
       {"Reshape", {x, any({1})}, {}, "vector of int64"},
       {"Reshape", {x, integers({5, -1})}, {}, "32 elements as [5, -1]"},

@@ -1,23 +1,72 @@
 #include "onnx/opset/history.hpp"
 
+#include <algorithm>
 #include <array>
+#include <limits>
+#include <utility>
 
 namespace pleach::onnx {
 namespace {
 
 using tensor::Operation;
 
+// clang-format off
 constexpr std::array lifetimes = {
     Lifetime{"Add", "axis", 1, 6},
     Lifetime{"Add", "broadcast", 1, 6},
+    Lifetime{"ArgMax", "select_last_index", 12, newest_opset},
+    Lifetime{"AveragePool", "ceil_mode", 10, newest_opset},
+    Lifetime{"AveragePool", "count_include_pad", 7, newest_opset},
+    Lifetime{"AveragePool", "dilations", 19, newest_opset},
+    Lifetime{"BatchNormalization", "is_test", 1, 6},
+    Lifetime{"BatchNormalization", "spatial", 1, 8},
+    Lifetime{"BatchNormalization", "training_mode", 14, newest_opset},
+    Lifetime{"Cast", "round_mode", 24, newest_opset},
+    Lifetime{"Cast", "saturate", 19, newest_opset},
+    Lifetime{"Clip", "max", 1, 10},
+    Lifetime{"Clip", "min", 1, 10},
+    Lifetime{"Div", "axis", 1, 6},
+    Lifetime{"Div", "broadcast", 1, 6},
+    Lifetime{"Dropout", "is_test", 1, 6},
+    Lifetime{"Dropout", "numeric_mask", 1, 0},
+    Lifetime{"Dropout", "ratio", 1, 11},
+    Lifetime{"Dropout", "seed", 12, newest_opset},
+    Lifetime{"Equal", "axis", 1, 6},
+    Lifetime{"Equal", "broadcast", 1, 6},
+    Lifetime{"Gemm", "broadcast", 1, 6},
+    Lifetime{"Greater", "axis", 1, 6},
+    Lifetime{"Greater", "broadcast", 1, 6},
+    Lifetime{"Less", "axis", 1, 6},
+    Lifetime{"Less", "broadcast", 1, 6},
     Lifetime{"MaxPool", "ceil_mode", 10, newest_opset},
     Lifetime{"MaxPool", "dilations", 10, newest_opset},
     Lifetime{"MaxPool", "storage_order", 8, newest_opset},
     Lifetime{"Mul", "axis", 1, 6},
     Lifetime{"Mul", "broadcast", 1, 6},
+    Lifetime{"Pow", "axis", 1, 6},
+    Lifetime{"Pow", "broadcast", 1, 6},
+    Lifetime{"ReduceMax", "axes", 1, 17},
+    Lifetime{"ReduceMax", "noop_with_empty_axes", 18, newest_opset},
+    Lifetime{"ReduceMean", "axes", 1, 17},
+    Lifetime{"ReduceMean", "noop_with_empty_axes", 18, newest_opset},
+    Lifetime{"ReduceMin", "axes", 1, 17},
+    Lifetime{"ReduceMin", "noop_with_empty_axes", 18, newest_opset},
+    Lifetime{"ReduceSum", "axes", 1, 12},
+    Lifetime{"ReduceSum", "noop_with_empty_axes", 13, newest_opset},
+    Lifetime{"Softmax", "flatten", 1, 0},
     Lifetime{"Sub", "axis", 1, 6},
     Lifetime{"Sub", "broadcast", 1, 6},
 };
+// clang-format on
+
+// Removes an attribute and gives its value, or else `otherwise`.
+template <class T>
+T take(Operation& operation, const std::string& attribute, T otherwise) {
+  const auto entry = operation.attributes.extract(attribute);
+  if (!entry) return otherwise;
+  if (const T* value = std::get_if<T>(&entry.mapped())) return *value;
+  throw Error("the attribute " + attribute + " has the wrong type");
+}
 
 void default_to_no_broadcast(Factory&, Operation& operation) {
   operation.attributes.try_emplace("broadcast", 0);
@@ -27,12 +76,111 @@ void refuse_indices(Factory&, Operation& operation) {
   if (operation.output_count > 1) throw Error("it has only one output before opset 8");
 }
 
+void require_test_mode(Factory&, Operation& operation) {
+  if (take<std::int64_t>(operation, "is_test", 0) == 0) {
+    throw Error("training mode is not supported; before opset 7, is_test must be 1");
+  }
+}
+
+// Before opset 7 the statistics were vectors either way, and `spatial` bore only on training.
+void drop_spatial(Factory&, Operation& operation) { take<std::int64_t>(operation, "spatial", 1); }
+
+void number_element_type(Factory&, Operation& operation) {
+  using enum tensor::ElementType;
+  constexpr std::array names = {std::pair{"FLOAT", float32}, std::pair{"DOUBLE", float64},
+                                std::pair{"INT32", int32},   std::pair{"INT64", int64},
+                                std::pair{"UINT8", uint8},   std::pair{"BOOL", boolean}};
+  const auto to = take<std::string>(operation, "to", "");
+  const auto found =
+      std::find_if(names.begin(), names.end(), [&](const auto& each) { return to == each.first; });
+  if (found == names.end()) throw Error("a cast to " + to_text(to) + " is not supported");
+  operation.attributes.emplace("to", static_cast<std::int64_t>(found->second));
+}
+
+// The defaults are the limits of float even for an input of doubles.
+void default_to_float_bounds(Factory&, Operation& operation) {
+  operation.attributes.try_emplace("min", std::numeric_limits<float>::lowest());
+  operation.attributes.try_emplace("max", std::numeric_limits<float>::max());
+}
+
+void make_mask_numeric(Factory&, Operation& operation) {
+  if (operation.output_count > 1) operation.attributes.emplace("numeric_mask", 1);
+}
+
+void move_ratio_to_input(Factory& nodes, Operation& operation) {
+  refuse_second_input(nodes, operation);
+  constexpr float usual = 0.5F;
+  const float ratio = take(operation, "ratio", usual);
+  if (ratio == usual || operation.inputs.empty()) return;
+  operation.inputs.push_back(constant(nodes, tensor::Tensor::of<float>({}, {ratio})));
+}
+
+void require_addend(Factory&, Operation& operation) {
+  if (operation.inputs.size() < 3) throw Error("it has 3 inputs before opset 11");
+}
+
+void move_any_axes_to_input(Factory& nodes, Operation& operation) {
+  refuse_second_input(nodes, operation);
+  if (operation.attributes.contains("axes") && !operation.inputs.empty()) {
+    move_to_input(nodes, operation, "axes");
+  }
+}
+
+// From the last axis there is nothing to flatten.
+void flatten_from_axis(Factory&, Operation& operation) {
+  const auto axis = take<std::int64_t>(operation, "axis", 1);
+  operation.attributes.emplace("axis", axis);
+  if (axis != -1) operation.attributes.emplace("flatten", 1);
+}
+
+// clang-format off
 constexpr std::array upgrades = {
-    Upgrade{"Add", 1, 5, drop_in_place_hint},      Upgrade{"Add", 1, 6, default_to_no_broadcast},
-    Upgrade{"MaxPool", 1, 7, refuse_indices},      Upgrade{"Mul", 1, 5, drop_in_place_hint},
-    Upgrade{"Mul", 1, 6, default_to_no_broadcast}, Upgrade{"Relu", 1, 5, drop_in_place_hint},
-    Upgrade{"Sub", 1, 5, drop_in_place_hint},      Upgrade{"Sub", 1, 6, default_to_no_broadcast},
+    Upgrade{"Abs", 1, 5, drop_in_place_hint},
+    Upgrade{"Add", 1, 5, drop_in_place_hint},
+    Upgrade{"Add", 1, 6, default_to_no_broadcast},
+    Upgrade{"BatchNormalization", 1, 5, drop_in_place_hint},
+    Upgrade{"BatchNormalization", 1, 6, require_test_mode},
+    Upgrade{"BatchNormalization", 1, 6, drop_spatial},
+    Upgrade{"Cast", 1, 5, number_element_type},
+    Upgrade{"Clip", 1, 5, drop_in_place_hint},
+    Upgrade{"Clip", 1, 10, refuse_second_input},
+    Upgrade{"Clip", 6, 10, default_to_float_bounds},
+    Upgrade{"Div", 1, 5, drop_in_place_hint},
+    Upgrade{"Div", 1, 6, default_to_no_broadcast},
+    Upgrade{"Dropout", 1, 5, drop_in_place_hint},
+    Upgrade{"Dropout", 1, 6, require_test_mode},
+    Upgrade{"Dropout", 1, 9, make_mask_numeric},
+    Upgrade{"Dropout", 1, 11, move_ratio_to_input},
+    Upgrade{"Equal", 1, 6, default_to_no_broadcast},
+    Upgrade{"Exp", 1, 5, drop_in_place_hint},
+    Upgrade{"Gemm", 1, 6, default_to_no_broadcast},
+    Upgrade{"Gemm", 1, 10, require_addend},
+    Upgrade{"Greater", 1, 6, default_to_no_broadcast},
+    Upgrade{"LeakyRelu", 1, 5, drop_in_place_hint},
+    Upgrade{"Less", 1, 6, default_to_no_broadcast},
+    Upgrade{"Log", 1, 5, drop_in_place_hint},
+    Upgrade{"Max", 1, 5, drop_in_place_hint},
+    Upgrade{"MaxPool", 1, 7, refuse_indices},
+    Upgrade{"Min", 1, 5, drop_in_place_hint},
+    Upgrade{"Mul", 1, 5, drop_in_place_hint},
+    Upgrade{"Mul", 1, 6, default_to_no_broadcast},
+    Upgrade{"Neg", 1, 5, drop_in_place_hint},
+    Upgrade{"Pow", 1, 6, default_to_no_broadcast},
+    Upgrade{"Reciprocal", 1, 5, drop_in_place_hint},
+    Upgrade{"ReduceMax", 1, 17, move_any_axes_to_input},
+    Upgrade{"ReduceMean", 1, 17, move_any_axes_to_input},
+    Upgrade{"ReduceMin", 1, 17, move_any_axes_to_input},
+    Upgrade{"ReduceSum", 1, 12, move_any_axes_to_input},
+    Upgrade{"Relu", 1, 5, drop_in_place_hint},
+    Upgrade{"Sigmoid", 1, 5, drop_in_place_hint},
+    Upgrade{"Softmax", 1, 12, flatten_from_axis},
+    Upgrade{"Sqrt", 1, 5, drop_in_place_hint},
+    Upgrade{"Sub", 1, 5, drop_in_place_hint},
+    Upgrade{"Sub", 1, 6, default_to_no_broadcast},
+    Upgrade{"Sum", 1, 5, drop_in_place_hint},
+    Upgrade{"Tanh", 1, 5, drop_in_place_hint},
 };
+// clang-format on
 
 }  // namespace
 

@@ -1,19 +1,24 @@
 #include "tensor/operators/math/arithmetic.hpp"
 
-#include "tensor/operators/broadcast.hpp"
+#include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/rules.hpp"
+#include "tensor/operators/math/operands.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <iterator>
 #include <string>
 #include <utility>
 
+// Arithmetic and comparisons on two inputs that broadcast.
+
 namespace pleach::tensor::operators {
 namespace {
 
-using Supported = Elements<float, double, std::int32_t, std::int64_t, std::uint8_t>;
+using Signed = OneOf<float, double, std::int32_t, std::int64_t>;
+using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
+using Comparable = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
 
 // Before opset 7 only the second input was stretched, only if `broadcast` was 1, and `axis` said
 // where it lined up with the first. Axes of size 1 at its end make NumPy's rule do the same.
@@ -28,65 +33,115 @@ Axes aligned(const Operands& in, Axes second) {
 }
 
 void check_old_form(const Operands& in, const Dimensions& result) {
-  const auto agree = [](const Dimensions& a, const Dimensions& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::not_fn(differ));
-  };
-  if (!flag(in, "broadcast") && !agree(in.type(0).shape, in.type(1).shape)) {
+  if (!flag(in, "broadcast") && !may_agree(in.type(0).shape, in.type(1).shape)) {
     throw Error("the shapes must be the same when broadcast is 0");
   }
-  if (!agree(in.type(0).shape, result)) throw Error("only the second input may be broadcast");
+  if (!may_agree(in.type(0).shape, result)) throw Error("only the second input may be broadcast");
 }
 
-std::vector<Type> type_rule(const Operands& in) {
-  const ElementType element = Supported::check(in);
-  if (!in.type(0).ranked || !in.type(1).ranked) return {unranked(element)};
+Type result_type(const Operands& in, ElementType element) {
+  const bool old_form = in.find<std::int64_t>("broadcast") != nullptr;
+  if (old_form) flag(in, "broadcast");
+  if (!in.type(0).ranked || !in.type(1).ranked) return unranked(element);
   Dimensions result = broadcast(in.type(0).shape, aligned(in, in.type(1).shape));
-  if (in.find<std::int64_t>("broadcast") != nullptr) check_old_form(in, result);
-  return {Type{element, std::move(result)}};
+  if (old_form) check_old_form(in, result);
+  return {element, std::move(result)};
 }
 
-// One loop for each way that a row can step, so that each vectorises.
-template <class Arithmetic, class T>
-void combine_row(const Broadcast::Axis& row, const T* a, const T* b, T* result) {
-  const auto apply = [](T x, T y) {
-    return static_cast<T>(Arithmetic{}(wrapping(x), wrapping(y)));
-  };
-  if (row.a_step == 0) {
-    std::transform(b, b + row.size, result, [&, x = *a](T y) { return apply(x, y); });
-  } else if (row.b_step == 0) {
-    std::transform(a, a + row.size, result, [&, y = *b](T x) { return apply(x, y); });
-  } else {
-    std::transform(a, a + row.size, b, result, apply);
+std::vector<Type> arithmetic_type_rule(const Operands& in) {
+  return {result_type(in, Numbers::check(in, 2))};
+}
+
+template <class Supported>
+std::vector<Type> comparison_type_rule(const Operands& in) {
+  Supported::check(in, 2);
+  return {result_type(in, ElementType::boolean)};
+}
+
+std::vector<Type> power_type_rule(const Operands& in) {
+  Numbers::check(in.type(1), "the exponent's type");
+  return {result_type(in, Signed::check(in.type(0), "the base's type"))};
+}
+
+Broadcast walk_of(const Operands& in) {
+  if (in.find<std::int64_t>("axis") == nullptr) return {in[0].shape(), in[1].shape()};
+  return {in[0].shape(), aligned(in, in[1].shape())};
+}
+
+template <class A, class B, class Apply>
+void combine(const Operands& in, const Broadcast& walk, Results& out, Apply apply) {
+  combine_elements(walk, in[0].elements<A>().data(), in[1].elements<B>().data(),
+                   out.elements<decltype(apply(A{}, B{}))>().data(), apply);
+}
+
+template <class Supported, class Apply>
+void combine_alike(const Operands& in, const Broadcast& walk, Results& out) {
+  Supported::dispatch(in.type(0), [&]<class T>(T) { combine<T, T>(in, walk, out, Apply{}); });
+}
+
+template <class Supported, class Apply>
+void kernel(const Operands& in, Results& out) {
+  combine_alike<Supported, Apply>(in, walk_of(in), out);
+}
+
+// Integers round towards zero.
+struct Quotient {
+  template <class T>
+  T operator()(T a, T b) const {
+    if constexpr (std::is_integral_v<T>) {
+      if (b == 0) throw Error("an integer is divided by zero");
+      if (std::cmp_equal(b, -1)) return Minus{}(T{}, a);
+    }
+    return static_cast<T>(a / b);
   }
+};
+
+// A negative exponent gives 1 divided by the power, rounded towards zero.
+std::int64_t integer_power(std::int64_t base, std::int64_t exponent) {
+  if (exponent < 0) {
+    if (base == 0) throw Error("the integer 0 is raised to a negative power");
+    if (base != 1 && base != -1) return 0;
+    return exponent % 2 == 0 ? 1 : base;
+  }
+  std::int64_t power = 1;
+  for (; exponent != 0; exponent /= 2, base = Times{}(base, base)) {
+    if (exponent % 2 == 1) power = Times{}(power, base);
+  }
+  return power;
 }
 
-// Combines the two inputs, taking the second to have the shape `second`.
-template <class Arithmetic>
-void combine(const Operands& in, const Shape& second, Results& out) {
-  const Broadcast walk{in[0].shape(), second};
-  Supported::dispatch(in, [&]<class T>(T) {
-    const T* a = in[0].elements<T>().data();
-    const T* b = in[1].elements<T>().data();
-    T* result = out.elements<T>().data();
-    walk.for_each_row([&](std::int64_t result_at, std::int64_t a_at, std::int64_t b_at) {
-      combine_row<Arithmetic>(walk.row(), a + a_at, b + b_at, result + result_at);
-    });
+struct Power {
+  template <class Base, class Exponent>
+  Base operator()(Base base, Exponent exponent) const {
+    if constexpr (std::is_integral_v<Base> && std::is_integral_v<Exponent>) {
+      return static_cast<Base>(integer_power(base, exponent));
+    } else if constexpr (std::is_integral_v<Base>) {
+      return converted<Base>(std::pow(base, exponent));
+    } else {
+      // Squares are by far the commonest powers in models.
+      return exponent == 2 ? base * base : static_cast<Base>(std::pow(base, exponent));
+    }
+  }
+};
+
+template <class Base>
+void raise(const Operands& in, Results& out) {
+  Numbers::dispatch(in.type(1), [&]<class Exponent>(Exponent) {
+    combine<Base, Exponent>(in, walk_of(in), out, Power{});
   });
 }
 
-template <class Arithmetic>
-void kernel(const Operands& in, Results& out) {
-  if (in.find<std::int64_t>("axis") == nullptr) return combine<Arithmetic>(in, in[1].shape(), out);
-  combine<Arithmetic>(in, aligned(in, in[1].shape()), out);
+void power_kernel(const Operands& in, Results& out) {
+  Signed::dispatch(in.type(0), [&]<class Base>(Base) { raise<Base>(in, out); });
 }
 
-template <class Arithmetic>
-Operator elementwise(std::string name) {
+Operator binary(std::string name, decltype(Operator::type_rule) type_rule,
+                decltype(Operator::kernel) kernel) {
   return {.name = std::move(name),
           .inputs = {2},
           .attributes = {{"axis", AttributeType::integer}, {"broadcast", AttributeType::integer}},
           .type_rule = type_rule,
-          .kernel = kernel<Arithmetic>};
+          .kernel = kernel};
 }
 
 std::size_t bias_axis(const Operands& in) {
@@ -95,7 +150,7 @@ std::size_t bias_axis(const Operands& in) {
 
 // The type is that of the Add which the call stands for, so that either can replace the other.
 std::vector<Type> bias_type_rule(const Operands& in) {
-  const ElementType element = Supported::check(in);
+  const ElementType element = Numbers::check(in, 2);
   const Type& x = in.type(0);
   const Type& bias = in.type(1);
   in.get<std::int64_t>("axis");  // Required even where the rank is unknown.
@@ -114,16 +169,21 @@ std::vector<Type> bias_type_rule(const Operands& in) {
 void bias_kernel(const Operands& in, Results& out) {
   Shape column = in[1].shape();
   column.resize(in[0].shape().size() - bias_axis(in), 1);
-  combine<std::plus<>>(in, column, out);
+  combine_alike<Numbers, Plus>(in, {in[0].shape(), column}, out);
 }
 
 }  // namespace
 
-Operator add() { return elementwise<std::plus<>>("Add"); }
-
-Operator sub() { return elementwise<std::minus<>>("Sub"); }
-
-Operator mul() { return elementwise<std::multiplies<>>("Mul"); }
+std::vector<Operator> arithmetic_operators() {
+  return {binary("Add", arithmetic_type_rule, kernel<Numbers, Plus>),
+          binary("Sub", arithmetic_type_rule, kernel<Numbers, Minus>),
+          binary("Mul", arithmetic_type_rule, kernel<Numbers, Times>),
+          binary("Div", arithmetic_type_rule, kernel<Numbers, Quotient>),
+          binary("Pow", power_type_rule, power_kernel),
+          binary("Equal", comparison_type_rule<Comparable>, kernel<Comparable, std::equal_to<>>),
+          binary("Greater", comparison_type_rule<Numbers>, kernel<Numbers, std::greater<>>),
+          binary("Less", comparison_type_rule<Numbers>, kernel<Numbers, std::less<>>)};
+}
 
 Operator bias_add() {
   return {.name = "BiasAdd",

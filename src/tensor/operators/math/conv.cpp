@@ -1,10 +1,9 @@
 #include "tensor/operators/math/gemm.hpp"
 #include "tensor/operators/math/math.hpp"
+#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/window.hpp"
-#include "tensor/operators/rules.hpp"
 
 #include <algorithm>
-#include <functional>
 
 // Convolution as matrix multiplication: the patch that each output reads becomes one column of a
 // matrix, which the filters multiply. Outputs are taken a block at a time to keep that matrix
@@ -13,18 +12,16 @@
 namespace pleach::tensor::operators {
 namespace {
 
-using Supported = Elements<float, double>;
-
 constexpr std::int64_t block_elements = 1 << 18;
 constexpr std::int64_t max_block_elements = 1 << 24;
 constexpr std::int64_t efficient_width = 256;
 
-void check_groups(const Operands& in) {
+void check_groups(const Operands& in, const Dimensions& input, const Dimensions& weights) {
   const std::int64_t groups = in.get<std::int64_t>("group");
   if (groups < 1) throw Error("group must be positive, not " + std::to_string(groups));
-  const auto channels = fixed(in.type(0).shape[1]);
-  const auto filters = fixed(in.type(1).shape[0]);
-  if (channels && (*channels % groups != 0 || differ(*channels / groups, in.type(1).shape[1]))) {
+  const auto channels = fixed(input[1]);
+  const auto filters = fixed(weights[0]);
+  if (channels && (*channels % groups != 0 || differ(*channels / groups, weights[1]))) {
     throw Error("the input's channels must be the weights' channels times group, which is " +
                 std::to_string(groups));
   }
@@ -34,31 +31,31 @@ void check_groups(const Operands& in) {
 }
 
 std::vector<Type> type_rule(const Operands& in) {
-  const ElementType element = Supported::check(in);
-  if (!in.type(0).ranked || !in.type(1).ranked) return {unranked(element)};
-  const Dimensions& weights = in.type(1).shape;
+  const ElementType element = Reals::check(in, 2);
+  if (!in.type(0).ranked && !in.type(1).ranked) return {unranked(element)};
+  const Dimensions input = shape_or_unknown(in.type(0), in.type(1).shape.size());
+  const Dimensions weights = shape_or_unknown(in.type(1), input.size());
   if (weights.size() < 3) throw Error("the weights need a filter, a channel and a spatial axis");
 
   const Dimensions kernel(weights.begin() + 2, weights.end());
   const auto* stated = in.find<Integers>("kernel_shape");
-  if (stated != nullptr && !std::equal(kernel.begin(), kernel.end(), stated->begin(), stated->end(),
-                                       std::not_fn(differ))) {
+  if (stated != nullptr && !may_agree(kernel, {stated->begin(), stated->end()})) {
     throw Error("kernel_shape " + to_text(*stated) + " is not the shape of the weights");
   }
-  Dimensions result = Window::output_shape(in, kernel, false);
-  check_groups(in);
-  if (in.size() == 3 && in.type(2).ranked &&
+  Dimensions result = Window::output_shape(in, input, kernel, false);
+  check_groups(in, input, weights);
+  if (in.given(2) && in.type(2).ranked &&
       (in.type(2).shape.size() != 1 || differ(in.type(2).shape[0], weights[0]))) {
     throw Error("the bias must be a vector with one element for each filter");
   }
-  result.insert(result.begin(), {in.type(0).shape[0], weights[0]});
+  result.insert(result.begin(), {input[0], weights[0]});
   return {Type{element, std::move(result)}};
 }
 
 template <class T>
 void fill_with_bias(const Operands& in, std::int64_t plane_size, std::span<T> result) {
   const T zero{};
-  const std::span<const T> bias = in.size() == 3 ? in[2].elements<T>() : std::span{&zero, 1};
+  const std::span<const T> bias = in.given(2) ? in[2].elements<T>() : std::span{&zero, 1};
   for (std::size_t plane = 0; plane * plane_size < result.size(); ++plane) {
     std::fill_n(&result[plane * plane_size], plane_size, bias[plane % bias.size()]);
   }
@@ -129,7 +126,7 @@ void convolve(const Operands& in, Results& out) {
 }
 
 void kernel(const Operands& in, Results& out) {
-  Supported::dispatch(in, [&]<class T>(T) { convolve<T>(in, out); });
+  Reals::dispatch(in.type(0), [&]<class T>(T) { convolve<T>(in, out); });
 }
 
 }  // namespace

@@ -17,30 +17,43 @@ int narrow(std::int64_t size) {
   return static_cast<int>(size);
 }
 
+template <class T>
+auto order(const Matrix<T>& matrix) {
+  return matrix.transposed ? CblasTrans : CblasNoTrans;
+}
+
 template <class T, class Gemm, class Gemv>
 void add_with_blas(const Matrix<const T>& a, const Matrix<const T>& b, const Matrix<T>& result,
                    Gemm gemm, Gemv gemv) {
+  const int inner = narrow(a.columns);
+  const int columns = narrow(b.columns);
   if (a.rows == 1) {
     // For one row, gemm would spend longer packing `b` than multiplying.
-    gemv(CblasRowMajor, CblasTrans, narrow(b.rows), narrow(b.columns), 1, b.data, narrow(b.step),
-         a.data, 1, 1, result.data, 1);
+    gemv(b.transposed ? CblasColMajor : CblasRowMajor, CblasTrans, inner, columns, 1, b.data,
+         narrow(b.step), a.data, a.transposed ? narrow(a.step) : 1, 1, result.data, 1);
   } else {
-    gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, narrow(a.rows), narrow(b.columns),
-         narrow(a.columns), 1, a.data, narrow(a.step), b.data, narrow(b.step), 1, result.data,
-         narrow(result.step));
+    gemm(CblasRowMajor, order(a), order(b), narrow(a.rows), columns, inner, 1, a.data,
+         narrow(a.step), b.data, narrow(b.step), 1, result.data, narrow(result.step));
   }
+}
+
+template <class T>
+const T* address(const Matrix<const T>& matrix, std::int64_t row, std::int64_t column) {
+  return matrix.data +
+         (matrix.transposed ? column * matrix.step + row : row * matrix.step + column);
 }
 
 template <class T>
 void add_with_loops(const Matrix<const T>& a, const Matrix<const T>& b, const Matrix<T>& result) {
   const std::int64_t columns = b.columns;
+  const std::int64_t step = b.transposed ? b.step : 1;
   for (std::int64_t row = 0; row < a.rows; ++row) {
     T* sums = result.data + row * result.step;
     for (std::int64_t inner = 0; inner < a.columns; ++inner) {
-      const auto factor = wrapping(a.data[row * a.step + inner]);
-      const T* terms = b.data + inner * b.step;
+      const T factor = *address(a, row, inner);
+      const T* terms = address(b, inner, 0);
       for (std::int64_t column = 0; column < columns; ++column) {
-        sums[column] = static_cast<T>(wrapping(sums[column]) + factor * wrapping(terms[column]));
+        sums[column] = Plus{}(sums[column], Times{}(factor, terms[column * step]));
       }
     }
   }

@@ -1,15 +1,18 @@
-#include "tensor/operators/broadcast.hpp"
+#include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/gemm.hpp"
+#include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/rules.hpp"
+#include "tensor/operators/math/operands.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
+#include <utility>
 
 namespace pleach::tensor::operators {
 namespace {
 
-using Supported = Elements<float, double, std::int32_t, std::int64_t>;
+using Supported = OneOf<float, double, std::int32_t, std::int64_t>;
 
 // The axes before the last two, along which matrices are stacked.
 template <class Axes>
@@ -19,7 +22,7 @@ Axes stack_of(const Axes& shape) {
 
 // A vector is one row on the left and one column on the right, and adds no axis to the result.
 std::vector<Type> type_rule(const Operands& in) {
-  const ElementType element = Supported::check(in);
+  const ElementType element = Supported::check(in, 2);
   if (!in.type(0).ranked || !in.type(1).ranked) return {unranked(element)};
   const Dimensions& a = in.type(0).shape;
   const Dimensions& b = in.type(1).shape;
@@ -60,13 +63,91 @@ void multiply(const Tensor& a, const Tensor& b, std::span<T> result) {
 }
 
 void kernel(const Operands& in, Results& out) {
-  Supported::dispatch(in, [&]<class T>(T) { multiply(in[0], in[1], out.elements<T>()); });
+  Supported::dispatch(in.type(0), [&]<class T>(T) { multiply(in[0], in[1], out.elements<T>()); });
+}
+
+Dimensions matrix_shape(const Type& type, bool transposed) {
+  Dimensions shape = shape_or_unknown(type, 2);
+  if (shape.size() != 2) throw Error("the first two inputs must be matrices");
+  if (transposed) std::swap(shape[0], shape[1]);
+  return shape;
+}
+
+// Before opset 7 the addend was stretched only if `broadcast` was 1.
+std::vector<Type> gemm_type_rule(const Operands& in) {
+  const ElementType element = Supported::check(in, 2);
+  const Dimensions a = matrix_shape(in.type(0), flag(in, "transA"));
+  const Dimensions b = matrix_shape(in.type(1), flag(in, "transB"));
+  if (differ(a[1], b[0])) throw Error("the inner dimensions differ");
+  Dimensions result = {a[0], b[1]};
+  const bool stretches = in.find<std::int64_t>("broadcast") == nullptr || flag(in, "broadcast");
+  if (in.given(2)) {
+    if (!stretches && !may_agree(shape_or_unknown(in.type(2), 2), result)) {
+      throw Error("the addend must have the shape of the result when broadcast is 0");
+    }
+    check_stretches(in.type(2), result, "the addend");
+  }
+  return {Type{element, std::move(result)}};
+}
+
+template <class T>
+Matrix<const T> matrix_of(const Tensor& value, bool transposed) {
+  const Shape& shape = value.shape();
+  return {value.elements<T>().data(), shape[transposed ? 1 : 0], shape[transposed ? 0 : 1],
+          shape[1], transposed};
+}
+
+// Makes each element `alpha * element + beta * addend`, working in the type of the factors.
+template <class T, class Factor>
+void scale_and_add(const Operands& in, Factor alpha, Factor beta, Results& out) {
+  const std::span<T> result = out.elements<T>();
+  const auto times = [](Factor factor, T x) { return Times{}(factor, static_cast<Factor>(x)); };
+  if (beta != 0) {
+    update_elements(out.shape(), result.data(), in[2], [=](T product, T addend) {
+      return converted<T>(Plus{}(times(alpha, product), times(beta, addend)));
+    });
+  } else if (alpha != 1) {
+    for (T& product : result) product = converted<T>(times(alpha, product));
+  }
+}
+
+bool is_whole(float value) { return std::trunc(value) == value && std::abs(value) < 0x1p63F; }
+
+// Integers stay exact under whole factors, and go through double under others.
+template <class T>
+void gemm(const Operands& in, Results& out) {
+  const std::span<T> result = out.elements<T>();
+  std::fill(result.begin(), result.end(), T{});
+  add_product<T>(matrix_of<T>(in[0], flag(in, "transA")), matrix_of<T>(in[1], flag(in, "transB")),
+                 {result.data(), out.shape()[0], out.shape()[1]});
+  const float alpha = in.get<float>("alpha");
+  const float beta = in.given(2) ? in.get<float>("beta") : 0;
+  if constexpr (std::is_floating_point_v<T>) {
+    scale_and_add<T, T>(in, alpha, beta, out);
+  } else if (is_whole(alpha) && is_whole(beta)) {
+    scale_and_add<T>(in, static_cast<std::int64_t>(alpha), static_cast<std::int64_t>(beta), out);
+  } else {
+    scale_and_add<T, double>(in, alpha, beta, out);
+  }
+}
+
+void gemm_kernel(const Operands& in, Results& out) {
+  Supported::dispatch(in.type(0), [&]<class T>(T) { gemm<T>(in, out); });
 }
 
 }  // namespace
 
-Operator matmul() {
-  return {.name = "MatMul", .inputs = {2}, .type_rule = type_rule, .kernel = kernel};
+std::vector<Operator> matrix_operators() {
+  return {{.name = "MatMul", .inputs = {2}, .type_rule = type_rule, .kernel = kernel},
+          {.name = "Gemm",
+           .inputs = {2, 3},
+           .attributes = {{"alpha", AttributeType::real, 1.0F},
+                          {"beta", AttributeType::real, 1.0F},
+                          {"broadcast", AttributeType::integer},
+                          {"transA", AttributeType::integer, 0},
+                          {"transB", AttributeType::integer, 0}},
+           .type_rule = gemm_type_rule,
+           .kernel = gemm_kernel}};
 }
 
 }  // namespace pleach::tensor::operators

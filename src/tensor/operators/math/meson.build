@@ -3,7 +3,10 @@ math_sources = files(
   'conv.cpp',
   'gemm.cpp',
   'matmul.cpp',
-  'max_pool.cpp',
-  'relu.cpp',
+  'normalize.cpp',
+  'pool.cpp',
+  'reduce.cpp',
+  'select.cpp',
+  'unary.cpp',
   'window.cpp',
 )

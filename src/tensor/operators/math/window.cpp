@@ -62,22 +62,32 @@ class Window::Settings {
   }
 
   Axis axis(std::size_t index, std::int64_t input, std::int64_t kernel) const {
-    check_range("the kernel's size", kernel, 1);
-    Axis axis{element_count({input}), kernel, strides_[index], dilations_[index], pads_[index], 0};
+    Axis axis{
+        element_count({input}),         kernel, strides_[index], dilations_[index], pads_[index],
+        pads_[strides_.size() + index], 0};
     const std::int64_t extent = (kernel - 1) * axis.dilation + 1;
     if (mode_.starts_with("SAME")) {
       axis.output = divide_up(input, axis.stride);
       const auto padding =
           std::max<std::int64_t>((axis.output - 1) * axis.stride + extent - input, 0);
       axis.before = mode_ == "SAME_UPPER" ? padding / 2 : padding - padding / 2;
+      axis.after = padding - axis.before;
       return axis;
     }
-    const std::int64_t slack = axis.before + input + pads_[strides_.size() + index] - extent;
+    const std::int64_t slack = axis.before + input + axis.after - extent;
     axis.output = round_up_ ? divide_up(slack, axis.stride) + 1 : divide_up(slack + 1, axis.stride);
     if (axis.output < 1) throw Error("the window is larger than the padded input");
     // Rounding up never keeps a last window that starts in the padding at the end.
     if (round_up_ && (axis.output - 1) * axis.stride >= axis.before + input) --axis.output;
     return axis;
+  }
+
+  // Whether the output is as long as the input along an axis, whatever that length is.
+  bool keeps_size(std::size_t index, std::optional<std::int64_t> kernel) const {
+    if (strides_[index] != 1) return false;
+    if (mode_.starts_with("SAME")) return true;
+    return kernel &&
+           pads_[index] + pads_[strides_.size() + index] == (*kernel - 1) * dilations_[index];
   }
 
  private:
@@ -88,8 +98,8 @@ class Window::Settings {
   bool round_up_;
 };
 
-Dimensions Window::output_shape(const Operands& in, const Dimensions& kernel, bool round_up) {
-  const Dimensions& input = in.type(0).shape;
+Dimensions Window::output_shape(const Operands& in, const Dimensions& input,
+                                const Dimensions& kernel, bool round_up) {
   if (input.size() < 3) throw Error("the input needs a batch, a channel and a spatial axis");
   if (input.size() != kernel.size() + 2) {
     throw Error("the kernel must have one dimension for each spatial axis");
@@ -99,8 +109,11 @@ Dimensions Window::output_shape(const Operands& in, const Dimensions& kernel, bo
   for (std::size_t index = 0; index < kernel.size(); ++index) {
     const auto input_size = fixed(input[index + 2]);
     const auto kernel_size = fixed(kernel[index]);
+    if (kernel_size) check_range("the kernel's size", *kernel_size, 1);
     if (input_size && kernel_size) {
       result[index] = settings.axis(index, *input_size, *kernel_size).output;
+    } else if (settings.keeps_size(index, kernel_size)) {
+      result[index] = input[index + 2];
     }
   }
   return result;
@@ -111,6 +124,7 @@ Window::Window(const Operands& in, const Shape& kernel, bool round_up)
   const Settings settings{in, kernel.size(), round_up};
   for (std::size_t index = 0; index < kernel.size(); ++index) {
     axes_.push_back(settings.axis(index, in[0].shape()[index + 2], kernel[index]));
+    most_reads_ *= std::min(axes_.back().kernel, axes_.back().input);
     input_size_ *= axes_.back().input;
     output_size_ *= axes_.back().output;
   }
@@ -122,51 +136,92 @@ bool Window::pointwise() const {
   });
 }
 
-// Rows run along the last axis. Gives nothing for a row that lies in the padding.
-std::optional<std::int64_t> Window::input_row(std::int64_t output_row, std::int64_t tap_row) const {
-  std::int64_t row = 0;
-  std::int64_t step = 1;
-  for (auto axis = axes_.rbegin() + 1; axis != axes_.rend(); ++axis) {
-    const std::int64_t position = output_row % axis->output * axis->stride +
-                                  tap_row % axis->kernel * axis->dilation - axis->before;
-    if (position < 0 || position >= axis->input) return std::nullopt;
-    row += position * step;
-    step *= axis->input;
-    output_row /= axis->output;
-    tap_row /= axis->kernel;
-  }
-  return row;
+std::pair<std::int64_t, std::int64_t> Window::Axis::taps_between(std::int64_t at, std::int64_t low,
+                                                                 std::int64_t high) const {
+  const auto first_from = [&](std::int64_t position) {
+    return std::clamp<std::int64_t>(divide_up(position + before - at * stride, dilation), 0,
+                                    kernel);
+  };
+  return {first_from(low), first_from(high)};
 }
 
+// The counts along each axis multiply. They are built from the last axis outwards, and backwards
+// along each, so that the counts so far are overwritten last.
+void Window::count_taps(bool padded, double* counts) const {
+  counts[0] = 1;
+  std::int64_t size = 1;
+  for (auto axis = axes_.rbegin(); axis != axes_.rend(); size *= axis->output, ++axis) {
+    for (std::int64_t at = axis->output - 1; at >= 0; --at) {
+      const auto [begin, end] =
+          padded ? axis->taps_between(at, -axis->before, axis->input + axis->after)
+                 : axis->taps_between(at, 0, axis->input);
+      const auto count = static_cast<double>(end - begin);
+      for (std::int64_t index = 0; index < size; ++index)
+        counts[at * size + index] = count * counts[index];
+    }
+  }
+}
+
+// A row has at most one run for each tap, and each run holds at least one read.
 std::span<Window::Run> Window::room(std::int64_t outputs, Results& out) const {
   const std::int64_t row = axes_.back().output;
-  return out.scratch<Run>(std::min({outputs / row + 2, outputs, output_size_ / row}) * taps_);
+  const std::int64_t rows = std::min({outputs / row + 2, outputs, output_size_ / row});
+  const std::int64_t reads = std::min(outputs, output_size_) * most_reads_;
+  return out.scratch<Run>(taps_ > reads / rows ? reads : rows * taps_);
+}
+
+// Adds the runs along the last axis, from the row of taps and the row of inputs in `base`.
+Window::Run* Window::add_row(Run base, const Segment& segment, Run* next) const {
+  const Axis& axis = axes_.back();
+  for (std::int64_t tap = 0; tap < axis.kernel;) {
+    // Along the row, output i reads input i * stride + shift.
+    const std::int64_t shift = tap * axis.dilation - axis.before;
+    const std::int64_t begin = std::max(segment.low, divide_up(-shift, axis.stride));
+    const std::int64_t end = std::min(segment.high, divide_up(axis.input - shift, axis.stride));
+    if (end <= segment.low) break;
+    if (begin >= end) {
+      // The next tap to read anything is no earlier than the first that output `end - 1` can use.
+      tap = axis.taps_between(end - 1, 0, axis.input).first;
+      continue;
+    }
+    *next++ = {.tap = base.tap * axis.kernel + tap++,
+               .input = base.input * axis.input + begin * axis.stride + shift,
+               .output = segment.start + begin,
+               .count = end - begin};
+  }
+  return next;
+}
+
+// Adds the runs for the taps along the axes from `index` on, over which `row` is one of `rows`.
+// `base` holds the tap and the input that the earlier axes have reached.
+Window::Run* Window::add_rows(std::size_t index, std::int64_t rows, std::int64_t row, Run base,
+                              const Segment& segment, Run* next) const {
+  if (index + 1 == axes_.size()) return add_row(base, segment, next);
+  const Axis& axis = axes_[index];
+  rows /= axis.output;
+  const std::int64_t at = row / rows;
+  const auto [begin, end] = axis.taps_between(at, 0, axis.input);
+  for (std::int64_t tap = begin; tap < end; ++tap) {
+    Run deeper = base;
+    deeper.tap = base.tap * axis.kernel + tap;
+    deeper.input = base.input * axis.input + at * axis.stride + tap * axis.dilation - axis.before;
+    next = add_rows(index + 1, rows, row % rows, deeper, segment, next);
+  }
+  return next;
 }
 
 std::span<const Window::Run> Window::runs(std::int64_t first, std::int64_t last,
                                           std::span<Run> room) const {
-  const Axis& axis = axes_.back();
-  std::size_t used = 0;
-  for (std::int64_t row = first / axis.output; row * axis.output < last; ++row) {
-    const std::int64_t start = row * axis.output;
-    const std::int64_t low = std::max(first, start) - start;
-    const std::int64_t high = std::min(last - start, axis.output);
-    for (std::int64_t tap_row = 0; tap_row * axis.kernel < taps_; ++tap_row) {
-      const std::optional<std::int64_t> source = input_row(row, tap_row);
-      for (std::int64_t tap = 0; source && tap < axis.kernel; ++tap) {
-        // Along the row, output i reads input i * stride + shift.
-        const std::int64_t shift = tap * axis.dilation - axis.before;
-        const std::int64_t begin = std::max(low, divide_up(-shift, axis.stride));
-        const std::int64_t end = std::min(high, divide_up(axis.input - shift, axis.stride));
-        if (begin >= end) continue;
-        room[used++] = {.tap = tap_row * axis.kernel + tap,
-                        .input = *source * axis.input + begin * axis.stride + shift,
-                        .output = start + begin - first,
-                        .count = end - begin};
-      }
-    }
+  const std::int64_t width = axes_.back().output;
+  Run* next = room.data();
+  for (std::int64_t row = first / width; row * width < last; ++row) {
+    const std::int64_t start = row * width;
+    const Segment segment{.low = std::max(first, start) - start,
+                          .high = std::min(last - start, width),
+                          .start = start - first};
+    next = add_rows(0, output_size_ / width, row, {}, segment, next);
   }
-  return room.first(used);
+  return {room.data(), next};
 }
 
 }  // namespace pleach::tensor::operators

@@ -3,7 +3,8 @@
 #include "tensor/operators/rules.hpp"
 
 #include <cstdint>
-#include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace pleach::tensor::operators {
@@ -27,7 +28,8 @@ class Window {
   };
 
   /// The spatial dimensions of the result, for a type rule. Throws `Error` for bad attributes.
-  static Dimensions output_shape(const Operands& in, const Dimensions& kernel, bool round_up);
+  static Dimensions output_shape(const Operands& in, const Dimensions& input,
+                                 const Dimensions& kernel, bool round_up);
 
   /// For a kernel, whose operands `output_shape` has accepted.
   Window(const Operands& in, const Shape& kernel, bool round_up);
@@ -37,6 +39,12 @@ class Window {
   std::int64_t output_size() const { return output_size_; }
   std::int64_t stride() const { return axes_.back().stride; }
 
+  /// No output reads more inputs than this, however many taps there are.
+  std::int64_t most_reads() const { return most_reads_; }
+
+  /// Writes, for each output, how many of its taps fall on the input, or on the `padded` input.
+  void count_taps(bool padded, double* counts) const;
+
   /// Whether each output reads just the input at its own position.
   bool pointwise() const;
 
@@ -44,7 +52,8 @@ class Window {
   std::span<Run> room(std::int64_t outputs, Results& out) const;
 
   /// Every read made by the outputs from `first` up to `last`, which are numbered from 0 in the
-  /// runs. Each output meets its taps in order, and taps that fall on padding are left out.
+  /// runs. Each output meets its taps in order, and taps that fall on padding are left out, at no
+  /// cost.
   std::span<const Run> runs(std::int64_t first, std::int64_t last, std::span<Run> room) const;
 
  private:
@@ -54,14 +63,30 @@ class Window {
     std::int64_t stride;
     std::int64_t dilation;
     std::int64_t before;
+    std::int64_t after;
     std::int64_t output;
+
+    // The first tap of output `at` that falls on or after position `low` of the input, and the
+    // first that falls on or after `high`.
+    std::pair<std::int64_t, std::int64_t> taps_between(std::int64_t at, std::int64_t low,
+                                                       std::int64_t high) const;
+  };
+  // The outputs from `low` up to `high` in one row, which runs along the last axis. The runs number
+  // the row's first output `start`.
+  struct Segment {
+    std::int64_t low;
+    std::int64_t high;
+    std::int64_t start;
   };
   class Settings;
 
-  std::optional<std::int64_t> input_row(std::int64_t output_row, std::int64_t tap_row) const;
+  Run* add_rows(std::size_t index, std::int64_t rows, std::int64_t row, Run base,
+                const Segment& segment, Run* next) const;
+  Run* add_row(Run base, const Segment& segment, Run* next) const;
 
   std::vector<Axis> axes_;
   std::int64_t taps_;
+  std::int64_t most_reads_ = 1;
   std::int64_t input_size_ = 1;
   std::int64_t output_size_ = 1;
 };

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "support/errors.hpp"
+#include "tensor/operators/rules.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+// Checks for operators whose inputs are optional or of several element types.
+
+namespace pleach::tensor::operators {
+
+template <Element... Ts>
+struct OneOf {
+  /// Checks the element type of one input, which errors call `what`.
+  static ElementType check(const Type& type, const char* what) {
+    if (((type.element == element_type_of<Ts>) || ...)) return type.element;
+    throw Error(std::string{what} + " must be one of " +
+                support::joined(std::array{element_type_of<Ts>...}, name_of));
+  }
+
+  /// The element type that the inputs share. Those from `required` on may be left out.
+  static ElementType check(const Operands& in, std::size_t required = 1) {
+    for (std::size_t index = 1; index < in.size(); ++index) {
+      if ((index < required || in.given(index)) && in.type(index).element != in.type(0).element) {
+        throw Error("the element types differ");
+      }
+    }
+    return check(in.type(0), "the element type");
+  }
+
+  /// Calls `kernel(T{})` for the `T` that an input holds.
+  template <class Kernel>
+  static void dispatch(const Type& type, const Kernel& kernel) {
+    ((type.element == element_type_of<Ts> ? kernel(Ts{}) : void()), ...);
+  }
+};
+
+using Reals = OneOf<float, double>;
+
+/// The dimensions of a type that must have `rank` of them if the operation is to succeed.
+inline Dimensions shape_or_unknown(const Type& type, std::size_t rank) {
+  return type.ranked ? type.shape : Dimensions(rank);
+}
+
+/// Whether two shapes may turn out to be the same.
+inline bool may_agree(const Dimensions& a, const Dimensions& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](const Dimension& x, const Dimension& y) { return !differ(x, y); });
+}
+
+/// Checks that an input, which errors call `what`, broadcasts to `shape` without enlarging it.
+inline void check_stretches(const Type& type, const Dimensions& shape, const char* what) {
+  const auto fits = [](const Dimension& from, const Dimension& to) {
+    return fixed(from) == 1 || !differ(from, to);
+  };
+  if (type.shape.size() > shape.size() ||
+      !std::equal(type.shape.rbegin(), type.shape.rend(), shape.rbegin(), fits)) {
+    throw Error(std::string{what} + " does not broadcast to the shape of the result");
+  }
+}
+
+/// The product of the sizes of the axes from `first` up to `last`.
+inline std::int64_t size_between(const Shape& shape, std::size_t first, std::size_t last) {
+  std::int64_t size = 1;
+  for (std::size_t axis = first; axis < last; ++axis) size *= shape[axis];
+  return size;
+}
+
+/// A tensor seen as having three axes: those before some neighbouring axes, them, and those after.
+struct AroundAxes {
+  AroundAxes(const Shape& shape, std::size_t first, std::size_t last)
+      : outer{size_between(shape, 0, first)},
+        size{size_between(shape, first, last)},
+        inner{size_between(shape, last, shape.size())} {}
+
+  std::int64_t outer;
+  std::int64_t size;
+  std::int64_t inner;
+};
+
+}  // namespace pleach::tensor::operators

@@ -1,0 +1,228 @@
+#include "tensor/operators/math/arithmetic.hpp"
+#include "tensor/operators/math/loops.hpp"
+#include "tensor/operators/math/math.hpp"
+#include "tensor/operators/math/operands.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <utility>
+
+// A reduction is a broadcast run backwards: its result, with the reduced axes kept at size 1,
+// stretches over the input, and each element of the input is folded into the one that it meets.
+
+namespace pleach::tensor::operators {
+namespace {
+
+using Signed = OneOf<float, double, std::int32_t, std::int64_t>;
+using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
+using Ordered = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
+
+template <class T, class Total, class Combine>
+void fold(const Tensor& x, const Shape& kept, std::span<Total> totals, Total identity,
+          Combine combine) {
+  std::fill_n(totals.data(), totals.size(), identity);
+  if (x.bytes().empty()) return;
+  const Broadcast walk{x.shape(), kept};
+  const T* elements = x.elements<T>().data();
+  walk.for_each_row([&](std::int64_t x_at, std::int64_t, std::int64_t total_at) {
+    const std::int64_t size = walk.row().size;
+    const T* row = elements + x_at;
+    Total* to = totals.data() + total_at;
+    if (walk.row().b_step == 0) {
+      *to = combine(*to, fold_row(row, size, identity, combine));
+    } else {
+      for (std::int64_t index = 0; index < size; ++index) {
+        to[index] = combine(to[index], static_cast<Total>(row[index]));
+      }
+    }
+  });
+}
+
+// Reduces the first input to the shape `kept`.
+using Reduction = void (*)(const Operands& in, const Shape& kept, Results& out);
+
+template <class Choose>
+void extreme(const Operands& in, const Shape& kept, Results& out) {
+  Ordered::dispatch(in.type(0), [&]<class T>(T) {
+    fold<T>(in[0], kept, out.elements<T>(), Choose::template identity<T>(), Choose{});
+  });
+}
+
+// Sums are taken in 64 bits. The mean of nothing is a NaN, or 0 for integers.
+template <class T>
+void add_up(const Tensor& x, const Shape& kept, bool average, Results& out) {
+  using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
+  const std::span<T> result = out.elements<T>();
+  const std::span<Total> totals = out.scratch<Total>(result.size());
+  fold<T>(x, kept, totals, Total{}, Plus{});
+  const std::int64_t count = average ? element_count(x.shape()) / std::ssize(result) : 1;
+  const auto divisor = static_cast<Total>(std::is_integral_v<T> && count == 0 ? 1 : count);
+  std::transform(totals.data(), totals.data() + totals.size(), result.data(),
+                 [divisor](Total total) { return static_cast<T>(total / divisor); });
+}
+
+template <bool Average>
+void total(const Operands& in, const Shape& kept, Results& out) {
+  Signed::dispatch(in.type(0), [&]<class T>(T) { add_up<T>(in[0], kept, Average, out); });
+}
+
+// How many axes are listed, if that is known.
+std::optional<std::int64_t> axis_count(const Operands& in) {
+  if (!in.given(1)) return 0;
+  return in.type(1).ranked ? fixed(in.type(1).shape[0]) : std::nullopt;
+}
+
+std::vector<bool> reduced_axes(const Operands& in) {
+  const std::size_t rank = in.type(0).shape.size();
+  const bool all = axis_count(in) == 0;
+  std::vector<bool> reduced(rank, all);
+  if (all) return reduced;
+  for (const std::int64_t axis : in[1].elements<std::int64_t>()) {
+    const std::size_t index = axis_index(axis, rank);
+    if (reduced[index]) throw Error("axis " + std::to_string(index) + " is listed twice");
+    reduced[index] = true;
+  }
+  return reduced;
+}
+
+template <class Axes>
+Axes reduced_shape(const Axes& shape, const std::vector<bool>& reduced, bool keep) {
+  Axes result;
+  result.reserve(shape.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (!reduced[axis]) {
+      result.push_back(shape[axis]);
+    } else if (keep) {
+      result.emplace_back(1);
+    }
+  }
+  return result;
+}
+
+// What is known of the result when the input has a rank, but the axes are not known.
+Type type_for_any_axes(const Operands& in, bool keep) {
+  Type result = in.type(0);
+  const std::optional<std::int64_t> count = axis_count(in);
+  if (count > std::ssize(result.shape)) throw Error("more axes are listed than the input has");
+  if (keep) {
+    for (Dimension& each : result.shape) {
+      if (fixed(each) != 1) each = Unknown{};
+    }
+    return result;
+  }
+  if (!count || *count < 0) return unranked(result.element);
+  return {result.element, Dimensions(std::ssize(result.shape) - *count)};
+}
+
+bool does_nothing(const Operands& in) {
+  return flag(in, "noop_with_empty_axes") && axis_count(in) == 0;
+}
+
+template <class Supported>
+std::vector<Type> type_rule(const Operands& in) {
+  const Type& x = in.type(0);
+  Supported::check(x, "the element type");
+  if (in.given(1)) check_list(in.type(1), "the axes");
+  const bool keep = flag(in, "keepdims");
+  if (does_nothing(in)) return {x};
+  const bool all = axis_count(in) == 0;
+  if (!x.ranked) return {all && !keep ? Type{x.element} : x};
+  if (!all && !in.known(1)) return {type_for_any_axes(in, keep)};
+  return {Type{x.element, reduced_shape(x.shape, reduced_axes(in), keep)}};
+}
+
+template <Reduction Reduce>
+void kernel(const Operands& in, Results& out) {
+  if (does_nothing(in)) return out.share(in[0]);
+  if (flag(in, "keepdims")) return Reduce(in, out.shape(), out);
+  Reduce(in, reduced_shape(in[0].shape(), reduced_axes(in), true), out);
+}
+
+template <class Supported, Reduction Reduce>
+Operator reduction(std::string name) {
+  return {.name = std::move(name),
+          .inputs = {1, 2},
+          .attributes = {{"keepdims", AttributeType::integer, 1},
+                         {"noop_with_empty_axes", AttributeType::integer, 0}},
+          .type_rule = type_rule<Supported>,
+          .kernel = kernel<Reduce>};
+}
+
+std::vector<Type> global_type_rule(const Operands& in) {
+  Reals::check(in);
+  Type result = in.type(0);
+  if (!result.ranked) return {result};
+  if (result.shape.size() < 2) throw Error("the input needs a batch and a channel axis");
+  std::fill(result.shape.begin() + 2, result.shape.end(), Dimension{1});
+  return {std::move(result)};
+}
+
+template <Reduction Reduce>
+Operator global_pool(std::string name) {
+  return {.name = std::move(name),
+          .type_rule = global_type_rule,
+          .kernel = [](const Operands& in, Results& out) { Reduce(in, out.shape(), out); }};
+}
+
+std::vector<Type> arg_max_type_rule(const Operands& in) {
+  Numbers::check(in);
+  flag(in, "select_last_index");
+  const bool keep = flag(in, "keepdims");
+  if (!in.type(0).ranked) return {unranked(ElementType::int64)};
+  const Dimensions& shape = in.type(0).shape;
+  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), shape.size());
+  if (fixed(shape[axis]) == 0) throw Error("axis " + std::to_string(axis) + " is empty");
+  std::vector<bool> reduced(shape.size());
+  reduced[axis] = true;
+  return {Type{ElementType::int64, reduced_shape(shape, reduced, keep)}};
+}
+
+// Ties go to the element that is met first, so the last index is found by going backwards.
+template <class T>
+void arg_max(const T* x, const AroundAxes& axes, bool last, Results& out) {
+  const auto [outer, size, inner] = axes;
+  const std::int64_t start = last ? size - 1 : 0;
+  T* best = out.scratch<T>(inner).data();
+  std::int64_t* found = out.elements<std::int64_t>().data();
+  for (std::int64_t block = 0; block < outer; ++block, x += size * inner, found += inner) {
+    std::copy_n(x + start * inner, inner, best);
+    std::fill_n(found, inner, start);
+    for (std::int64_t step = 1; step < size; ++step) {
+      const std::int64_t position = last ? start - step : step;
+      const T* row = x + position * inner;
+      for (std::int64_t index = 0; index < inner; ++index) {
+        if (!exceeds(row[index], best[index])) continue;
+        best[index] = row[index];
+        found[index] = position;
+      }
+    }
+  }
+}
+
+void arg_max_kernel(const Operands& in, Results& out) {
+  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), in[0].shape().size());
+  Numbers::dispatch(in.type(0), [&]<class T>(T) {
+    arg_max(in[0].elements<T>().data(), {in[0].shape(), axis, axis + 1},
+            flag(in, "select_last_index"), out);
+  });
+}
+
+}  // namespace
+
+std::vector<Operator> reducing_operators() {
+  return {reduction<Ordered, extreme<Larger>>("ReduceMax"),
+          reduction<Ordered, extreme<Smaller>>("ReduceMin"),
+          reduction<Signed, total<true>>("ReduceMean"),
+          reduction<Signed, total<false>>("ReduceSum"),
+          global_pool<total<true>>("GlobalAveragePool"),
+          global_pool<extreme<Larger>>("GlobalMaxPool"),
+          {.name = "ArgMax",
+           .attributes = {{"axis", AttributeType::integer, 0},
+                          {"keepdims", AttributeType::integer, 1},
+                          {"select_last_index", AttributeType::integer, 0}},
+           .type_rule = arg_max_type_rule,
+           .kernel = arg_max_kernel}};
+}
+
+}  // namespace pleach::tensor::operators
