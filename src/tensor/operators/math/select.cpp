@@ -75,11 +75,21 @@ void overwrite(const Shape& shape, T* result, const bool* holds, const Tensor& s
   const Broadcast walk{shape, source.shape()};
   const T* elements = source.elements<T>().data();
   walk.for_each_row([&](std::int64_t result_at, std::int64_t, std::int64_t source_at) {
-    const auto [size, _, step] = walk.row();
-    for (std::int64_t index = 0; index < size; ++index) {
-      const T chosen = elements[source_at + index * step];
-      const T other = result[result_at + index];
-      result[result_at + index] = holds[result_at + index] ? chosen : other;
+    // g++ vectorises a choice by bytes, but not one by bools.
+    const auto* mask = reinterpret_cast<const unsigned char*>(holds + result_at);
+    const T* from = elements + source_at;
+    T* to = result + result_at;
+    const auto choose = [=, size = walk.row().size](auto element) {
+      for (std::int64_t index = 0; index < size; ++index) {
+        const T chosen = element(index);
+        const T other = to[index];
+        to[index] = mask[index] != 0 ? chosen : other;
+      }
+    };
+    if (walk.row().b_step == 0) {
+      choose([same = *from](std::int64_t) { return same; });
+    } else {
+      choose([from](std::int64_t index) { return from[index]; });
     }
   });
 }
