@@ -1,4 +1,5 @@
-// A portfolio that is revalued as prices change, and a spreadsheet with a circular reference.
+// A portfolio that is revalued as prices change, a spreadsheet with a circular reference, and
+// images under a byte budget.
 #include <pleach/query.hpp>
 
 #include <cstdlib>
@@ -37,6 +38,14 @@ std::string target(pleach::Query& q, const std::string& cell) {
   const std::string* link = q.find<Link>(cell);
   return link != nullptr ? q.get<target>(*link) : cell;
 }
+
+struct Image {
+  std::vector<char> pixels;
+};
+
+std::size_t byte_size(const Image& image) { return image.pixels.size(); }
+
+Image render(pleach::Query&, int page) { return {std::vector(1000, static_cast<char>(page))}; }
 
 void check(bool holds, const char* claim) {
   std::cout << (holds ? "ok: " : "FAILED: ") << claim << '\n';
@@ -86,9 +95,21 @@ void follow_links() {
   check(engine.get<target>("A1") == "C1", "an edit breaks it");
 }
 
+void turn_pages() {
+  pleach::Engine engine;
+  engine.set_budget(2500);
+  const pleach::Hold cover = engine.hold<render>(0);
+  for (int page = 0; page != 10; ++page) {
+    engine.get<render>(page);
+  }
+  check(engine.bytes_held() == 2000, "two pages fit");
+  check(cover.ready(), "and the cover is one of them");
+}
+
 }  // namespace
 
 int main() {
   revalue();
   follow_links();
+  turn_pages();
 }

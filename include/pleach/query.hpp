@@ -5,6 +5,7 @@
 #include <pleach/query/call.hpp>
 #include <pleach/query/engine.hpp>
 #include <pleach/query/errors.hpp>
+#include <pleach/query/hold.hpp>
 #include <pleach/query/input.hpp>
 #include <pleach/query/query.hpp>
 #include <pleach/query/settings.hpp>

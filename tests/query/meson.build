@@ -11,6 +11,7 @@ endforeach
 
 query_tests = executable(
   'query_tests',
+  'budget.cpp',
   'edits.cpp',
   'failures.cpp',
   'libraries.cpp',

@@ -11,6 +11,9 @@ namespace {
 // Time advances with each edit and each get.
 class History {
  public:
+  // A query that runs with no value to compare with counts as changed, if it had a reason to run.
+  void dropped(int index) { dropped_.insert(index); }
+
   void wrote(int slot) { last_write_ = written_[slot] = ++now_; }
 
   // Takes in the evaluation for one get, and returns the queries in it that have a reason to run.
@@ -21,7 +24,7 @@ class History {
       Seen& seen = seen_[index];
       // An exception has no equality, so a failure that is computed afresh is a change.
       if (seen.at == 0 || visit.outcome != seen.visit.outcome ||
-          (is_failure(visit.outcome) && is_stale(seen))) {
+          ((is_failure(visit.outcome) || dropped_.contains(index)) && is_stale(seen))) {
         seen.changed = now_;
       }
     }
@@ -34,6 +37,7 @@ class History {
       seen.visit = visit;
       seen.at = now_;
     }
+    dropped_.clear();
     return stale;
   }
 
@@ -55,6 +59,7 @@ class History {
   }
 
   std::map<int, Seen> seen_;
+  std::set<int> dropped_;
   std::array<int, input_count> written_{};
   int last_write_ = 0;
   int now_ = 0;
@@ -155,6 +160,174 @@ void check_interruptions(unsigned first_seed, unsigned programs) {
   CHECK(interruptions > programs * rounds / 20);
 }
 
+// Sees each value of a sized query come and go, with no help from the engine.
+struct Ledger {
+  static std::size_t size_of(int index) { return 1 + index % 4; }
+  bool has(int index) const { return tokens.contains(index) && !tokens.at(index).expired(); }
+
+  std::size_t bytes() const {
+    std::size_t sum = 0;
+    for (const auto& [index, token] : tokens) {
+      sum += has(index) ? size_of(index) : 0;
+    }
+    return sum;
+  }
+
+  std::map<int, std::weak_ptr<int>> tokens;
+  std::vector<int> made_afresh;
+  int lost_while_read = 0;
+};
+
+struct Sized {
+  int value;
+  std::shared_ptr<int> index;  // one for all the values of a query
+
+  friend bool operator==(const Sized& a, const Sized& b) { return a.value == b.value; }
+  friend std::size_t byte_size(const Sized& sized) { return Ledger::size_of(*sized.index); }
+};
+
+bool is_sized(int index) { return index % 4 != 2; }
+
+// The same programs, with most of their queries sized. All have one name, for the paths of cycles.
+namespace plain {
+int step(Query& q, int index);
+}
+namespace sized {
+Sized step(Query& q, int index);
+}
+
+int plain::step(Query& q, int index) {
+  struct Reader : SlotReader {
+    std::vector<int> borrowed = {};
+    int call(int other) {
+      if (!is_sized(other)) {
+        return q.get<plain::step>(other);
+      }
+      const int value = q.get<sized::step>(other).value;
+      borrowed.push_back(other);
+      return value;
+    }
+  } reader{{q}};
+  const int value = interpret(q.service<const Program>(), index, reader);
+  Ledger& ledger = q.service<Ledger>();
+  for (const int other : reader.borrowed) {
+    ledger.lost_while_read += static_cast<int>(!ledger.has(other));
+  }
+  return value;
+}
+
+Sized sized::step(Query& q, int index) {
+  const int value = plain::step(q, index);
+  Ledger& ledger = q.service<Ledger>();
+  std::shared_ptr<int> token = ledger.tokens[index].lock();
+  if (token == nullptr) {
+    ledger.tokens[index] = token = std::make_shared<int>(index);
+    ledger.made_afresh.push_back(index);
+  }
+  return {value, token};
+}
+
+struct BudgetTrial : Trial {
+  explicit BudgetTrial(unsigned seed) : Trial{seed} {
+    engine.provide(ledger);
+    engine.observe([this](const QueryCall& call) {
+      const auto* keys = call.keys<sized::step>();
+      ran.push_back(std::get<0>(keys != nullptr ? *keys : *call.keys<plain::step>()));
+      lacked_value.push_back(keys != nullptr && !ledger.has(ran.back()));
+    });
+  }
+
+  // Sometimes changes the budget, and which query is held.
+  void adjust() {
+    if (random.below(4) == 0) {
+      constexpr std::array<std::size_t, 5> budgets{0, 2, 5, 9, 1000};
+      engine.set_budget(budget = budgets[random.below(budgets.size())]);
+    }
+    if (const int index = random.below(8 * program.size()); index < std::ssize(program)) {
+      held = is_sized(index) ? index : -1;
+      hold = is_sized(index) ? engine.hold<sized::step>(index) : Hold{};
+    }
+  }
+
+  int ask(int root) {
+    lacked_value.clear();
+    ledger.made_afresh.clear();
+    try {
+      return is_sized(root) ? engine.get<sized::step>(root).value : engine.get<plain::step>(root);
+    } catch (...) {
+      return failure_code();
+    }
+  }
+
+  void check_bytes() const {
+    REQUIRE(ledger.lost_while_read == 0);
+    REQUIRE(engine.bytes_held() == ledger.bytes());
+    REQUIRE(ledger.bytes() <= std::max(budget, ledger.has(held) ? Ledger::size_of(held) : 0));
+  }
+
+  // Beyond the runs that it would make with no budget, the engine may only restore a value that is
+  // gone, for one that asks for it. Returns how often it did.
+  unsigned check_runs(const Scratch& scratch, int root) {
+    for (const int index : ledger.made_afresh) {
+      history.dropped(index);
+    }
+    const std::set<int> stale = history.advance(scratch);
+    std::set<int> asked{root};
+    std::set<int> seen;
+    unsigned restored = 0;
+    for (std::size_t i = 0; i != ran.size(); ++i) {
+      const int index = ran[i];
+      CAPTURE(i, ran, stale);
+      REQUIRE(scratch.visits.contains(index));
+      const Scratch::Visit& visit = scratch.visits.at(index);
+      const bool first = seen.insert(index).second;
+      if (!first || !stale.contains(index)) {
+        REQUIRE(asked.contains(index));
+        REQUIRE((is_failure(visit.outcome) ? first : lacked_value[i]));
+        restored += static_cast<unsigned>(!is_failure(visit.outcome));
+      }
+      REQUIRE((first || (index != held && budget != 1000)));
+      asked.insert(visit.queries.begin(), visit.queries.end());
+    }
+    return restored;
+  }
+
+  Ledger ledger;
+  std::size_t budget = 1000;
+  int held = -1;
+  Hold hold;
+  std::vector<bool> lacked_value;  // for each of `ran`
+};
+
+void check_budgets(unsigned first_seed, unsigned programs) {
+  unsigned restored = 0;
+  for (unsigned seed = first_seed; seed != first_seed + programs; ++seed) {
+    BudgetTrial trial{seed};
+    for (int round = 0; round != rounds; ++round) {
+      trial.adjust();
+      const int root = trial.next_root();
+      CAPTURE(seed, round, root, trial.budget, trial.held);
+      // The history cannot follow a get that is interrupted, so those come last.
+      const bool late = round >= rounds - 15;
+      const bool limited = late && trial.random.below(2) == 0;
+      const auto depth = static_cast<std::size_t>(trial.random.below(4));
+      trial.engine.set_limits(limited ? Limits{.depth = depth} : Limits{});
+      const Scratch scratch{trial.program, trial.inputs, root};
+      if (const int result = trial.ask(root); !limited || result != -1) {
+        REQUIRE(result == scratch.outcome);
+        REQUIRE((root != trial.held || trial.hold.ready() != is_failure(result)));
+      }
+      trial.check_bytes();
+      restored += late ? 0 : trial.check_runs(scratch, root);
+    }
+  }
+  CHECK(restored > programs * rounds / 50);
+}
+
+TEST_CASE("random programs under a byte budget stay right, and run again only what it dropped") {
+  check_budgets(0, 400);
+}
+
 TEST_CASE("random programs agree with an evaluation from scratch, and run only what they must") {
   check_edits(0, 1000);
 }
@@ -166,6 +339,7 @@ TEST_CASE("random programs stay right when a limit interrupts them") {
 TEST_CASE("many more random programs agree with an evaluation from scratch", "[.long]") {
   check_edits(1000, 20'000);
   check_interruptions(1000, 10'000);
+  check_budgets(1000, 10'000);
 }
 
 }  // namespace

@@ -131,16 +131,19 @@ int interpret(const Program& program, int index, Reader& reader) {
 
 struct Slot : Input<int(int)> {};
 
+struct SlotReader {
+  Query& q;
+  int get(int slot) { return q.get<Slot>(slot); }
+  std::optional<int> find(int slot) {
+    const int* const found = q.find<Slot>(slot);
+    return found != nullptr ? std::optional{*found} : std::nullopt;
+  }
+};
+
 inline int step(Query& q, int index) {
-  struct Reader {
-    Query& q;
-    int get(int slot) { return q.get<Slot>(slot); }
+  struct Reader : SlotReader {
     int call(int other) { return q.get<step>(other); }
-    std::optional<int> find(int slot) {
-      const int* const found = q.find<Slot>(slot);
-      return found != nullptr ? std::optional{*found} : std::nullopt;
-    }
-  } reader{q};
+  } reader{{q}};
   return interpret(q.service<const Program>(), index, reader);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pleach/query/call.hpp>
+#include <pleach/query/hold.hpp>
 #include <pleach/query/query.hpp>
 
 namespace pleach {
@@ -57,8 +58,14 @@ class Engine {
   typename detail::QueryOf<F>::Entry::Value get(Keys&&... keys) {
     const detail::Id id = locate<detail::QueryOf<F>>("get", std::forward<Keys>(keys)...);
     auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(runtime().cells[id]);
-    runtime().get(id, entry);
-    return copy_value(entry);
+    if constexpr (detail::QueryOf<F>::Entry::sized) {
+      const detail::OutermostLoan loan{runtime().budget, id};
+      runtime().get(id, entry);
+      return copy_value(entry);
+    } else {
+      runtime().get(id, entry);
+      return copy_value(entry);
+    }
   }
 
   /// A copy of the value of an input. Throws `MissingInput` if it is not set.
@@ -101,6 +108,28 @@ class Engine {
   void set_limits(const Limits& limits) {
     runtime().require_idle("set_limits");
     runtime().limits = limits;
+  }
+
+  /// Bounds `bytes_held`, from now on; at first there is no bound. Past it, the engine drops the
+  /// least recently used values that no running query has read and no `Hold` keeps, and computes
+  /// them again when they are asked for. A value counts if argument-dependent lookup finds a
+  /// `std::size_t byte_size(const T&)` for it, or it is a vector or optional of such values.
+  void set_budget(std::size_t bytes) {
+    runtime().require_idle("set_budget");
+    runtime().budget.set_limit(bytes);
+  }
+
+  /// The sum of the sizes that the values of queries report. Inputs are not counted. O(1).
+  std::size_t bytes_held() const { return query_.runtime_.budget.bytes(); }
+
+  /// Keeps the budget from dropping the value of the query `F`. It runs nothing. O(1).
+  template <auto F, class... Keys>
+  requires detail::QueryFunction<F>
+  [[nodiscard]] Hold hold(Keys&&... keys) {
+    static_assert(detail::QueryOf<F>::Entry::sized,
+                  "pleach: this query's value reports no size, so it is never dropped and needs no "
+                  "hold; to give it a size, declare byte_size beside its type");
+    return {runtime(), locate<detail::QueryOf<F>>("hold", std::forward<Keys>(keys)...)};
   }
 
   /// How many inputs and queries it holds, each with its keys.

@@ -21,6 +21,9 @@ class Query {
   const typename detail::QueryOf<F>::Entry::Value& get(Keys&&... keys) {
     const detail::Id id = locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
     auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(runtime_.cells[id]);
+    if constexpr (detail::QueryOf<F>::Entry::sized) {
+      runtime_.borrow(id);
+    }
     runtime_.read(id, entry);
     return entry.value;
   }

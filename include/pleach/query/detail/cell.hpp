@@ -41,6 +41,7 @@ struct CellType {
   const TypeId& (*id)();       // of the tag, or of the function's pointer
   const void* (*function)();   // null for an input
   void (*run)(Cell&, Query&);  // null for an input
+  bool sized = false;          // its cells are `SizedCell`s
 
   // A shared library may have its own copy of this table for an input or an exported function.
   friend bool operator==(const CellType& a, const CellType& b) {

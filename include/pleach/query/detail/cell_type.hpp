@@ -11,15 +11,16 @@ inline Runtime& runtime_of(Query& query);
 
 enum class IfAbsent { add, skip };
 
-template <class Value, class... Keys>
+template <class Header, class Value, class... Keys>
 struct Signature {
   static constexpr bool returns_value = std::is_object_v<Value>;
   static constexpr bool keys_are_const =
       (std::is_convertible_v<const std::remove_cvref_t<Keys>&, Keys> && ...);
 
   // A faulty signature still has an entry, so that the only error is the one that explains it.
-  using Entry = detail::Entry<std::conditional_t<std::is_void_v<Value>, int, std::decay_t<Value>>,
-                              std::remove_cvref_t<Keys>...>;
+  using Entry =
+      detail::Entry<Header, std::conditional_t<std::is_void_v<Value>, int, std::decay_t<Value>>,
+                    std::remove_cvref_t<Keys>...>;
 
   // A cell that is in no table, for an error to describe.
   static Entry blank(const auto&... keys) {
@@ -66,9 +67,10 @@ struct Signature {
 };
 
 template <class Value, class... Keys>
-Signature<Value, Keys...> signature(Value (*)(Query&, Keys...));
+Signature<std::conditional_t<is_sized<std::decay_t<Value>>, SizedCell, Cell>, Value, Keys...>
+    signature(Value (*)(Query&, Keys...));
 template <class Value, class... Keys>
-Signature<Value, Keys...> signature(const Input<Value(Keys...)>*);
+Signature<Cell, Value, Keys...> signature(const Input<Value(Keys...)>*);
 
 template <class Tag>
 concept InputTag = requires(const Tag* tag) {
@@ -121,7 +123,15 @@ struct QueryOf : decltype(detail::signature(F)) {
                         std::make_index_sequence<std::tuple_size_v<typename Entry::KeyTuple>>{});
       Runtime& runtime = runtime_of(query);
       runtime.end_run();
-      if (!entry.holds(value)) {
+      if (entry.holds(value)) {
+        return;
+      }
+      if constexpr (Entry::sized) {
+        const std::size_t bytes = detail::reported_size(value);
+        runtime.will_store(entry);
+        entry.store(std::move(value));
+        runtime.stored(bytes);
+      } else {
         runtime.will_change(entry);
         entry.store(std::move(value));
       }
@@ -130,7 +140,8 @@ struct QueryOf : decltype(detail::signature(F)) {
 
   static constexpr CellType type{sizeof(Entry),        alignof(Entry),    name,
                                  Entry::print_keys,    Entry::drop_value, Entry::destroy,
-                                 type_id<decltype(F)>, address,           run};
+                                 type_id<decltype(F)>, address,           run,
+                                 Entry::sized};
 
  private:
   template <std::size_t... I>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <pleach/node/detail/handles.hpp>
-#include <pleach/query/detail/cells.hpp>
+#include <pleach/query/detail/budget.hpp>
 #include <pleach/reflect/equal.hpp>
 #include <pleach/reflect/hash.hpp>
 
@@ -39,10 +39,13 @@ std::optional<std::uint32_t> number_of(const Factory& factory, const Ref<Ts...>&
                                                                      : std::nullopt;
 }
 
-template <class V, class... Keys>
-struct Entry : Cell {
+template <class Header, class V, class... Keys>
+struct Entry : Header {
   using Value = V;
   using KeyTuple = std::tuple<Keys...>;
+  using Header::has_value;
+
+  static constexpr bool sized = std::is_same_v<Header, SizedCell>;
 
   template <class... Arguments>
   static constexpr bool takes = std::is_invocable_v<void(const Keys&...), Arguments...>;
@@ -52,7 +55,8 @@ struct Entry : Cell {
     Value value;  // alive while `has_value`
   };
 
-  explicit Entry(State initial, const Keys&... given) : Cell{.state = initial}, keys{given...} {}
+  explicit Entry(State initial, const Keys&... given)
+      : Header{Cell{.state = initial}}, keys{given...} {}
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
   ~Entry() { drop_value(*this); }

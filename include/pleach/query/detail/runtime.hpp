@@ -15,9 +15,14 @@
 // and they fail even if they catch. A fatal error dooms all frames, and leaves their cells as they
 // were. Doomed frames start no others, so there is one doom at a time.
 //
+// The byte budget takes a cell's value, and leaves its state and edges. So a re-check passes over a
+// dropped cell that is clean, and to run that cell again changes nothing for its readers. A dirty
+// one has no value to compare with, and counts as changed.
+//
 // One thread at a time uses an engine, so nothing here is atomic.
 #pragma once
 
+#include <pleach/query/detail/budget.hpp>
 #include <pleach/query/detail/edges.hpp>
 #include <pleach/query/detail/stacks.hpp>
 #include <pleach/query/errors.hpp>
@@ -52,6 +57,7 @@ class Runtime {
   explicit Runtime(Query& query) : query_{query} {}
 
   Cells cells;
+  Budget budget{cells};
   Counters counters;
   Limits limits;
   std::function<void(const CellType&, const Cell&)> observer;
@@ -85,6 +91,12 @@ class Runtime {
     demand(id, cell);
   }
 
+  bool is_ready(Id id) {
+    require_idle("ready");
+    mark_readers();
+    return cells[id].state == State::clean && cells[id].has_value;
+  }
+
   // Runs `work`, which allocates for the running query, and makes running out of memory fatal.
   template <class Work>
   decltype(auto) allocating(Work&& work) {
@@ -111,6 +123,9 @@ class Runtime {
     reads_.push_back(id);
   }
 
+  // Keeps the value of a sized cell until the running query ends.
+  void borrow(Id id) noexcept { budget.lend(id, frames_.size()); }
+
   // A get by the running query. It returns with the cell holding its value, or throws.
   void read(Id id, Cell& cell) {
     note_read(id);
@@ -135,6 +150,21 @@ class Runtime {
         reader.state = State::dirty;
       }
     }
+  }
+
+  // These two surround the storing of the running query's value, if it is sized.
+  void will_store(const SizedCell& cell) noexcept {
+    if (!cell.dropped || cell.state != State::clean) {
+      will_change(cell);
+    }
+    budget.remove(frames_.back().cell);
+  }
+
+  // The frame below needs the value even if it is only re-checking, because it is now dirty.
+  void stored(std::size_t bytes) noexcept {
+    end_loans();
+    budget.lend(frames_.back().cell, frames_.size() - 1);
+    budget.add(frames_.back().cell, bytes);
   }
 
  private:
@@ -163,8 +193,17 @@ class Runtime {
       failures_ = decltype(failures_){};
     }
     doom_ = nullptr;
-    fatal_ = false;
+    if (std::exchange(fatal_, false)) {
+      budget.end_loans(1);  // A frame that could not start has not ended its own.
+    }
     stacks_.finish();
+  }
+
+  // The top frame is done with the values that it read.
+  void end_loans() noexcept {
+    if (budget.has_loans()) [[unlikely]] {
+      budget.end_loans(frames_.size());
+    }
   }
 
   // If this runs out of memory, the next call starts over and finishes the job.
@@ -216,6 +255,7 @@ class Runtime {
           edges_.drop_from(next);
         }
         fail(id, doom_);
+        end_loans();
         pop(cell);
       } else if (cell.state == State::dirty) {
         pop(cell);
@@ -271,6 +311,7 @@ class Runtime {
     }
     --running_;
     reads_.resize(frames_.back().first_read);
+    end_loans();
     pop(cell);
   }
 
@@ -327,6 +368,9 @@ class Runtime {
     }
     if (cell.state != State::clean) {
       will_change(cell);
+    }
+    if (cells.type(id).sized) {
+      budget.remove(id);
     }
     cells.type(id).drop_value(cell);
     cell.state = State::clean;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <pleach/query/detail/runtime.hpp>
+
+namespace pleach {
+
+class Engine;
+
+/// While it lasts, the byte budget does not drop the value of one query: the value that it has, or
+/// any that it gets later. `Engine::hold` makes one, and the engine must outlive it.
+class Hold {
+ public:
+  /// Holds nothing.
+  Hold() = default;
+  Hold(Hold&& other) noexcept : runtime_{std::exchange(other.runtime_, nullptr)}, id_{other.id_} {}
+
+  Hold& operator=(Hold other) noexcept {
+    std::swap(runtime_, other.runtime_);
+    std::swap(id_, other.id_);
+    return *this;
+  }
+
+  ~Hold() {
+    if (runtime_ != nullptr) {
+      runtime_->budget.release(id_);
+    }
+  }
+
+  /// Whether the value is there and no write has put it in doubt, so that a `get` would only copy
+  /// it. Runs no query. Throws `Error` while one runs.
+  bool ready() const { return runtime_ != nullptr && runtime_->is_ready(id_); }
+
+ private:
+  friend Engine;
+  Hold(detail::Runtime& runtime, detail::Id id) : runtime_{&runtime}, id_{id} {
+    runtime.budget.hold(id);
+  }
+
+  detail::Runtime* runtime_ = nullptr;
+  detail::Id id_ = 0;
+};
+
+}  // namespace pleach

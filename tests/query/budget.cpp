@@ -1,0 +1,140 @@
+// The byte budget: what it counts, what it drops, and what then runs again.
+#include "support.hpp"
+
+namespace pleach::test {
+namespace {
+
+struct Blob {
+  std::size_t size;
+
+  friend bool operator==(const Blob&, const Blob&) = default;
+  friend std::size_t byte_size(const Blob& blob) { return blob.size; }
+};
+
+struct Size : Input<std::size_t(int)> {};
+struct Given : Input<Blob()> {};
+
+Blob blob(Query& q, int index) { return {q.get<Size>(index) / 10 * 10}; }
+
+std::size_t total(Query& q) { return q.get<blob>(0).size + q.get<blob>(1).size; }
+
+std::size_t scaled(Query& q) { return q.get<blob>(0).size * q.get<Size>(2); }
+
+Blob chain(Query& q, int height) { return height == 0 ? q.get<blob>(0) : q.get<chain>(height - 1); }
+
+std::vector<std::optional<Blob>> several(Query& q) { return {q.get<Given>(), {}, Blob{4}}; }
+
+static_assert(sizeof(detail::QueryOf<total>::Entry) == 24, "a cell with no size pays for none");
+
+struct Blobs {
+  Blobs() {
+    for (const int index : {0, 1, 2}) {
+      engine.set<Size>(index, 10);
+    }
+  }
+
+  Engine engine;
+  Log log{engine};
+};
+
+TEST_CASE_METHOD(Blobs, "an engine counts the sizes of results, and not those of inputs") {
+  engine.set<Given>(Blob{3});
+  CHECK(engine.bytes_held() == 0);
+  engine.get<several>();
+  CHECK(engine.bytes_held() == 7);
+  engine.set<Given>(Blob{30});
+  engine.get<several>();
+  CHECK(engine.bytes_held() == 34);
+  engine.set_budget(0);
+  CHECK(engine.bytes_held() == 0);
+  CHECK(engine.get<Given>().size == 30);
+}
+
+TEST_CASE_METHOD(Blobs, "the budget drops the value that was used least recently") {
+  engine.set_budget(20);
+  for (const int index : {0, 1, 0, 2, 0, 2, 1}) {
+    CHECK(engine.get<blob>(index).size == 10);
+  }
+  CHECK(log.take() == Calls{"blob(0)", "blob(1)", "blob(2)", "blob(1)"});
+  CHECK(engine.bytes_held() == 20);
+}
+
+TEST_CASE_METHOD(Blobs, "a value of no size is never dropped") {
+  engine.set_budget(0);
+  engine.set<Size>(0, 0);
+  for (const int index : {0, 1, 0}) {
+    engine.get<blob>(index);
+  }
+  CHECK(log.take() == Calls{"blob(0)", "blob(1)"});
+}
+
+TEST_CASE_METHOD(Blobs, "a re-check passes over a dropped value") {
+  engine.set_budget(0);
+  engine.get<total>();
+  log.take();
+  const Hold second = engine.hold<blob>(1);
+  engine.get<blob>(1);
+  engine.set<Size>(1, 11);
+  CHECK(engine.get<total>() == 20);
+  CHECK(log.take() == Calls{"blob(1)", "blob(1)"});
+}
+
+TEST_CASE_METHOD(Blobs, "to restore a value does not disturb its readers") {
+  engine.get<total>();
+  engine.get<blob>(1);
+  engine.set_budget(10);
+  const Hold second = engine.hold<blob>(1);
+  engine.set<Size>(1, 11);
+  log.take();
+  engine.get<blob>(0);
+  CHECK(engine.get<total>() == 20);
+  CHECK(log.take() == Calls{"blob(0)", "blob(1)"});
+}
+
+TEST_CASE_METHOD(Blobs, "a dropped value counts as changed once something that it read has") {
+  engine.set_budget(0);
+  engine.get<scaled>();
+  log.take();
+  engine.set<Size>(0, 11);
+  CHECK(engine.get<scaled>() == 100);
+  CHECK(log.take() == Calls{"blob(0)", "scaled()"});
+}
+
+TEST_CASE_METHOD(Blobs, "at a budget of 0, an edit runs each link of a chain once") {
+  engine.observe({});
+  engine.set_budget(0);
+  engine.get<chain>(1000);
+  engine.set<Size>(0, 20);
+  CHECK(work(engine, [&] { CHECK(engine.get<chain>(1000).size == 20); }).runs == 1002);
+  CHECK(engine.bytes_held() == 0);
+}
+
+TEST_CASE_METHOD(Blobs, "a value stays until its last hold ends") {
+  engine.set_budget(0);
+  Hold first = engine.hold<blob>(0);
+  CHECK_FALSE(first.ready());
+  CHECK(log.take().empty());
+  engine.get<blob>(0);
+  {
+    const Hold moved = std::exchange(first, engine.hold<blob>(0));
+    CHECK(moved.ready());
+  }
+  CHECK(engine.bytes_held() == 10);
+  engine.set<Size>(0, 20);
+  CHECK_FALSE(first.ready());
+  engine.get<blob>(0);
+  CHECK(engine.bytes_held() == 20);
+  first = {};
+  CHECK_FALSE(first.ready());
+  CHECK(engine.bytes_held() == 0);
+}
+
+TEST_CASE_METHOD(Blobs, "a query that fails gives up its bytes") {
+  engine.get<total>();
+  engine.erase<Size>(1);
+  CHECK_THROWS_AS(engine.get<total>(), MissingInput);
+  CHECK(engine.bytes_held() == 10);
+}
+
+}  // namespace
+}  // namespace pleach::test
