@@ -1,6 +1,11 @@
 #include <pleach/tensor/evaluate.hpp>
 
+#include "support/errors.hpp"
+#include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
+
+#include <span>
+#include <unordered_map>
 
 namespace pleach::tensor {
 namespace {
@@ -25,6 +30,165 @@ Tensor output_of(Query& q, const Ref<Operation>& operation, std::size_t index) {
   return outputs[index];
 }
 
+// The inputs whose values are the outputs of a choice.
+std::span<const Expr> chosen_inputs(const Operation& choice, const Tensor& condition) {
+  return std::span{choice.inputs}.subspan(
+      support::located([&] { return printable(choice.name); },
+                       [&] { return first_chosen(choice, condition); }),
+      choice.output_count);
+}
+
+// Whether an operation is a choice. Throws if it is a malformed one.
+bool is_choice(const Operator& definition, const Operation& operation) {
+  if (!definition.is_choice) return false;
+  support::located([&] { return printable(operation.name); },
+                   [&] { check_choice(definition, operation); });
+  return true;
+}
+
+bool chooses(Query& q, const Ref<Operation>& operation) {
+  return is_choice(operator_named(q, operation->name), *operation);
+}
+
+std::vector<Tensor> values_of(Query& q, std::span<const Expr> inputs) {
+  std::vector<Tensor> values;
+  values.reserve(inputs.size());
+  // Called directly, so that the engine keeps one result for an operation and not two.
+  for (const Expr& input : inputs) values.push_back(evaluate(q, input));
+  return values;
+}
+
+std::vector<Tensor> run_operation(Query& q, const Ref<Operation>& operation) {
+  const Operator& definition = operator_named(q, operation->name);
+  if (is_choice(definition, *operation)) {
+    return values_of(q, chosen_inputs(*operation, evaluate(q, operation->inputs[0])));
+  }
+  const std::size_t* limit = q.find<MaxResult>();
+  return definition.run(*operation, values_of(q, operation->inputs),
+                        limit != nullptr ? *limit : default_max_result);
+}
+
+// The outputs of a call that has an identity. They report no size, because the byte budget must not
+// drop what cannot be repeated.
+struct Event {
+  std::vector<Tensor> outputs;
+
+  friend bool operator==(const Event&, const Event&) = default;
+};
+
+Event happen(Query& q, const Ref<Operation>& operation) { return {run_operation(q, operation)}; }
+
+Ref<Operation> source_of(const Expr& expr) {
+  const auto output = as<Output>(expr);
+  return output ? output->operation : as<Operation>(expr);
+}
+
+// Counts the readers of each operation, and holds its value while it has any. Until a choice is
+// made, it counts as a reader of both branches.
+class Schedule {
+ public:
+  using Progress = std::function<void(std::size_t, std::size_t)>;
+
+  Schedule(Engine& engine, const Progress& progress) : engine_{engine}, progress_{progress} {}
+
+  void add_reader(const Expr& root) {
+    for_sources({&root, 1}, [&](const Ref<Operation>& operation, Task& task) {
+      if (task.readers++ != 0) return false;
+      task.hold = engine_.hold<compute>(operation);
+      task.settled = task.hold.ready();
+      total_ += task.settled ? 0 : 1;
+      return !task.settled;
+    });
+  }
+
+  // Computes a value for one of the readers that were added.
+  Tensor take(const Expr& output) {
+    for (enter(output); !frames_.empty();) advance();
+    Tensor value = engine_.get<evaluate>(output);
+    remove_readers({&output, 1});
+    return value;
+  }
+
+ private:
+  struct Task {
+    Hold hold;
+    std::size_t readers = 0;
+    bool settled = false;  // It needs its inputs no more.
+  };
+
+  struct Frame {
+    Ref<Operation> operation;
+    bool undecided;
+    std::span<const Expr> needed;
+    std::size_t next = 0;
+  };
+
+  // Visits the source of each root, and of each input of those for which `visit` returns true.
+  template <class Visit>
+  void for_sources(std::span<const Expr> roots, const Visit& visit) {
+    for (std::vector<Expr> pending(roots.begin(), roots.end()); !pending.empty();) {
+      const Ref<Operation> operation = source_of(pending.back());
+      pending.pop_back();
+      if (operation && visit(operation, tasks_[operation])) {
+        pending.insert(pending.end(), operation->inputs.begin(), operation->inputs.end());
+      }
+    }
+  }
+
+  void remove_readers(std::span<const Expr> inputs) {
+    for_sources(inputs, [&](const Ref<Operation>&, Task& task) {
+      if (--task.readers != 0) return false;
+      task.hold = {};
+      return settle(task);
+    });
+  }
+
+  // Whether it was not settled before.
+  bool settle(Task& task) {
+    if (std::exchange(task.settled, true)) return false;
+    if (progress_) progress_(++done_, total_);
+    return true;
+  }
+
+  void enter(const Expr& expr) {
+    const Ref<Operation> operation = source_of(expr);
+    if (!operation || tasks_.at(operation).settled) return;
+    const bool choice = engine_.get<chooses>(operation);
+    const std::span inputs{operation->inputs};
+    frames_.push_back({operation, choice, choice ? inputs.first(1) : inputs});
+  }
+
+  void advance() {
+    Frame& frame = frames_.back();
+    if (frame.next != frame.needed.size()) return enter(frame.needed[frame.next++]);
+    if (frame.undecided) return decide(frame);
+    const Frame finished = std::move(frame);
+    frames_.pop_back();
+    engine_.get<compute>(finished.operation);
+    settle(tasks_.at(finished.operation));
+    remove_readers(finished.needed);
+    const std::span inputs{finished.operation->inputs};
+    if (finished.needed.size() != inputs.size()) remove_readers(inputs.first(1));
+  }
+
+  void decide(Frame& frame) {
+    const Operation& choice = *frame.operation;
+    const std::span<const Expr> chosen =
+        chosen_inputs(choice, engine_.get<evaluate>(choice.inputs[0]));
+    const std::span branches = std::span{choice.inputs}.subspan(1);
+    remove_readers(chosen.data() == branches.data() ? branches.last(chosen.size())
+                                                    : branches.first(chosen.size()));
+    frame = {frame.operation, false, chosen};
+  }
+
+  Engine& engine_;
+  const Progress& progress_;
+  std::unordered_map<Ref<>, Task> tasks_;
+  std::vector<Frame> frames_;
+  std::size_t done_ = 0;
+  std::size_t total_ = 0;
+};
+
 }  // namespace
 
 Tensor evaluate(Query& q, const Expr& expr) {
@@ -37,12 +201,17 @@ Tensor evaluate(Query& q, const Expr& expr) {
 
 std::vector<Tensor> compute(Query& q, const Ref<Operation>& operation) {
   if (!operation) throw Error("cannot compute a null operation");
-  const Operator& definition = operator_named(q, operation->name);
-  std::vector<Tensor> inputs;
-  inputs.reserve(operation->inputs.size());
-  // Called directly, so that the engine keeps one result for an operation and not two.
-  for (const Expr& input : operation->inputs) inputs.push_back(evaluate(q, input));
-  return definition.run(*operation, inputs);
+  return operation->identity ? q.get<happen>(operation).outputs : run_operation(q, operation);
+}
+
+std::vector<Tensor> evaluate_all(Engine& engine, const std::vector<Expr>& outputs,
+                                 const std::function<void(std::size_t, std::size_t)>& progress) {
+  Schedule schedule{engine, progress};
+  for (const Expr& output : outputs) schedule.add_reader(output);
+  std::vector<Tensor> values;
+  values.reserve(outputs.size());
+  for (const Expr& output : outputs) values.push_back(schedule.take(output));
+  return values;
 }
 
 }  // namespace pleach::tensor

@@ -1,6 +1,7 @@
 #include <pleach/tensor/operator.hpp>
 
 #include "support/errors.hpp"
+#include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
 
 #include <algorithm>
@@ -45,23 +46,42 @@ void Operator::check(const Operation& operation) const {
   }
 }
 
-std::vector<Tensor> Operator::run(const Operation& operation,
-                                  const std::vector<Tensor>& values) const {
+std::vector<Tensor> Operator::run(const Operation& operation, const std::vector<Tensor>& values,
+                                  std::size_t max_result) const {
   const auto place = [&] {
     const auto text = [](const Tensor& value) { return to_string(type_of(value)); };
     return printable(name) + '(' + support::joined(values, text) + ')';
   };
   return support::located(place, [&] {
-    check_runnable(*this);
+    if (!is_choice) check_runnable(*this);
     std::vector<Operand> known;
     known.reserve(values.size());
     for (const Tensor& value : values) known.push_back({type_of(value), value});
     const Operands operands{*this, operation, std::move(known)};
 
-    Results results{apply_type_rule(*this, operands)};
+    const std::vector<Type> types = apply_type_rule(*this, operands);
+    if (is_choice) {
+      check_choice(*this, operation);
+      const auto chosen =
+          std::span{values}.subspan(first_chosen(operation, values[0]), types.size());
+      return std::vector<Tensor>(chosen.begin(), chosen.end());
+    }
+    Results results{types, max_result};
     if (!results.empty()) is_view ? results.share(operands[0]) : kernel(operands, results);
     return results.finish();
   });
+}
+
+void check_choice(const Operator& definition, const Operation& operation) {
+  definition.check(operation);
+  check_count(operation.inputs.size(), {1 + 2 * std::size_t{operation.output_count}}, "input");
+}
+
+std::size_t first_chosen(const Operation& operation, const Tensor& condition) {
+  if (condition.element_type() != ElementType::boolean || condition.bytes().size() != 1) {
+    throw Error("the condition must be one bool, not " + to_string(type_of(condition)));
+  }
+  return condition.elements<bool>()[0] ? 1 : 1 + std::size_t{operation.output_count};
 }
 
 Operands::Operands(const Operator& definition, const Operation& operation,

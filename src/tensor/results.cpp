@@ -1,23 +1,37 @@
 #include <pleach/tensor/operator.hpp>
 
+#include "support/errors.hpp"
+
 #include <algorithm>
 #include <utility>
 
 namespace pleach::tensor {
 namespace {
 
-constexpr std::size_t max_result_bytes = std::size_t{4} << 30;
+std::string size_text(std::size_t bytes) {
+  for (const auto& [shift, unit] : {std::pair{30U, " GiB"}, {20U, " MiB"}, {10U, " KiB"}}) {
+    if (bytes != 0 && bytes % (std::size_t{1} << shift) == 0) {
+      return std::to_string(bytes >> shift) + unit;
+    }
+  }
+  return support::counted(bytes, "byte");
+}
+
+[[noreturn]] void refuse(const std::string& subject, std::size_t limit) {
+  throw Error(subject + " is over the limit of " + size_text(limit) +
+              "; raise it with --max-result, or in the library with MaxResult or max_result");
+}
 
 }  // namespace
 
-Results::Results(const std::vector<Type>& types) {
+Results::Results(const std::vector<Type>& types, std::size_t max_result) : max_result_{max_result} {
   slots_.reserve(types.size());
   for (const Type& type : types) {
     std::optional<Shape> shape = fixed_shape(type);
     if (!shape) throw Error("its type rule left the shape of " + to_string(type) + " open");
     slots_.push_back({type.element, std::move(*shape)});
-    if (byte_count(type.element, slots_.back().shape) > max_result_bytes) {
-      throw Error("the result, " + to_string(type) + ", is over the limit of 4 GiB");
+    if (byte_count(type.element, slots_.back().shape) > max_result) {
+      refuse("the result, " + to_string(type) + ',', max_result);
     }
   }
 }
@@ -49,7 +63,10 @@ const Tensor& Results::allocate(std::size_t index) {
   return *slot.value;
 }
 
-void* Results::reserve(std::size_t bytes) {
+void* Results::reserve(std::size_t count, std::size_t each) {
+  if (count > (max_result_ - scratch_bytes_) / each) refuse("its working memory", max_result_);
+  const std::size_t bytes = count * each;
+  scratch_bytes_ += bytes;
   std::vector<Tensor>& blocks = lent_scratch_ != nullptr ? *lent_scratch_ : own_scratch_;
   if (scratch_used_ == blocks.size()) blocks.emplace_back();
   Tensor& block = blocks[scratch_used_++];
@@ -60,7 +77,7 @@ void* Results::reserve(std::size_t bytes) {
 }
 
 void Results::begin() {
-  scratch_used_ = 0;
+  scratch_used_ = scratch_bytes_ = 0;
   for (Slot& slot : slots_) slot.written = false;
 }
 

@@ -1,4 +1,4 @@
-#include "tensor/helpers.hpp"
+#include "tensor/choices.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -185,4 +185,103 @@ TEST_CASE_METHOD(Recorder, "long chains and doubling graphs are ordinary inputs"
   for (int level = 0; level < 64; ++level) doubled = doubled + doubled;
   CHECK(engine.get<evaluate>(doubled) == floats({}, {0x1p64F}));
   CHECK(ran().size() == 65);
+}
+
+TEST_CASE_METHOD(Recorder, "a choice evaluates only its condition and the values chosen") {
+  engine.set<Definition>("Pick", pick_operator());
+  const Expr x = input("x", floats({}, {-2}));
+  const Expr y = call("Pick", {input("c", flag(true)), relu(x), call("Missing", {x})});
+  CHECK(engine.get<evaluate>(y) == floats({}, {0}));
+  CHECK(ran() == Names{"Pick", "Relu"});
+  engine.set<Feed>("x", floats({}, {3}));
+  CHECK(evaluate_all(engine, {y})[0] == floats({}, {3}));
+  engine.set<Feed>("c", flag(false));
+  CHECK_THROWS_WITH(evaluate_all(engine, {y}), ContainsSubstring("no operator \"Missing\""));
+
+  CHECK_THROWS_WITH(engine.get<evaluate>(call("Pick", {x, x, x})),
+                    "Pick: the condition must be one bool, not float32[]");
+  CHECK_THROWS_WITH(evaluate_all(engine, {call("Pick", {x, x})}), "Pick: it has 3 inputs, not 2");
+  CHECK(pick_operator().run(*cast<Operation>(y), {flag(false), integers({1}), integers({2})})[0] ==
+        integers({2}));
+}
+
+TEST_CASE_METHOD(Recorder, "at any budget, evaluate_all runs just the operations needed, once") {
+  Random random{7};
+  engine.set<Definition>("Pick", pick_operator());
+  for (int round = 0; round < 200; ++round) {
+    CAPTURE(round);
+    engine.set_budget(0);
+    const auto budget = static_cast<std::size_t>(random.between(0, 3) * 8);
+    engine.set_budget(budget);
+    ChoiceOracle oracle{{{"x", random.tensor({})},
+                         {"a", flag(random.between(0, 1) == 0)},
+                         {"b", flag(random.between(0, 1) == 0)}}};
+    const auto fed = [&](const char* name) { return input(name, oracle.feeds.at(name)); };
+    const std::vector<Expr> outputs = random_choices(random, {fed("x")}, {fed("a"), fed("b")});
+    std::size_t left = 1;
+    const auto note = [&](std::size_t done, std::size_t total) { left = total - done; };
+    REQUIRE(evaluate_all(engine, outputs, note) ==
+            std::vector{oracle.value(outputs[0]), oracle.value(outputs[1])});
+    REQUIRE(ran().size() == oracle.needed.size());
+    REQUIRE(left == 0);
+    REQUIRE(engine.bytes_held() <= budget);
+  }
+}
+
+TEST_CASE_METHOD(Recorder, "evaluate_all keeps a value just until its last reader has run") {
+  engine.set_budget(0);
+  Expr older = input("x", floats({}, {0}));
+  Expr newer = relu(older);
+  for (int level = 0; level < 10'000; ++level) older = std::exchange(newer, newer + older);
+  std::size_t peak = 0;
+  evaluate_all(engine, {newer}, [&](auto, auto) { peak = std::max(peak, engine.bytes_held()); });
+  CHECK(ran().size() == 10'001);
+  CHECK(peak == 3 * sizeof(float));
+}
+
+TEST_CASE_METHOD(Recorder, "evaluate_all does not look behind a value that the engine has kept") {
+  const Expr x = input("x", floats({}, {2}));
+  const Expr shared = relu(x + x);
+  engine.set_budget(2 * sizeof(float));
+  evaluate_all(engine, {shared});
+  ran();
+  // The first operand would push the second out of the budget.
+  CHECK(evaluate_all(engine, {x * x * x * x - shared})[0] == floats({}, {12}));
+  CHECK(ran() == Names{"Mul", "Mul", "Mul", "Sub"});
+}
+
+TEST_CASE_METHOD(Recorder, "the budget never repeats a call that has an identity") {
+  static float draws = 0;
+  Operator draw = negation("Draw");
+  draw.kernel = [](const Operands&, Results& out) { out.elements<float>()[0] = ++draws; };
+  draw.pure = false;
+  engine.set<Definition>("Draw", draw);
+  engine.set_budget(0);
+  const Expr y = nodes.make(Operation{"Draw", {input("x", floats({}, {0}))}, {}, 1, Identity{}});
+  const Tensor first = engine.get<evaluate>(y);
+  CHECK(engine.get<evaluate>(y) == first);
+}
+
+TEST_CASE_METHOD(Recorder, "the limit on a result is an input, and bounds scratch memory too") {
+  const Expr x = input("x", floats({2}, {1, 2}));
+  engine.set<MaxResult>(7);
+  CHECK_THROWS_WITH(engine.get<evaluate>(relu(x)),
+                    ContainsSubstring("float32[2], is over the limit of 7 bytes; raise it"));
+  engine.set<MaxResult>(8);
+  CHECK(engine.get<evaluate>(relu(x)) == floats({2}, {1, 2}));
+
+  Operator greedy = negation("Greedy");
+  greedy.kernel = [](const Operands& in, Results& out) {
+    for (const std::int64_t count : in[0].elements<std::int64_t>()) {
+      out.scratch<float>(static_cast<std::size_t>(count));
+    }
+    out.share(in[0]);
+  };
+  const auto run = [&](const Integers& counts) {
+    return greedy.run(*call("Greedy", {x}), {integers(counts)}, 1024)[0];
+  };
+  CHECK(run({128, 128}) == integers({128, 128}));
+  CHECK_THROWS_WITH(run({128, 129}),
+                    ContainsSubstring("working memory is over the limit of 1 KiB"));
+  CHECK_THROWS_WITH(run({std::int64_t{1} << 62}), ContainsSubstring("working memory"));
 }

@@ -1,6 +1,7 @@
 #include <pleach/inspect/text.hpp>
 #include <pleach/persist.hpp>
 
+#include "tensor/choices.hpp"
 #include "tensor/programs.hpp"
 
 #include <new>
@@ -106,6 +107,47 @@ TEST_CASE_METHOD(Compiler, "a shape may depend on the values of a program's inpu
   CHECK(compiled.run({floats({4}, {5, 6, 7, 8}), integers({1, 4})})[1] ==
         floats({1, 4}, {10, 12, 14, 16}));
   CHECK(square == Tensors{floats({2, 2}, {0, 2, 3, 4}), floats({2, 2}, {0, 4, 6, 8})});
+}
+
+TEST_CASE_METHOD(Compiler, "a program runs only the branches that are chosen, also once loaded") {
+  Random random{3};
+  const Operators own{{"Pick", pick_operator()}};
+  const std::vector conditions{variable(nodes, "a", type_of(flag(true))),
+                               variable(nodes, "b", type_of(flag(true)))};
+  for (int round = 0; round < 40; ++round) {
+    const Ref<Function> function = program(random_choices(random, {input({})}, conditions));
+    CAPTURE(pleach::graph_text(function));
+    std::vector<Type> types;
+    for (const Ref<Variable>& variable : function->inputs) types.push_back(variable->type);
+    Program loaded = load_program(
+        function, compile(function, types, {.level = 0, .operators = own}).save(), own);
+    for (int call = 0; call < 4; ++call) {
+      ChoiceOracle oracle{
+          {{"x", random.tensor({})}, {"a", flag(call % 2 == 0)}, {"b", flag(call < 2)}}};
+      Tensors inputs;
+      for (const Ref<Variable>& variable : function->inputs)
+        inputs.push_back(oracle.value(variable));
+      REQUIRE(loaded.run(inputs) ==
+              Tensors{oracle.value(function->outputs[0]), oracle.value(function->outputs[1])});
+      REQUIRE(loaded.operations_run() == oracle.needed.size());
+    }
+  }
+}
+
+TEST_CASE_METHOD(Compiler, "a program refuses a result over its limit, if it comes to that") {
+  const Expr x = input({2});
+  const Expr large = x + fixed({2, 1}, {1, 2});
+  const Tensors pair{floats({2}, {1, 2})};
+  const auto function = program({large});
+  Program strict = compile(function, types_of(pair), {.max_result = 15});
+  CHECK(strict.buffer_bytes() == 0);
+  CHECK_THROWS_WITH(strict.run(pair), ContainsSubstring("over the limit of 15 bytes"));
+  CHECK(load_program(function, strict.save(), {}, 16).run(pair)[0] == floats({2, 2}, {2, 3, 3, 4}));
+
+  const auto choice = program({call("Pick", {constant(nodes, flag(true)), x, large})});
+  CHECK(
+      compile(choice, types_of(pair), {.operators = {{"Pick", pick_operator()}}, .max_result = 15})
+          .run(pair) == pair);
 }
 
 TEST_CASE_METHOD(Compiler, "a saved program holds only the constants that compiling made") {

@@ -22,6 +22,10 @@ namespace detail {
 class Machine;
 }
 
+/// The most bytes that one output of an operator, or all of its scratch memory, may take unless a
+/// caller says otherwise: 4 GiB.
+inline constexpr std::size_t default_max_result = std::size_t{4} << 30U;
+
 /// The alternatives of `Attribute`, in order.
 enum class AttributeType : std::uint8_t { integer, real, string, tensor, integers, reals, strings };
 
@@ -63,7 +67,8 @@ struct Operator {
   /// Whether the one output is just the first input's elements. It then needs no kernel.
   bool is_view = false;
   /// Whether the inputs are a condition, a value for each output if it holds, and a value for each
-  /// if it does not. Only the condition and the values chosen are then evaluated.
+  /// if it does not. Only the condition, one bool, and the values chosen are then evaluated, and
+  /// it needs no kernel.
   bool is_choice = false;
 
   /// The attribute called `attribute`, or null. Linear in their number.
@@ -74,9 +79,10 @@ struct Operator {
   void check(const Operation& operation) const;
 
   /// Computes the outputs of `operation` from the values of its inputs, with no engine. Throws
-  /// `Error`, naming the operator and its inputs' types, if they are refused or an output would
-  /// take more than 4 GiB.
-  std::vector<Tensor> run(const Operation& operation, const std::vector<Tensor>& values) const;
+  /// `Error`, naming the operator and its inputs' types, if they are refused or an output or the
+  /// scratch memory would take more than `max_result` bytes, before that is allocated.
+  std::vector<Tensor> run(const Operation& operation, const std::vector<Tensor>& values,
+                          std::size_t max_result = default_max_result) const;
 
   friend bool operator==(const Operator&, const Operator&) = default;
 };
@@ -168,10 +174,10 @@ class Results {
   void share(const Tensor& source, std::size_t index = 0);
 
   /// Uninitialised working memory, valid until the kernel returns. A `Program` keeps it from one
-  /// call to the next.
+  /// call to the next. Throws `Error` if all of it together is over the limit on a result.
   template <class T>
   requires std::is_trivial_v<T> std::span<T> scratch(std::size_t count) {
-    return {static_cast<T*>(reserve(count * sizeof(T))), count};
+    return {static_cast<T*>(reserve(count, sizeof(T))), count};
   }
 
  private:
@@ -186,11 +192,11 @@ class Results {
     bool written = false;
   };
 
-  explicit Results(const std::vector<Type>& types);
+  Results(const std::vector<Type>& types, std::size_t max_result);
 
   std::size_t checked(std::size_t index) const;
   const Tensor& allocate(std::size_t index);
-  void* reserve(std::size_t bytes);
+  void* reserve(std::size_t count, std::size_t each);
   bool empty() const;
   void begin();
   void check_written() const;
@@ -201,6 +207,8 @@ class Results {
   std::vector<Tensor>* lent_scratch_ = nullptr;
   std::vector<Tensor> own_scratch_;
   std::size_t scratch_used_ = 0;
+  std::size_t scratch_bytes_ = 0;
+  std::size_t max_result_;
 };
 
 }  // namespace pleach::tensor

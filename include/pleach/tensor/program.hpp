@@ -17,6 +17,8 @@ struct CompileOptions {
   Operators operators = {};
   /// If given, a program comes from here when it can, and is stored here otherwise.
   CompileCache* cache = nullptr;
+  /// As for `Operator::run`. It is not saved with the program, and is no part of its key.
+  std::size_t max_result = default_max_result;
 };
 
 /// A function that is optimised and scheduled for inputs of fixed types, with its buffers planned.
@@ -31,8 +33,9 @@ class Program {
 
   /// The function's outputs for `inputs`, which go by position. They are ordinary tensors, and no
   /// later call changes them. After the first call it allocates no buffer, unless the outputs of
-  /// the last two calls are both still held, or a shape depends on the values of the inputs. Throws
-  /// `Error` for inputs of other types than it was compiled for, and as `Operator::run` does.
+  /// the last two calls are both still held, or a shape or a choice depends on the values of the
+  /// inputs. Throws `Error` for inputs of other types than it was compiled for, and as
+  /// `Operator::run` does.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
 
   /// How many operations the last call ran. O(1).
@@ -61,6 +64,6 @@ CacheKey program_key(const Ref<Function>& function, const std::vector<Type>& inp
 /// The program that `save` wrote, for a function that is structurally equal to the one compiled.
 /// Throws `Error` for any other function, for damaged bytes, and if an operator is missing.
 Program load_program(const Ref<Function>& function, std::string_view bytes,
-                     const Operators& operators = {});
+                     const Operators& operators = {}, std::size_t max_result = default_max_result);
 
 }  // namespace pleach::tensor

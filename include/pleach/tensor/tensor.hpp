@@ -93,6 +93,9 @@ class Tensor {
   /// elements are not read.
   bool operator==(const Tensor& other) const noexcept;
 
+  /// The size that it reports to an engine's byte budget: that of its elements, shared or not.
+  friend std::size_t byte_size(const Tensor& tensor) noexcept { return tensor.bytes().size(); }
+
  private:
   friend class Results;
   friend detail::Storage;

@@ -1,6 +1,7 @@
 #include "tensor/program/machine.hpp"
 
 #include "support/errors.hpp"
+#include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
 #include "tensor/program/buffers.hpp"
 #include "tensor/storage.hpp"
@@ -37,11 +38,15 @@ const Tensor& copy_out(const Tensor& source, std::vector<Tensor>& spares) {
 
 }  // namespace
 
-Machine::Machine(Ref<Function> function, Plan plan, Operators operators)
-    : function_{std::move(function)}, plan_{std::move(plan)}, operators_{std::move(operators)} {
+Machine::Machine(Ref<Function> function, Plan plan, Operators operators, std::size_t max_result)
+    : function_{std::move(function)},
+      plan_{std::move(plan)},
+      operators_{std::move(operators)},
+      max_result_{max_result} {
   add_sources();
-  for (const Plan::Step& step : plan_.steps) add_step(step);
-  for (const ValueId output : plan_.outputs) note_loose_use(output, steps_.size());
+  const std::vector<bool> lazy = find_lazy_steps();
+  for (const Plan::Step& step : plan_.steps) add_step(step, lazy[steps_.size()]);
+  for (const ValueId output : plan_.outputs) note_loose_use(output);
   assign_buffers();
 }
 
@@ -79,10 +84,34 @@ void Machine::add_sources() {
   for (ValueId id = 0; id != values_.size(); ++id) values_[id].root = id;
 }
 
-void Machine::add_step(const Plan::Step& planned) {
+const Operator& Machine::definition_of(const Plan::Step& planned) const {
   const auto own = operators_.find(planned.name);
   const Operator* definition = own != operators_.end() ? &own->second : built_in(planned.name);
   if (definition == nullptr) throw Error("there is no operator " + to_text(planned.name));
+  return *definition;
+}
+
+// The numbers in the plan are not checked yet. One that is wrong is refused with its step.
+std::vector<bool> Machine::find_lazy_steps() const {
+  std::vector<std::uint64_t> starts{values_.size()};
+  for (const Plan::Step& step : plan_.steps) starts.push_back(starts.back() + step.output_count);
+  std::vector<bool> lazy(plan_.steps.size(), true);
+  const auto need = [&](ValueId id) {
+    if (id < starts.front() || id >= starts.back()) return;
+    lazy[std::upper_bound(starts.begin(), starts.end(), id) - starts.begin() - 1] = false;
+  };
+  std::for_each(plan_.outputs.begin(), plan_.outputs.end(), need);
+  for (std::size_t index = lazy.size(); index-- != 0;) {
+    const Plan::Step& step = plan_.steps[index];
+    if (lazy[index] || step.inputs.empty()) continue;
+    std::for_each_n(step.inputs.begin(), definition_of(step).is_choice ? 1 : step.inputs.size(),
+                    need);
+  }
+  return lazy;
+}
+
+void Machine::add_step(const Plan::Step& planned, bool lazy) {
+  const Operator* definition = &definition_of(planned);
   std::vector<Operand> operands;
   for (const ValueId id : planned.inputs) operands.push_back(value(id).operand);
 
@@ -90,23 +119,34 @@ void Machine::add_step(const Plan::Step& planned) {
                                         {planned.name, std::vector<Expr>(operands.size()),
                                          planned.attributes, planned.output_count, Identity{}},
                                         planned.inputs,
-                                        static_cast<ValueId>(values_.size())});
-  support::located(
-      [&] { return describe(step); },
-      [&] {
-        check_runnable(*definition);
-        const std::vector<Type> types = apply_type_rule(
-            *definition, Operands{*definition, step.operation, std::move(operands)});
-        for (const Type& type : types) {
-          values_.push_back({.operand = {type}, .root = static_cast<ValueId>(values_.size())});
-        }
-        const auto is_fixed = [&](ValueId id) { return values_[id].fixed.has_value(); };
-        if (std::all_of(step.inputs.begin(), step.inputs.end(), is_fixed) &&
-            std::all_of(types.begin(), types.end(), fixed_shape)) {
-          return plan_step(step, types);
-        }
-        for (const ValueId id : step.inputs) note_loose_use(id, steps_.size() - 1);
-      });
+                                        static_cast<ValueId>(values_.size()),
+                                        lazy});
+  support::located([&] { return describe(step); },
+                   [&] {
+                     definition->is_choice ? check_choice(*definition, step.operation)
+                                           : check_runnable(*definition);
+                     const std::vector<Type> types = apply_type_rule(
+                         *definition, Operands{*definition, step.operation, std::move(operands)});
+                     for (const Type& type : types) {
+                       values_.push_back({.operand = {type},
+                                          .root = static_cast<ValueId>(values_.size()),
+                                          .step = steps_.size() - 1});
+                     }
+                     if (can_plan(step, types)) return plan_step(step, types);
+                     for (const ValueId id : step.inputs) note_loose_use(id);
+                   });
+}
+
+// A result over the limit gets no buffer, and `Operator::run` refuses it. The plan is not at fault.
+bool Machine::can_plan(const Step& step, const std::vector<Type>& types) const {
+  const auto is_fixed = [&](ValueId id) { return values_[id].fixed.has_value(); };
+  const auto fits_buffer = [&](const Type& type) {
+    const std::optional<Shape> shape = fixed_shape(type);
+    return shape && byte_count(type.element, *shape) <= max_result_;
+  };
+  return !step.lazy && !step.definition->is_choice &&
+         std::all_of(step.inputs.begin(), step.inputs.end(), is_fixed) &&
+         std::all_of(types.begin(), types.end(), fits_buffer);
 }
 
 void Machine::plan_step(Step& step, const std::vector<Type>& types) {
@@ -117,7 +157,7 @@ void Machine::plan_step(Step& step, const std::vector<Type>& types) {
     values_[values_[id].root].last_use = now;
   }
   step.operands.emplace(*step.definition, step.operation, std::move(operands));
-  Results& results = step.results.emplace(Results{types});
+  Results& results = step.results.emplace(Results{types, max_result_});
   results.lent_scratch_ = &scratch_;
   step.runs_kernel = !step.definition->is_view && !results.empty();
 
@@ -134,9 +174,9 @@ void Machine::plan_step(Step& step, const std::vector<Type>& types) {
   }
 }
 
-void Machine::note_loose_use(ValueId id, std::size_t step) {
+void Machine::note_loose_use(ValueId id) {
   Value& used = value(id);
-  used.last_loose_use = step;
+  ++used.loose_uses;
   if (id >= plan_.inputs.size() + plan_.constants.size() && used.fixed && used.spares.empty()) {
     // With two, a caller can hold one call's outputs while it makes the next.
     used.spares = {uninitialised(used.fixed->element_type(), used.fixed->shape()),
@@ -175,9 +215,13 @@ void Machine::assign_buffers() {
 std::vector<Tensor> Machine::run(const std::vector<Tensor>& inputs) {
   drop_loose();  // The last call may have thrown.
   bind(inputs);
-  for (operations_run_ = 0; operations_run_ != steps_.size(); ++operations_run_) {
-    Step& step = steps_[operations_run_];
-    step.results ? run_planned(step) : run_loose(step);
+  operations_run_ = 0;
+  for (Step& step : steps_) {
+    if (step.results) {
+      run_planned(step);
+    } else if (!step.lazy) {
+      step.definition->is_choice ? run_with_branches(step) : run_loose(step);
+    }
   }
   std::vector<Tensor> outputs;
   outputs.reserve(plan_.outputs.size());
@@ -198,8 +242,7 @@ void Machine::bind(const std::vector<Tensor>& inputs) {
                   to_string(input.operand.type) + ", not " + to_string(type_of(inputs[id])));
     }
     Storage::of(*input.fixed)->point_at(inputs[id].bytes());
-    held_.push_back(id);
-    input.loose = inputs[id];
+    set_loose(id, inputs[id]);
   }
 }
 
@@ -215,24 +258,61 @@ void Machine::run_planned(Step& step) {
   for (ValueId id = step.first_output; id != step.first_output + step.operation.output_count;
        ++id) {
     if (Value& output = values_[id]; !output.spares.empty()) {
-      held_.push_back(id);
-      output.loose = copy_out(*output.fixed, output.spares);
+      set_loose(id, copy_out(*output.fixed, output.spares));
+    }
+  }
+  ++operations_run_;
+}
+
+// Runs a choice, after the lazy steps that it turns out to need.
+void Machine::run_with_branches(const Step& root) {
+  struct Frame {
+    const Step* step;
+    std::size_t next = 0;
+  };
+  for (std::vector<Frame> frames{{&root}}; !frames.empty();) {
+    auto& [step, next] = frames.back();
+    const std::span<const ValueId> needed = needed_by(*step);
+    while (next != needed.size() && values_[needed[next]].loose) ++next;
+    if (next != needed.size()) {
+      frames.push_back({&steps_[values_[needed[next]].step]});
+    } else {
+      run_loose(*step);
+      frames.pop_back();
     }
   }
 }
 
+// Its inputs; but for a choice, the condition until that is known, and then the values chosen.
+std::span<const ValueId> Machine::needed_by(const Step& step) const {
+  const std::span inputs{step.inputs};
+  if (!step.definition->is_choice) return inputs;
+  const std::optional<Tensor>& condition = values_[inputs[0]].loose;
+  if (!condition) return inputs.first(1);
+  return inputs.subspan(support::located([&] { return describe(step); },
+                                         [&] { return first_chosen(step.operation, *condition); }),
+                        step.operation.output_count);
+}
+
 void Machine::run_loose(const Step& step) {
-  std::vector<Tensor> operands;
-  for (const ValueId id : step.inputs) operands.push_back(*values_[id].loose);
-  ValueId next = step.first_output;
-  for (Tensor& output : step.definition->run(step.operation, operands)) {
-    held_.push_back(next);
-    values_[next++].loose = std::move(output);
+  std::vector<Tensor> tensors;
+  for (const ValueId id : needed_by(step)) tensors.push_back(*values_[id].loose);
+  if (!step.definition->is_choice) {
+    tensors = step.definition->run(step.operation, tensors, max_result_);
   }
+  ++operations_run_;
+  ValueId next = step.first_output;
+  for (Tensor& output : tensors) set_loose(next++, std::move(output));
   for (const ValueId id : step.inputs) {
     Value& used = values_[id];
-    if (used.last_loose_use == operations_run_ && !used.operand.value) used.loose.reset();
+    if (used.loose && !used.operand.value && --used.uses_left == 0) used.loose.reset();
   }
+}
+
+void Machine::set_loose(ValueId id, Tensor tensor) {
+  held_.push_back(id);
+  values_[id].loose = std::move(tensor);
+  values_[id].uses_left = values_[id].loose_uses;
 }
 
 void Machine::drop_loose() {

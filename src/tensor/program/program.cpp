@@ -59,10 +59,11 @@ std::unique_ptr<detail::Machine> build(const Ref<Function>& function,
                                        const CompileOptions& options) {
   Engine engine{function.factory()};
   engine.set<PassRegistry>(standard_passes());
+  engine.set<MaxResult>(options.max_result);
   for (const auto& [name, definition] : options.operators) engine.set<Definition>(name, definition);
   const Ref<Function> optimised = pipeline_for(options).run(engine, specialised(function, types));
   return std::make_unique<detail::Machine>(function, detail::schedule(function, optimised),
-                                           options.operators);
+                                           options.operators, options.max_result);
 }
 
 std::map<std::string, std::string> key_options(const Ref<Function>& function,
@@ -121,8 +122,8 @@ Program compile(const Ref<Function>& function, const std::vector<Type>& input_ty
   if (options.cache == nullptr) return Program{build(function, input_types, options)};
   std::unique_ptr<detail::Machine> machine;
   const auto link = [&](std::string_view bytes) {
-    machine =
-        std::make_unique<detail::Machine>(function, detail::plan_from(bytes), options.operators);
+    machine = std::make_unique<detail::Machine>(function, detail::plan_from(bytes),
+                                                options.operators, options.max_result);
   };
   const auto build_and_save = [&] {
     machine = build(function, input_types, options);
@@ -135,12 +136,13 @@ Program compile(const Ref<Function>& function, const std::vector<Type>& input_ty
 }
 
 Program load_program(const Ref<Function>& function, std::string_view bytes,
-                     const Operators& operators) {
+                     const Operators& operators, std::size_t max_result) {
   detail::Plan plan = detail::plan_from(bytes);
   if (plan.function != digest(function)) {
     throw Error("the program was compiled from another function; pass that one, or compile again");
   }
-  return Program{std::make_unique<detail::Machine>(function, std::move(plan), operators)};
+  return Program{
+      std::make_unique<detail::Machine>(function, std::move(plan), operators, max_result)};
 }
 
 }  // namespace pleach::tensor
