@@ -55,7 +55,8 @@ Feeds assign(const onnx::Model& model, const std::vector<onnx::NamedTensor>& inp
   return feeds;
 }
 
-void check_data_set(const onnx::Model& model, const fs::path& set, const Tolerance& tolerance) {
+void check_data_set(const onnx::Model& model, const fs::path& set, const CheckOptions& options,
+                    Progress& progress) {
   const std::vector<onnx::NamedTensor> inputs = read_numbered(set, "input_");
   const std::vector<onnx::NamedTensor> expected = read_numbered(set, "output_");
   support::about_file(set, [&] {
@@ -63,47 +64,52 @@ void check_data_set(const onnx::Model& model, const fs::path& set, const Toleran
       throw Error("the model has " + support::counted(model.output_names.size(), "output") +
                   ", but the data set has " + std::to_string(expected.size()));
     }
-    Evaluator evaluator{model.function.factory()};
+    Evaluator evaluator{model.function.factory(), /*budget=*/0, options.max_result};
     const Evaluation result =
-        evaluator.evaluate(bind_inputs(model.function, assign(model, inputs)));
+        evaluator.evaluate(bind_inputs(model.function, assign(model, inputs)), progress);
     for (std::size_t index = 0; index < expected.size(); ++index) {
-      if (const auto cause = mismatch(result.outputs[index], expected[index].value, tolerance)) {
+      if (const auto cause =
+              mismatch(result.outputs[index], expected[index].value, options.tolerance)) {
         throw Error("the output " + to_text(model.output_names[index]) + ' ' + *cause);
       }
     }
   });
 }
 
+void say(Progress& progress, const std::string& line) {
+  progress.interrupt([&] { std::cout << line << std::endl; });
+}
+
 // Whether `work` succeeds; if not, prints why.
 template <class Work>
-bool passes(const fs::path& place, const Work& work) {
+bool passes(const fs::path& place, Progress& progress, const Work& work) {
   try {
     work();
     return true;
   } catch (const Error& error) {
-    std::cout << "FAIL " << error.what() << std::endl;
+    say(progress, std::string{"FAIL "} + error.what());
   } catch (const std::exception& error) {
-    std::cout << "FAIL " << printable(place.string() + ": " + error.what()) << std::endl;
+    say(progress, "FAIL " + printable(place.string() + ": " + error.what()));
   }
   return false;
 }
 
-bool check_folder(const fs::path& folder, const Tolerance& tolerance) {
+bool check_folder(const fs::path& folder, const CheckOptions& options, Progress& progress) {
   Factory nodes;
   onnx::Model model;
   std::vector<fs::path> sets;
-  bool passed = passes(folder, [&] {
+  bool passed = passes(folder, progress, [&] {
     model = onnx::read_model(nodes, folder / "model.onnx");
     sets = entries(folder, "test_data_set_");
     if (sets.empty()) throw Error(printable(folder.string()) + ": there is no test_data_set_*");
   });
   for (const fs::path& set : sets) {
-    passed &= passes(set, [&] { check_data_set(model, set, tolerance); });
+    passed &= passes(set, progress, [&] { check_data_set(model, set, options, progress); });
     nodes.collect();
   }
   if (passed) {
-    std::cout << "PASS " << printable(folder.string()) << ": "
-              << support::counted(sets.size(), "data set") << std::endl;
+    say(progress,
+        "PASS " + printable(folder.string()) + ": " + support::counted(sets.size(), "data set"));
   }
   return passed;
 }
@@ -116,11 +122,15 @@ int check(const CheckOptions& options) {
       throw Error("--rtol and --atol must be finite and not negative");
     }
   }
+  std::size_t started = 0;
   std::size_t failed = 0;
-  for (const std::string& folder : options.folders) {
-    if (!check_folder(folder, options.tolerance)) ++failed;
+  const std::size_t count = options.folders.size();
+  for (Progress progress{"checking"}; const std::string& folder : options.folders) {
+    progress.start("checking " + printable(folder) + " (" + std::to_string(++started) + " of " +
+                   std::to_string(count) + ')');
+    if (!check_folder(folder, options, progress)) ++failed;
   }
-  std::cout << options.folders.size() - failed << " passed, " << failed << " failed\n";
+  std::cout << count - failed << " passed, " << failed << " failed\n";
   return failed == 0 ? exit_success : exit_different;
 }
 

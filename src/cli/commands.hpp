@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct RunOptions {
   std::vector<std::string> inputs;
   std::optional<std::string> output;
   std::optional<std::string> cache;
+  std::optional<std::size_t> memory;
+  std::optional<std::size_t> max_result;
 };
 
 /// `pleach run`: evaluates models together.
@@ -31,6 +34,7 @@ struct Tolerance {
 struct CheckOptions {
   std::vector<std::string> folders;
   Tolerance tolerance;
+  std::optional<std::size_t> max_result;
 };
 
 /// `pleach check`: runs ONNX test folders.

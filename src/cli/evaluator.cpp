@@ -53,32 +53,38 @@ std::vector<tensor::Expr> bind_inputs(const Ref<tensor::Function>& function, con
 }
 
 Evaluation evaluate_compiled(const Ref<tensor::Function>& function, const Feeds& feeds,
-                             CompileCache& cache) {
+                             CompileCache& cache, std::optional<std::size_t> max_result) {
   std::vector<tensor::Tensor> values;
   std::vector<tensor::Type> types;
   for (const Ref<tensor::Variable>& input : function->inputs) {
     types.push_back(type_of(values.emplace_back(value_for(*input, feeds))));
   }
-  tensor::Program program = compile(function, types, {.cache = &cache});
+  tensor::Program program =
+      compile(function, types,
+              {.cache = &cache, .max_result = max_result.value_or(tensor::default_max_result)});
   Evaluation result;
   result.milliseconds = milliseconds_for([&] { result.outputs = program.run(values); });
   result.computed = program.operations_run();
   return result;
 }
 
-Evaluator::Evaluator(Factory& nodes) : engine_{nodes} {
+Evaluator::Evaluator(Factory& nodes, std::optional<std::size_t> budget,
+                     std::optional<std::size_t> max_result)
+    : engine_{nodes} {
+  if (budget) engine_.set_budget(*budget);
+  if (max_result) engine_.set<tensor::MaxResult>(*max_result);
   engine_.observe([this](const QueryCall& call) {
     if (call.keys<tensor::compute>() != nullptr) ++computed_;
   });
 }
 
-Evaluation Evaluator::evaluate(const std::vector<tensor::Expr>& outputs) {
+Evaluation Evaluator::evaluate(const std::vector<tensor::Expr>& outputs, Progress& progress) {
   Evaluation result;
   computed_ = 0;
   result.milliseconds = milliseconds_for([&] {
-    for (const tensor::Expr& output : outputs) {
-      result.outputs.push_back(engine_.get<tensor::evaluate>(output));
-    }
+    result.outputs = evaluate_all(engine_, outputs, [&](std::size_t done, std::size_t total) {
+      progress.update(done, total);
+    });
   });
   result.computed = computed_;
   return result;

@@ -4,8 +4,11 @@
 #include <pleach/query.hpp>
 #include <pleach/tensor/nodes.hpp>
 
+#include "cli/progress.hpp"
+
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,15 +33,16 @@ struct Evaluation {
 /// Evaluates `function` as a compiled program, which comes from `cache` if it is there. Throws as
 /// `bind_inputs` and `tensor::compile` do.
 Evaluation evaluate_compiled(const Ref<tensor::Function>& function, const Feeds& feeds,
-                             CompileCache& cache);
+                             CompileCache& cache, std::optional<std::size_t> max_result);
 
 /// An engine that counts the operators that it runs.
 class Evaluator {
  public:
-  explicit Evaluator(Factory& nodes);
+  Evaluator(Factory& nodes, std::optional<std::size_t> budget,
+            std::optional<std::size_t> max_result);
 
-  /// Evaluates `outputs`, reusing whatever earlier calls computed.
-  Evaluation evaluate(const std::vector<tensor::Expr>& outputs);
+  /// Evaluates `outputs`, reusing whatever earlier calls computed and the budget has kept.
+  Evaluation evaluate(const std::vector<tensor::Expr>& outputs, Progress& progress);
 
  private:
   Engine engine_;

@@ -14,6 +14,26 @@
 namespace pleach::cli {
 namespace {
 
+CLI::Option* add_bytes(CLI::App& command, const char* name, std::optional<std::size_t>& bytes,
+                       const char* help) {
+  // AsSizeValue alone would read -1 as the largest size.
+  const auto convert = [](std::string& text) {
+    const bool has_number = !text.empty() && text[0] >= '0' && text[0] <= '9';
+    try {
+      if (has_number && CLI::AsSizeValue{false}(text).empty()) return std::string{};
+    } catch (const CLI::ValidationError&) {
+    }
+    return std::string{"give a whole number of bytes that is not negative, such as 4096 or 512MB"};
+  };
+  return command.add_option(name, bytes, help)
+      ->type_name("BYTES")
+      ->transform(CLI::Validator{convert, ""});
+}
+
+void add_max_result(CLI::App& command, std::optional<std::size_t>& bytes) {
+  add_bytes(command, "--max-result", bytes, "Refuse any larger result; 4GB unless given");
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command =
       app.add_subcommand("run", "Evaluate models, computing what they share only once");
@@ -26,6 +46,9 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->type_name("DIR");
   command->add_option("--cache", options.cache, "Compile each model, and keep its program here")
       ->type_name("FILE|URL");
+  add_bytes(*command, "--memory", options.memory, "Keep at most this much of results for reuse")
+      ->excludes("--cache");
+  add_max_result(*command, options.max_result);
   return command;
 }
 
@@ -38,6 +61,7 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
       ->capture_default_str();
   command->add_option("--atol", options.tolerance.absolute, "Absolute tolerance")
       ->capture_default_str();
+  add_max_result(*command, options.max_result);
   return command;
 }
 

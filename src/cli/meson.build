@@ -13,10 +13,11 @@ pleach_cli_dep = declare_dependency(
     'inputs.cpp',
     'listing.cpp',
     'main.cpp',
+    'progress.cpp',
     'run.cpp',
     'show.cpp',
   ),
   compile_args: '-DPLEACH_VERSION="@0@"'.format(meson.project_version()),
   include_directories: private_include,
-  dependencies: [pleach_onnx_dep, cli11_dep],
+  dependencies: [pleach_onnx_dep, cli11_dep, dependency('threads')],
 )

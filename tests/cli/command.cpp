@@ -1,8 +1,14 @@
+#include "cli/progress.hpp"
 #include "onnx/builder.hpp"
 #include "support/redis_server.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include <array>
 #include <limits>
 #include <sstream>
 
@@ -10,6 +16,8 @@ using namespace pleach::tensor;
 using namespace pleach::test;
 using Catch::Matchers::EndsWith;
 using Catch::Matchers::Matches;
+using pleach::cli::Progress;
+using namespace std::chrono_literals;
 using namespace std::string_literals;
 
 namespace {
@@ -44,6 +52,38 @@ struct Shell : Scratch {
   }
 
   Tensor load(const std::string& file) const { return read_npy(*this / file); }
+};
+
+// A pseudo-terminal of 20 columns.
+struct Terminal {
+  int screen = posix_openpt(O_RDWR | O_NOCTTY);
+  int file = -1;
+
+  Terminal() {
+    REQUIRE((screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0));
+    file = open(ptsname(screen), O_WRONLY | O_NOCTTY);
+    const winsize size{24, 20, 0, 0};
+    REQUIRE(ioctl(file, TIOCSWINSZ, &size) == 0);
+  }
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() {
+    close(file);
+    close(screen);
+  }
+
+  void print(const std::string& text) const { REQUIRE(write(file, text.data(), text.size()) > 0); }
+
+  // Waits for `end`, and returns what has come since the last call, up to there.
+  std::string until(const std::string& end) {
+    std::string text;
+    pollfd waiting{screen, POLLIN, 0};
+    for (char next = 0;
+         !text.ends_with(end) && poll(&waiting, 1, 20'000) == 1 && read(screen, &next, 1) == 1;) {
+      text += next;
+    }
+    return text;
+  }
 };
 
 // y = relu(x) + b
@@ -98,6 +138,68 @@ TEST_CASE_METHOD(Shell, "models run together compute what they share once") {
   CHECK(load("out/1/y.npy") == floats({2}, {10, 12}));
   CHECK(load("out/2/y.npy") == floats({2}, {20, 22}));
   CHECK(load("out/3/y.npy") == floats({2}, {10, 12}));
+}
+
+TEST_CASE_METHOD(Shell, "--memory bounds what is kept for later models") {
+  save("a.onnx", shifted(10));
+  save("b.onnx", shifted(20));
+  save("x.npy", x);
+  const std::string run = "run a.onnx b.onnx --input x.npy --memory ";
+  const Outcome none = pleach(run + "0");
+  CHECK(none.out == "y = float32[2] {10.0, 12.0}\ny = float32[2] {20.0, 22.0}\n");
+  CHECK_THAT(none.err, ContainsSubstring("a.onnx: computed 2 of 2") &&
+                           ContainsSubstring("b.onnx: computed 2 of 2"));
+  CHECK_THAT(pleach(run + "1KB").err, ContainsSubstring("b.onnx: computed 1 of 2"));
+  for (const char* size : {"-1", "''", "lots", "1.5GB", "9zb", "99999999999GB"}) {
+    refuses(run + size, "--memory");
+  }
+  refuses(run + "0 --cache c.db", "excludes");
+}
+
+TEST_CASE_METHOD(Shell, "--max-result sets the limit on a result") {
+  save("m.onnx", shifted(10));
+  save("x.npy", x);
+  const std::string run = GENERATE("run m.onnx -i x.npy"s, "run m.onnx -i x.npy --cache c.db"s);
+  CHECK(pleach(run + " --max-result 8").status == 0);
+  refuses(run + " --max-result 7", "over the limit of 7 bytes; raise it with --max-result");
+
+  save("case/model.onnx", shifted(10));
+  save("case/test_data_set_0/input_0.pb", x);
+  save("case/test_data_set_0/output_0.pb", floats({2}, {10, 12}));
+  CHECK(pleach("check case --max-result 1kib").status == 0);
+  CHECK_THAT(pleach("check case --max-result 7").out, ContainsSubstring("limit of 7 bytes"));
+}
+
+TEST_CASE_METHOD(Terminal, "progress fits its terminal, and is erased before other output") {
+  {
+    Progress progress{"reading", file, 0ms};
+    CHECK(until("reading") == "reading");
+    progress.update(3, 10);
+    CHECK(until("3/10") == "\r       \rreading: 3/10");
+    progress.interrupt([&] { print("result;"); });
+    CHECK(until(";") == "\r             \rresult;");
+    progress.start("a label that is too long for the line");
+    CHECK_THAT(until("line"), EndsWith("o long for the line") && !ContainsSubstring("too"));
+  }
+  print(";");
+  CHECK(until(";") == '\r' + std::string(19, ' ') + "\r;");
+}
+
+TEST_CASE_METHOD(Terminal, "a short job shows no progress, nor does any job in a pipe") {
+  Progress{"short", file, 1h}.update(1, 2);
+  print(";");
+  CHECK(until(";") == ";");
+
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  {
+    const Progress piped{"piped", ends[1], 0ms};
+    std::this_thread::sleep_for(50ms);
+  }
+  close(ends[1]);
+  char next = 0;
+  CHECK(read(ends[0], &next, 1) == 0);
+  close(ends[0]);
 }
 
 TEST_CASE_METHOD(Shell, "a default belongs to its own model, and an input overrides it") {

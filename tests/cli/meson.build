@@ -1,6 +1,8 @@
 cli_tests = executable(
   'cli-tests',
   'command.cpp',
+  '../../src/cli/progress.cpp',
+  include_directories: private_include,
   cpp_args: has_redis_server ? ['-DPLEACH_TEST_REDIS'] : [],
   dependencies: [test_dep, pleach_tensor_dep, onnx_proto_dep],
 )
