@@ -117,9 +117,9 @@ TEST_CASE_METHOD(Recorder, "replacing an operator recomputes what used it") {
 }
 
 TEST_CASE_METHOD(Recorder, "an operator can be defined after it is first missed") {
-  const Expr y = call("Neg", {input("x", floats({}, {2}))});
-  CHECK_THROWS_WITH(engine.get<evaluate>(y), ContainsSubstring("no operator \"Neg\""));
-  engine.set<Definition>("Neg", negation("Neg"));
+  const Expr y = call("Negate", {input("x", floats({}, {2}))});
+  CHECK_THROWS_WITH(engine.get<evaluate>(y), ContainsSubstring("no operator \"Negate\""));
+  engine.set<Definition>("Negate", negation("Negate"));
   CHECK(engine.get<evaluate>(y) == floats({}, {-2}));
 }
 

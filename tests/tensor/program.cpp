@@ -134,6 +134,22 @@ TEST_CASE_METHOD(Compiler, "a program runs only the branches that are chosen, al
   }
 }
 
+TEST_CASE_METHOD(Compiler, "a branch whose operands are refused fails only if it is taken") {
+  const Expr x = input({2});
+  const Expr condition = variable(nodes, "c", type_of(flag(true)));
+  const auto function = program({call("Pick", {condition, x, relu(x) + x}) * x});
+  const Tensor pair = floats({2}, {1, 2});
+  Operators own{{"Pick", pick_operator()}, {"Relu", standard_operators().at("Relu")}};
+  const std::string saved =
+      compile(function, types_of({flag(true), pair}), {.operators = own}).save();
+  own.at("Relu").type_rule = [](const Operands&) -> std::vector<Type> {
+    throw pleach::Error("no");
+  };
+  Program loaded = load_program(function, saved, own);
+  CHECK_THROWS_WITH(loaded.run({flag(false), pair}), "Relu(float32[2]): no");
+  CHECK(loaded.run({flag(true), pair})[0] == floats({2}, {1, 4}));
+}
+
 TEST_CASE_METHOD(Compiler, "a program refuses a result over its limit, if it comes to that") {
   const Expr x = input({2});
   const Expr large = x + fixed({2, 1}, {1, 2});

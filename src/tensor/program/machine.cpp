@@ -121,20 +121,35 @@ void Machine::add_step(const Plan::Step& planned, bool lazy) {
                                         planned.inputs,
                                         static_cast<ValueId>(values_.size()),
                                         lazy});
-  support::located([&] { return describe(step); },
-                   [&] {
-                     definition->is_choice ? check_choice(*definition, step.operation)
-                                           : check_runnable(*definition);
-                     const std::vector<Type> types = apply_type_rule(
-                         *definition, Operands{*definition, step.operation, std::move(operands)});
-                     for (const Type& type : types) {
-                       values_.push_back({.operand = {type},
-                                          .root = static_cast<ValueId>(values_.size()),
-                                          .step = steps_.size() - 1});
-                     }
-                     if (can_plan(step, types)) return plan_step(step, types);
-                     for (const ValueId id : step.inputs) note_loose_use(id);
-                   });
+  support::located(
+      [&] { return describe(step); },
+      [&] {
+        definition->is_choice ? check_choice(*definition, step.operation)
+                              : check_runnable(*definition);
+        const auto types = types_of(step, {*definition, step.operation, std::move(operands)});
+        for (std::size_t index = 0; index != planned.output_count; ++index) {
+          values_.push_back({.operand = {types ? (*types)[index] : Type{.ranked = false}},
+                             .root = static_cast<ValueId>(values_.size()),
+                             .step = steps_.size() - 1,
+                             .typed = types.has_value()});
+        }
+        if (types && can_plan(step, *types)) return plan_step(step, *types);
+        for (const ValueId id : step.inputs) note_loose_use(id);
+      });
+}
+
+// A branch need not make sense for inputs that never take it. It then has no types, nor has what
+// follows from it, and `Operator::run` checks each of those steps that comes to run.
+std::optional<std::vector<Type>> Machine::types_of(const Step& step,
+                                                   const Operands& operands) const {
+  const auto is_typed = [&](ValueId id) { return values_[id].typed; };
+  if (!std::all_of(step.inputs.begin(), step.inputs.end(), is_typed)) return std::nullopt;
+  try {
+    return apply_type_rule(*step.definition, operands);
+  } catch (const Error&) {
+    if (!step.lazy) throw;
+    return std::nullopt;
+  }
 }
 
 // A result over the limit gets no buffer, and `Operator::run` refuses it. The plan is not at fault.

@@ -47,6 +47,7 @@ class Machine {
     std::size_t loose_uses = 0;
     std::size_t uses_left = 0;  // in this call, once `loose` is set
     std::size_t step = 0;       // the one that makes it, if any
+    bool typed = true;
   };
 
   struct Step {
@@ -64,6 +65,7 @@ class Machine {
   const Operator& definition_of(const Plan::Step& planned) const;
   std::vector<bool> find_lazy_steps() const;
   void add_step(const Plan::Step& planned, bool lazy);
+  std::optional<std::vector<Type>> types_of(const Step& step, const Operands& operands) const;
   bool can_plan(const Step& step, const std::vector<Type>& types) const;
   void plan_step(Step& step, const std::vector<Type>& types);
   void note_loose_use(ValueId id);
