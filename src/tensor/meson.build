@@ -19,6 +19,7 @@ pleach_tensor = library(
   'element.cpp',
   'evaluate.cpp',
   'infer.cpp',
+  'known_values.cpp',
   'npy.cpp',
   'npy_header.cpp',
   'operator.cpp',

@@ -1,7 +1,7 @@
 #include <pleach/rewrite/normalize.hpp>
 #include <pleach/tensor/dsl.hpp>
-#include <pleach/tensor/infer.hpp>
 
+#include "tensor/infer.hpp"
 #include "tensor/operators/rules.hpp"
 #include "tensor/passes/passes.hpp"
 #include "tensor/passes/patterns.hpp"
@@ -15,7 +15,7 @@ using patterns::list;
 // Broadcasting lines up the last axes, so the bias gains one for each axis of `x` after its own.
 // Null if the rank of `x` is unknown, or the operators that would replace the call are redefined.
 Expr as_broadcast(Query& q, const Expr& x, const Expr& bias, std::int64_t axis) {
-  const Type& type = q.get<infer_type>(x);
+  const Type type = *try_infer_type(q, x);
   if (!type.ranked || !is_built_in(q, "Add") || !is_built_in(q, "Unsqueeze")) return {};
   const std::size_t rank = type.shape.size();
   const std::size_t after = rank - 1 - operators::axis_index(axis, rank);
@@ -29,6 +29,7 @@ const Rules& canonical_forms() {
   static const Rules rules{
       {"bias_add as a broadcast", call_of("BiasAdd", list(x, bias), attributes),
        [](const auto& m) {
+         if (!try_infer_type(m.query(), cast<Expr>(m.root()))) return Expr{};
          const auto axis = std::get<std::int64_t>(m[attributes].at("axis"));
          return as_broadcast(m.query(), m[x], m[bias], axis);
        }},

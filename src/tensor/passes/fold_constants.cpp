@@ -1,8 +1,8 @@
 #include <pleach/rewrite/rewrite.hpp>
 #include <pleach/tensor/dsl.hpp>
 #include <pleach/tensor/evaluate.hpp>
-#include <pleach/tensor/infer.hpp>
 
+#include "tensor/infer.hpp"
 #include "tensor/operators/rules.hpp"
 #include "tensor/passes/passes.hpp"
 
@@ -30,7 +30,6 @@ double bytes_of(const Type& type) {
 
 // Decided from types alone, before anything is computed.
 bool is_foldable(Query& q, const Ref<Operation>& operation) {
-  if (operation->identity) return false;
   double allowed = small_bytes;
   for (const Expr& input : operation->inputs) {
     const auto known = as<Constant>(input);
@@ -38,7 +37,9 @@ bool is_foldable(Query& q, const Ref<Operation>& operation) {
     allowed = std::max(allowed, static_cast<double>(known->value.bytes().size()));
   }
   for (std::uint32_t index = 0; index < operation->output_count; ++index) {
-    allowed -= bytes_of(q.get<infer_type>(output(operation, index)));
+    const std::optional<Type> type = try_infer_type(q, output(operation, index));
+    if (!type) return false;
+    allowed -= bytes_of(*type);
   }
   return allowed >= 0;
 }
@@ -46,8 +47,14 @@ bool is_foldable(Query& q, const Ref<Operation>& operation) {
 Expr folded(Query& q, const Expr& expr) {
   const auto later = as<Output>(expr);
   const Ref<Operation> source = later ? later->operation : as<Operation>(expr);
-  if (!source || !q.get<is_foldable>(source)) return expr;
-  return constant(q.factory(), q.get<evaluate>(expr));
+  if (!source || source->identity) return expr;
+  if (Expr chosen = chosen_value(q, source, later ? later->index : 0)) return chosen;
+  if (!q.get<is_foldable>(source)) return expr;
+  try {
+    return constant(q.factory(), q.get<evaluate>(expr));
+  } catch (const Error&) {
+    return expr;  // It may be in a branch that is never taken.
+  }
 }
 
 // A value is folded where it is used. An operation cannot simply become a constant, because beside

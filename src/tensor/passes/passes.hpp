@@ -4,7 +4,8 @@
 #include <pleach/tensor/nodes.hpp>
 
 // To add a standard pass, define it in a file of its own, declare it here, and list it in
-// passes.cpp. Each is given a function whose types have been checked.
+// passes.cpp. Each is given a function whose types have been checked, but a branch of an If that
+// need not be taken may still hold operations that have none.
 
 namespace pleach::tensor::passes {
 

@@ -1,8 +1,7 @@
 #include <pleach/rewrite/normalize.hpp>
 #include <pleach/tensor/dsl.hpp>
-#include <pleach/tensor/infer.hpp>
 
-#include "tensor/operators/rules.hpp"
+#include "tensor/infer.hpp"
 #include "tensor/passes/passes.hpp"
 #include "tensor/passes/patterns.hpp"
 
@@ -26,7 +25,8 @@ constexpr Capture<"c", Ref<Constant>> c;
 constexpr Capture<"first", Ref<Constant>> first;
 
 bool same_type(Query& q, const Ref<>& a, const Expr& b) {
-  return q.get<infer_type>(cast<Expr>(a)) == q.get<infer_type>(b);
+  const std::optional<Type> type = try_infer_type(q, cast<Expr>(a));
+  return type && type == try_infer_type(q, b);
 }
 
 // Compares by bits, so for floats 0.0 and -0.0 are different numbers; for integers both are 0.
@@ -43,22 +43,21 @@ auto neutral(double number) {
   return [number](const auto& m) {
     Query& q = m.query();
     return filled_with(m[c]->value, number) && same_type(q, m.root(), m[x]) &&
-           (m[c]->value.shape().empty() || q.get<infer_type>(m[x]).ranked);
+           (m[c]->value.shape().empty() || try_infer_type(q, m[x])->ranked);
   };
 }
 
 // Only fixed dimensions are promises: a symbol accepts any size, each time that it appears.
 constexpr auto keeps_fixed_shape = [](const auto& m) {
   Query& q = m.query();
-  const Type& type = q.get<infer_type>(m[x]);
-  return type.ranked && std::all_of(type.shape.begin(), type.shape.end(), operators::fixed) &&
-         same_type(q, m.root(), m[x]);
+  return same_type(q, m.root(), m[x]) && fixed_shape(*try_infer_type(q, m[x])).has_value();
 };
 
 // Null if a 0 in the shape copies a dimension of the inner result, or less would be known of the
 // type without it.
 constexpr auto reshape_once = [](const auto& m) {
   const Tensor& shape = m[c]->value;
+  if (shape.element_type() != ElementType::int64) return Expr{};
   const std::span<const std::int64_t> sizes = shape.elements<std::int64_t>();
   if (std::find(sizes.begin(), sizes.end(), 0) != sizes.end()) return Expr{};
   const Expr direct = call("Reshape", {m[x], m[c]});

@@ -1,5 +1,11 @@
 layout_sources = files(
-  'reshape.cpp',
+  'generate.cpp',
+  'pad.cpp',
+  'resample.cpp',
+  'resize.cpp',
+  'select.cpp',
+  'shapes.cpp',
   'split.cpp',
-  'unsqueeze.cpp',
+  'strided.cpp',
+  'views.cpp',
 )

@@ -1,6 +1,6 @@
 #include "support/errors.hpp"
 #include "tensor/operators/layout/layout.hpp"
-#include "tensor/operators/rules.hpp"
+#include "tensor/operators/layout/shapes.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -9,8 +9,6 @@
 
 namespace pleach::tensor::operators {
 namespace {
-
-constexpr std::size_t max_parts = 1 << 20;
 
 std::size_t split_axis(const Operands& in) {
   return axis_index(in.get<std::int64_t>("axis"), in.type(0).shape.size());
@@ -23,7 +21,7 @@ void check_form(const Operands& in) {
   if (has_count(in) && in.get<std::int64_t>("num_outputs") != parts) {
     throw Error("num_outputs must be the number of outputs, " + std::to_string(parts));
   }
-  if (in.size() == 1) return;
+  if (!in.given(1)) return;
   if (has_count(in)) throw Error("it takes the sizes or num_outputs, not both");
   check_list(in.type(1), "the sizes");
   if (in.type(1).ranked && differ(in.type(1).shape[0], parts)) {
@@ -61,12 +59,15 @@ Dimensions even_parts(const Operands& in, std::int64_t whole) {
 }
 
 Dimensions parts_of(const Operands& in, const Dimension& whole) {
-  if (in.size() == 2 && in.known(1)) return listed_parts(in[1].elements<std::int64_t>(), whole);
-  if (const auto size = fixed(whole); size && in.size() == 1) return even_parts(in, *size);
-  return Dimensions(in.output_count());
+  if (in.given(1)) {
+    if (in.known(1)) return listed_parts(in[1].elements<std::int64_t>(), whole);
+    return in.at(1).elements.value_or(Dimensions(in.output_count()));
+  }
+  if (const auto size = extent(whole)) return even_parts(in, *size);
+  return in.output_count() == 1 ? Dimensions{whole} : Dimensions(in.output_count());
 }
 
-std::vector<Type> type_rule(const Operands& in) {
+std::vector<Type> split_rule(const Operands& in) {
   check_form(in);
   std::vector<Type> types(in.output_count(), in.type(0));
   if (!in.type(0).ranked) return types;
@@ -78,10 +79,9 @@ std::vector<Type> type_rule(const Operands& in) {
 }
 
 // A row is all that lies under one index of the outer axes. Each part takes a run of every row.
-void kernel(const Operands& in, Results& out) {
+void split_kernel(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
-  const auto axis = static_cast<std::ptrdiff_t>(split_axis(in));
-  const auto rows = static_cast<std::size_t>(element_count({shape.begin(), shape.begin() + axis}));
+  const auto rows = static_cast<std::size_t>(count_between(shape, 0, split_axis(in)));
   dispatch(in[0].element_type(), [&]<class T>(T) {
     const std::span<const T> whole = in[0].elements<T>();
     const std::size_t row_size = whole.size() / rows;
@@ -98,7 +98,75 @@ void kernel(const Operands& in, Results& out) {
   });
 }
 
+Dimension sum_of(const Dimension& a, const Dimension& b) {
+  if (fixed(a) && fixed(b)) return checked_extent(*extent(a) + *extent(b));
+  if (fixed(a) == 0) return b;
+  return fixed(b) == 0 ? a : Unknown{};
+}
+
+// Adds `part` to `whole` along `axis`. On the others they are equal, so the better known is kept.
+void append(Dimensions& whole, const Dimensions& part, std::size_t axis) {
+  if (part.size() != whole.size()) throw Error("the ranks differ");
+  for (std::size_t index = 0; index < whole.size(); ++index) {
+    if (index == axis) {
+      whole[index] = sum_of(whole[index], part[index]);
+    } else if (differ(whole[index], part[index])) {
+      throw Error("the sizes of axis " + std::to_string(index) + " differ");
+    } else if (fixed(part[index]) || whole[index] == Dimension{}) {
+      whole[index] = part[index];
+    }
+  }
+}
+
+std::vector<Type> concat_rule(const Operands& in) {
+  const std::int64_t axis = in.get<std::int64_t>("axis");
+  Type result = unranked(in.type(0).element);
+  bool all_ranked = true;
+  for (std::size_t index = 0; index < in.size(); ++index) {
+    const Type& part = in.type(index);
+    if (part.element != result.element) throw Error("the element types differ");
+    if (!part.ranked) {
+      all_ranked = false;
+    } else if (result.ranked) {
+      append(result.shape, part.shape, axis_index(axis, result.shape.size()));
+    } else {
+      result = part;
+    }
+  }
+  if (!result.ranked) return {result};
+  Dimension& joined = result.shape[axis_index(axis, result.shape.size())];
+  if (!all_ranked) joined = Unknown{};
+  return {result};
+}
+
+void concat_kernel(const Operands& in, Results& out) {
+  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), out.shape().size());
+  const auto rows = static_cast<std::size_t>(count_between(out.shape(), 0, axis));
+  dispatch(in[0].element_type(), [&]<class T>(T) {
+    const std::span<T> whole = out.elements<T>();
+    const std::size_t row_size = whole.size() / rows;
+    std::size_t start = 0;
+    for (std::size_t index = 0; index < in.size(); ++index) {
+      const std::span<const T> part = in[index].elements<T>();
+      if (part.empty()) continue;
+      const std::size_t run = part.size() / rows;
+      for (std::size_t row = 0; row < rows; ++row) {
+        std::copy_n(part.data() + row * run, run, whole.data() + row * row_size + start);
+      }
+      start += run;
+    }
+  });
+}
+
 }  // namespace
+
+Operator concat() {
+  return {.name = "Concat",
+          .inputs = {1, max_parts},
+          .attributes = {{"axis", AttributeType::integer}},
+          .type_rule = concat_rule,
+          .kernel = concat_kernel};
+}
 
 Operator split() {
   return {
@@ -106,8 +174,8 @@ Operator split() {
       .inputs = {1, 2},
       .outputs = {1, max_parts},
       .attributes = {{"axis", AttributeType::integer, 0}, {"num_outputs", AttributeType::integer}},
-      .type_rule = type_rule,
-      .kernel = kernel};
+      .type_rule = split_rule,
+      .kernel = split_kernel};
 }
 
 }  // namespace pleach::tensor::operators
