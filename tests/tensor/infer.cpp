@@ -1,4 +1,8 @@
+#include "../../src/tensor/infer.hpp"
+
 #include "tensor/helpers.hpp"
+
+#include <limits>
 
 using namespace pleach::tensor;
 using namespace pleach::test;
@@ -18,6 +22,15 @@ struct Typed {
   Expr fixed(Shape shape, std::initializer_list<float> elements) {
     return constant(nodes, floats(std::move(shape), elements));
   }
+
+  Expr scalar(std::int64_t number) { return constant(nodes, integers({number}).reshaped({})); }
+  Expr size(const Expr& x, std::int64_t axis) {
+    return call("Gather", {call("Shape", {x}), list({axis})});
+  }
+  static Expr join(std::vector<Expr> parts) {
+    return call("Concat", std::move(parts), {{"axis", 0}});
+  }
+  Expr truth(bool holds) { return constant(nodes, Tensor::of<bool>({}, {holds})); }
 
   std::string type(const Expr& expr) { return to_string(engine.get<infer_type>(expr)); }
   Tensor value(const Expr& expr) { return engine.get<evaluate>(expr); }
@@ -40,7 +53,7 @@ TEST_CASE_METHOD(Typed, "types broadcast, with symbolic and unknown dimensions")
 TEST_CASE_METHOD(Typed, "a shape is known if it is a constant, and not if it is a default") {
   CHECK(type(reshape(of({2, 6}), {-1, 4})) == "float32[3, 4]");
   const Expr sizes = nodes.make<Variable>("sizes", Type{ElementType::int64, {2}}, integers({3, 4}));
-  CHECK(type(call("Reshape", {of({2, 6}), sizes})) == "float32[...]");
+  CHECK(type(call("Reshape", {of({2, 6}), sizes})) == "float32[?, ?]");
   CHECK(type(call("Split", {of({2, 7}), sizes}, {{"axis", 1}}, 2)) == "float32[2, ?]");
 }
 
@@ -136,4 +149,182 @@ TEST_CASE_METHOD(Typed, "Split cuts evenly, or with num_outputs leaves the last 
   refuses(split(of({4}), 0, {1, 2})[1], "add up to 3");
   refuses(split(of({4}), 0, {5, -1})[0], "size -1 is out of range");
   refuses(split(of({4}), 1, {4})[0], "axis 1 is out of range");
+}
+
+TEST_CASE_METHOD(Typed, "shape arithmetic carries numbers and symbols") {
+  const Expr x = of({n, 6, Unknown{}});
+  const Expr sizes = join({size(x, 0) * list({1}), size(x, 1) + list({2}), size(x, 2)});
+  CHECK(engine.get<infer_elements>(sizes) == std::vector<Dimension>{n, 8, Unknown{}});
+  CHECK(engine.get<infer_elements>(size(x, 0) + list({1})) == std::vector<Dimension>(1));
+  CHECK(engine.get<infer_value>(size(x, -2)) == integers({6}));
+  CHECK_FALSE(engine.get<infer_value>(sizes));
+  CHECK_FALSE(engine.get<infer_elements>(x));
+  CHECK(type(call("ConstantOfShape", {sizes})) == "float32[N, 8, ?]");
+  CHECK(type(call("Expand", {of({1, 5}), sizes})) == "float32[N, 8, 5]");
+  CHECK(type(call("Resize", {x, fixed({0}, {}), fixed({0}, {}), sizes})) == "float32[N, 8, ?]");
+  CHECK(type(call("Range", {scalar(0), call("Size", {of({n, 1})}), scalar(1)})) == "int64[N]");
+  CHECK(type(call("Slice", {x, list({0}), size(x, 0)})) == "float32[N, 6, ?]");
+}
+
+TEST_CASE_METHOD(Typed, "Reshape cancels symbols, and allows for one that is 0") {
+  const Dimension m = symbol(nodes, "M");
+  const Expr x = of({n, m, 6});
+  const auto as = [&](std::vector<Expr> parts, std::int64_t allow_zero = 0) {
+    return type(call("Reshape", {x, join(std::move(parts))}, {{"allowzero", allow_zero}}));
+  };
+  CHECK(as({size(x, 0), size(x, 1), list({2, -1})}) == "float32[N, M, 2, 3]");
+  CHECK(as({size(x, 0), list({-1, 6})}) == "float32[N, M, 6]");
+  CHECK(as({list({-1, 6})}) == "float32[?, 6]");
+  CHECK(as({size(x, 1), size(x, 0), list({6})}) == "float32[?, ?, 6]");
+  CHECK(as({size(x, 1), size(x, 0), list({-1})}, 1) == "float32[M, N, 6]");
+  CHECK(type(reshape(of({Unknown{}, 6}), {0, -1, 2})) == "float32[?, 3, 2]");
+}
+
+TEST_CASE_METHOD(Typed, "operators keep the symbols and the rank that they can") {
+  const Expr x = of({n, 4});
+  const Expr none = fixed({0}, {});
+  const Expr scales = fixed({2}, {1, 1}) * fixed({2}, {1, 2});
+  const Expr pair = variable(nodes, "pair", {ElementType::int64, {2}});
+  CHECK(type(call("Resize", {x, none, scales})) == "float32[N, 8]");
+  CHECK(type(call("Resize", {shapeless, none, scales})) == "float32[?, ?]");
+  CHECK(
+      type(call("Slice", {x, list({0, 1}), list({std::numeric_limits<std::int64_t>::max(), 3})})) ==
+      "float32[N, 2]");
+  CHECK(type(call("Slice", {x, list({0}), list({1'000'000})})) == "float32[?, 4]");
+  CHECK(type(call("Pad", {x, list({0, 1, 0, 2})})) == "float32[N, 7]");
+  CHECK(type(call("Flatten", {of({1, n, 2, 3})}, {{"axis", 2}})) == "float32[N, 6]");
+  CHECK(type(call("Transpose", {shapeless}, {{"perm", Integers{1, 0}}})) == "float32[?, ?]");
+  CHECK(type(call("Unsqueeze", {x, pair})) == "float32[?, ?, ?, ?]");
+  CHECK(type(call("Squeeze", {x})) == "float32[...]");
+  CHECK(type(join({x, shapeless})) == "float32[?, 4]");
+}
+
+TEST_CASE_METHOD(Typed, "inference computes nothing large, and survives what it cannot compute") {
+  const Expr huge = call("ConstantOfShape", {list({1 << 20, 1 << 20})});
+  CHECK_FALSE(engine.get<infer_value>(huge));
+  CHECK(engine.get<infer_value>(call("Size", {huge})) == integers({1LL << 40}).reshaped({}));
+
+  Operator failing = standard_operators().at("Relu");
+  failing.kernel = [](const Operands&, Results&) { throw pleach::Error("no"); };
+  engine.set<Definition>("Relu", failing);
+  CHECK(type(relu(fixed({1}, {1}))) == "float32[1]");
+  CHECK_FALSE(engine.get<try_infer_type>(of({2}) + of({3})));
+
+  engine.set<Definition>("Mul", standard_operators().at("Add"));
+  CHECK(engine.get<infer_elements>(size(of({n}), 0) * list({1})) == std::vector<Dimension>(1));
+}
+
+TEST_CASE_METHOD(Typed, "If has the type of the branch taken, or of those that can be") {
+  const Expr open = variable(nodes, "c", {ElementType::boolean, {1}});
+  const Expr x = of({n, 2});
+  const Expr wrong = x + of({3});
+  CHECK(type(call("If", {open, x, of({n, 3})})) == "float32[N, ?]");
+  CHECK(type(call("If", {open, x, of({2})})) == "float32[...]");
+  CHECK(type(call("If", {truth(false), wrong, x})) == "float32[N, 2]");
+  CHECK(type(call("If", {open, wrong, x})) == "float32[N, 2]");
+  CHECK(type(call("If", {open, x, call("Odd", {x})})) == "float32[...]");
+  CHECK(engine.get<infer_value>(call("If", {truth(true), size(x, 1), wrong})) == integers({2}));
+  CHECK_FALSE(engine.get<infer_value>(call("If", {open, size(x, 1), wrong})));
+  refuses(call("If", {truth(true), wrong, x}), "at inputs[1]: the shapes do not broadcast");
+  refuses(call("If", {open, wrong, relu(wrong)}), "do not broadcast");
+  refuses(call("If", {open, x, list({1})}), "element types of the branches differ");
+  refuses(call("If", {x, x, x}), "must be a bool");
+}
+
+namespace {
+
+// Random calls on two inputs, whose sizes may be 0, and on lists made from their shapes.
+struct RandomShapes : Typed {
+  Random random{7};
+  Dimension m = symbol(nodes, "M");
+  std::int64_t n_size = 0;
+  std::int64_t m_size = 0;
+  std::vector<Expr> tensors;
+  std::vector<Expr> lists;
+
+  void restart() {
+    n_size = random.between(0, 3);
+    m_size = random.between(0, 3);
+    engine.set<Feed>("x", random.tensor({n_size, m_size, 2}));
+    engine.set<Feed>("y", random.tensor({n_size, random.between(0, 2)}));
+    tensors = {of({n, m, 2}), variable(nodes, "y", {ElementType::float32, {n, Unknown{}}})};
+    lists = {call("Shape", {tensors[0]})};
+  }
+
+  Expr pick(const std::vector<Expr>& pool) { return pool[random.between(0, std::ssize(pool) - 1)]; }
+  Expr number() {
+    return random.between(0, 1) == 0 ? list({random.between(-1, 2)})
+                                     : size(pick(tensors), random.between(-2, 1));
+  }
+  Expr sizes() {
+    std::vector<Expr> parts(random.between(1, 3));
+    for (Expr& part : parts) part = number();
+    return random.between(0, 3) == 0 ? pick(lists) : join(std::move(parts));
+  }
+
+  Expr next_list() {
+    const std::vector<Expr> choices = {
+        call("Shape", {pick(tensors)}, {{"start", random.between(-2, 1)}}),
+        expand_dims(call("Size", {pick(tensors)}), 0),
+        call("Add", {sizes(), number()}),
+        call("Sub", {number(), sizes()}),
+        call("Mul", {sizes(), number()}),
+        call("Slice", {sizes(), number(), number(), list({0}), number()}),
+        call("Gather", {sizes(), sizes()})};
+    return pick(choices);
+  }
+
+  Expr next_tensor() {
+    const Expr x = pick(tensors);
+    const std::vector<Expr> choices = {
+        call("Reshape", {x, sizes()}),
+        call("Reshape", {x, join({sizes(), list({-1})})}, {{"allowzero", random.between(0, 1)}}),
+        call("Expand", {x, sizes()}),
+        call("ConstantOfShape", {sizes()}),
+        call("Slice", {x, number(), number(), number()}),
+        call("Pad", {x, join({number(), number()}), fixed({0}, {}), number()}),
+        call("Flatten", {x}, {{"axis", random.between(0, 2)}}),
+        call("Squeeze", {x, number()}),
+        call("Concat", {x, pick(tensors)}, {{"axis", random.between(0, 1)}})};
+    return pick(choices);
+  }
+
+  bool agree(const std::vector<Dimension>& claims, std::span<const std::int64_t> facts) const {
+    const auto holds = [&](const Dimension& claim, std::int64_t fact) {
+      return claim == Dimension{} || claim == Dimension{fact} || (claim == n && fact == n_size) ||
+             (claim == m && fact == m_size);
+    };
+    return std::equal(claims.begin(), claims.end(), facts.begin(), facts.end(), holds);
+  }
+
+  std::optional<Tensor> try_value(const Expr& expr) {
+    try {
+      return value(expr);
+    } catch (const pleach::Error&) {
+      return std::nullopt;
+    }
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(RandomShapes, "all that is inferred of an expression is true of its value") {
+  int checked = 0;
+  for (int round = 0; round < 2000; ++round) {
+    if (round % 20 == 0) restart();
+    const bool is_list = round % 3 == 0;
+    const Expr expr = is_list ? next_list() : next_tensor();
+    const std::optional<Tensor> actual = try_value(expr);
+    if (!actual) continue;
+    const Type inferred = engine.get<infer_type>(expr);
+    CAPTURE(round, to_string(inferred), *actual);
+    REQUIRE((!inferred.ranked || agree(inferred.shape, actual->shape())));
+    REQUIRE(engine.get<infer_value>(expr).value_or(*actual) == *actual);
+    if (const auto elements = engine.get<infer_elements>(expr)) {
+      REQUIRE(agree(*elements, actual->elements<std::int64_t>()));
+    }
+    if (actual->bytes().size() < 200) (is_list ? lists : tensors).push_back(expr);
+    ++checked;
+  }
+  CHECK(checked > 600);
 }

@@ -6,6 +6,7 @@ tensor_tests = executable(
   'passes.cpp',
   'program.cpp',
   'values.cpp',
+  'layout.cpp',
   dependencies: [test_dep, pleach_tensor_dep],
 )
 test('tensor', tensor_tests, workdir: meson.current_source_dir(), suite: 'tensor', timeout: 120)

@@ -184,3 +184,27 @@ TEST_CASE_METHOD(Compiler, "Replacing one output of an operation leaves its othe
   const auto replaced = pleach::replace(program(parts), parts[0], scalar(0));
   CHECK(replaced->outputs == std::vector{scalar(0), parts[1]});
 }
+
+TEST_CASE_METHOD(Compiler, "FoldConstants resolves an If whose condition is known") {
+  const Expr x = input({2});
+  const auto choice = call("If",
+                           {constant(nodes, Tensor::of<bool>({}, {false})), x + input({3}, "y"), x,
+                            relu(x), scalar(2) * scalar(3)},
+                           {}, 2);
+  CHECK(run({"FoldConstants"}, program({output(choice, 0), output(choice, 1)}))->outputs ==
+        std::vector{relu(x), scalar(6)});
+}
+
+TEST_CASE_METHOD(Compiler, "passes leave alone what fails in a branch that may not be taken") {
+  const Expr open = variable(nodes, "c", {ElementType::boolean, {}});
+  const Expr x = input({2});
+  const Expr pair = fixed({2}, {1, 2});
+  const Expr beyond = call("Gather", {pair, constant(nodes, integers(Integers(100, 5)))});
+  for (const Expr& failing :
+       {beyond, reshape(pair, {3}) * scalar(1), bias_add(x, x, 7),
+        Expr{call("Reshape", {reshape(x, {2}), pair})}, Expr{call("Odd", {pair})}}) {
+    CHECK(keeps("FoldConstants", call("If", {open, x, failing})));
+    CHECK(keeps("CanonicalizeOps", call("If", {open, x, failing})));
+    CHECK(pleach::is<Operation>(after("Simplify", call("If", {open, x, failing}))));
+  }
+}

@@ -17,7 +17,7 @@ using Rounding = Sampling::Rounding;
 // under.
 double unscaled(const ResizedAxis& axis, double place, const Sampling& sampling) {
   const double exact = place * axis.scale.denominator / axis.scale.numerator;
-  const bool rounds = axis.is_scaled && sampling.mode == Mode::nearest && exact < 0x1p20;
+  const bool rounds = axis.is_scaled && sampling.mode == Mode::nearest && std::abs(exact) < 0x1p20;
   return rounds ? static_cast<float>(exact) : exact;
 }
 
@@ -32,7 +32,7 @@ double place_of(const ResizedAxis& axis, std::int64_t index, const Sampling& sam
     case Coordinates::half_pixel:
       return unscaled(axis, at + 0.5, sampling) - 0.5;
     case Coordinates::half_pixel_symmetric:
-      return size / 2 * (1 - new_size / width) + unscaled(axis, at + 0.5, sampling) - 0.5;
+      return size / 2 + unscaled(axis, at + 0.5 - new_size / 2, sampling) - 0.5;
     case Coordinates::pytorch_half_pixel:
       return single ? 0 : unscaled(axis, at + 0.5, sampling) - 0.5;
     case Coordinates::align_corners:
