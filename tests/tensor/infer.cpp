@@ -33,6 +33,9 @@ struct Typed {
   Expr truth(bool holds) { return constant(nodes, Tensor::of<bool>({}, {holds})); }
 
   std::string type(const Expr& expr) { return to_string(engine.get<infer_type>(expr)); }
+  std::string elements(const Expr& expr) {
+    return to_string({ElementType::int64, engine.get<infer_elements>(expr).value()});
+  }
   Tensor value(const Expr& expr) { return engine.get<evaluate>(expr); }
 
   void refuses(const Expr& expr, const std::string& cause) {
@@ -154,8 +157,8 @@ TEST_CASE_METHOD(Typed, "Split cuts evenly, or with num_outputs leaves the last 
 TEST_CASE_METHOD(Typed, "shape arithmetic carries numbers and symbols") {
   const Expr x = of({n, 6, Unknown{}});
   const Expr sizes = join({size(x, 0) * list({1}), size(x, 1) + list({2}), size(x, 2)});
-  CHECK(engine.get<infer_elements>(sizes) == std::vector<Dimension>{n, 8, Unknown{}});
-  CHECK(engine.get<infer_elements>(size(x, 0) + list({1})) == std::vector<Dimension>(1));
+  CHECK(elements(sizes) == "int64[N, 8, ?]");
+  CHECK(elements(size(x, 0) + list({1})) == "int64[?]");
   CHECK(engine.get<infer_value>(size(x, -2)) == integers({6}));
   CHECK_FALSE(engine.get<infer_value>(sizes));
   CHECK_FALSE(engine.get<infer_elements>(x));
@@ -211,7 +214,7 @@ TEST_CASE_METHOD(Typed, "inference computes nothing large, and survives what it 
   CHECK_FALSE(engine.get<try_infer_type>(of({2}) + of({3})));
 
   engine.set<Definition>("Mul", standard_operators().at("Add"));
-  CHECK(engine.get<infer_elements>(size(of({n}), 0) * list({1})) == std::vector<Dimension>(1));
+  CHECK(elements(size(of({n}), 0) * list({1})) == "int64[?]");
 }
 
 TEST_CASE_METHOD(Typed, "If has the type of the branch taken, or of those that can be") {

@@ -157,7 +157,7 @@ class Padding {
     }
     for (std::int64_t at = first; at < last; ++at) {
       const std::int64_t source = source_index(mode_, at, axis.margins.kept);
-      std::copy_n(middle + source * axis.step, axis.step, middle + at * axis.step);
+      copy_run(middle + source * axis.step, axis.step, middle + at * axis.step);
     }
   }
 

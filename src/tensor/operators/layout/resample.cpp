@@ -130,7 +130,7 @@ void apply_taps(std::span<const Tap> taps, const T* source, std::int64_t run, T*
       return;
     }
   }
-  std::copy_n(source + taps[0].index * run, run, target);
+  copy_run(source + taps[0].index * run, run, target);
 }
 
 // Resizes one axis at a time, those that shrink first, so that no step has more elements than both

@@ -59,7 +59,7 @@ void gather_kernel(const Operands& in, Results& out) {
     for (std::int64_t row = 0; row < rows; ++row, source += size * run) {
       for (std::size_t at = 0; at < indices.size(); ++at) {
         const std::int64_t index = indices[at] < 0 ? indices[at] + size : indices[at];
-        target = std::copy_n(source + index * run, run, target);
+        target = copy_run(source + index * run, run, target);
       }
     }
   });

@@ -90,6 +90,14 @@ class AxisList {
   std::uint64_t members_ = 0;
 };
 
+/// As `std::copy_n`, but without a call for a run of one.
+template <class T>
+T* copy_run(const T* source, std::int64_t count, T* target) {
+  if (count != 1) return std::copy_n(source, count, target);
+  *target = *source;
+  return target + 1;
+}
+
 /// The `T` nearest to `value`. For integers a tie goes to the even one, and a NaN to 0.
 template <class T>
 T nearest_element(double value) {
