@@ -161,7 +161,7 @@ TEST_CASE_METHOD(Typed, "shape arithmetic carries numbers and symbols") {
   CHECK(elements(size(x, 0) + list({1})) == "int64[?]");
   CHECK(engine.get<infer_value>(size(x, -2)) == integers({6}));
   CHECK_FALSE(engine.get<infer_value>(sizes));
-  CHECK_FALSE(engine.get<infer_elements>(x));
+  CHECK_FALSE(engine.get<infer_elements>(x).has_value());
   CHECK(type(call("ConstantOfShape", {sizes})) == "float32[N, 8, ?]");
   CHECK(type(call("Expand", {of({1, 5}), sizes})) == "float32[N, 8, 5]");
   CHECK(type(call("Resize", {x, fixed({0}, {}), fixed({0}, {}), sizes})) == "float32[N, 8, ?]");
