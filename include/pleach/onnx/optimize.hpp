@@ -1,0 +1,31 @@
+#pragma once
+
+#include <pleach/onnx/document.hpp>
+
+#include <cstddef>
+#include <map>
+#include <string>
+
+namespace pleach::onnx {
+
+struct OptimizeOptions {
+  /// Turns each input that has a default into a constant, and so removes it from the inputs.
+  bool freeze_initializers = false;
+  /// Leaves out the fusions, which change rounding.
+  bool exact = false;
+};
+
+struct Optimized {
+  Document document;
+  /// How often each kind of change was made, by its description. Empty if the model is as it was.
+  std::map<std::string, std::size_t> changes = {};
+  /// The nodes of the graph and its subgraphs.
+  std::size_t nodes_before = 0;
+  std::size_t nodes_after = 0;
+};
+
+/// An equivalent model with fewer nodes, and the same inputs, outputs, metadata and opset. What
+/// Pleach cannot run passes through. Optimising the result changes nothing.
+Optimized optimize(const Document& document, const OptimizeOptions& options = {});
+
+}  // namespace pleach::onnx
