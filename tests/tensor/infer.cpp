@@ -331,3 +331,15 @@ TEST_CASE_METHOD(RandomShapes, "all that is inferred of an expression is true of
   }
   CHECK(checked > 600);
 }
+
+TEST_CASE_METHOD(Typed, "shape arithmetic goes through Div, Cast, Equal and Where") {
+  const Expr shape = call("Shape", {of({n, 7})});
+  const auto cast = [](const Expr& x, std::int64_t to) { return call("Cast", {x}, {{"to", to}}); };
+  CHECK(elements(call("Div", {shape, list({1, -2})})) == "int64[N, -3]");
+  CHECK(elements(call("Div", {shape, list({2, 0})})) == "int64[?, ?]");
+  CHECK(elements(cast(shape, 7)) == "int64[N, 7]");
+  CHECK(elements(cast(cast(shape, 6), 7)) == "int64[?, 7]");
+  const Expr sizes = join({shape, list({-1})});
+  const Expr kept = call("Where", {call("Equal", {sizes, list({-1})}), list({1}), sizes});
+  CHECK(type(call("Expand", {of({5}), kept})) == "float32[N, 7, 5]");
+}
