@@ -5,4 +5,5 @@
 #include <pleach/onnx/document.hpp>
 #include <pleach/onnx/hash.hpp>
 #include <pleach/onnx/model.hpp>
+#include <pleach/onnx/optimize.hpp>
 #include <pleach/onnx/tensor_file.hpp>

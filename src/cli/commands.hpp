@@ -48,6 +48,33 @@ struct ShowOptions {
 /// `pleach show`: prints a model with its inferred types.
 int show(const ShowOptions& options);
 
+struct HashOptions {
+  std::vector<std::string> models;
+  bool no_weights = false;
+};
+
+/// `pleach hash`: prints the fingerprint of each model.
+int hash(const HashOptions& options);
+
+struct DiffOptions {
+  std::string a;
+  std::string b;
+  bool json = false;
+};
+
+/// `pleach diff`: prints the causes of what differs between two models.
+int diff(const DiffOptions& options);
+
+struct OptimizeOptions {
+  std::string model;
+  std::string output;
+  bool freeze_initializers = false;
+  bool exact = false;
+};
+
+/// `pleach optimize`: writes an equivalent, smaller model, and prints what changed.
+int optimize(const OptimizeOptions& options);
+
 /// `pleach cache stats`: prints what a store holds.
 int cache_stats(const std::string& store);
 

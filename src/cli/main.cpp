@@ -74,6 +74,26 @@ CLI::App* add_show(CLI::App& app, ShowOptions& options) {
   return command;
 }
 
+CLI::App* add_hash(CLI::App& app, HashOptions& options) {
+  CLI::App* command = app.add_subcommand("hash", "Print fingerprints that ignore names and order");
+  command->add_option("MODEL", options.models, "ONNX files")->type_name("")->required();
+  command->add_flag("--no-weights", options.no_weights,
+                    "Ignore the elements of floating-point initializers");
+  return command;
+}
+
+CLI::App* add_optimize(CLI::App& app, OptimizeOptions& options) {
+  CLI::App* command = app.add_subcommand("optimize", "Write an equivalent, smaller model");
+  command->add_option("IN", options.model, "An ONNX file")->type_name("")->required();
+  command->add_option("-o,--output", options.output, "The file to write, which may be IN")
+      ->type_name("OUT")
+      ->required();
+  command->add_flag("--freeze-initializers", options.freeze_initializers,
+                    "Make constants of the inputs that have defaults");
+  command->add_flag("--exact", options.exact, "Leave out the fusions, which change rounding");
+  return command;
+}
+
 CLI::App* add_store_command(CLI::App& cache, const char* name, const char* help,
                             std::string& store) {
   CLI::App* command = cache.add_subcommand(name, help);
@@ -97,14 +117,18 @@ std::string without_passwords(std::string message, std::span<char*> arguments) {
 }
 
 int dispatch(int argc, char** argv) {
-  CLI::App app{"Run, check and show ONNX models.", "pleach"};
+  CLI::App app{"Run, fingerprint, compare and optimise ONNX models.", "pleach"};
   app.set_version_flag("--version", "pleach " PLEACH_VERSION);
   app.require_subcommand(0, 1);
   RunOptions run_options;
   CheckOptions check_options;
+  HashOptions hash_options;
+  OptimizeOptions optimize_options;
   ShowOptions show_options;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* check_command = add_check(app, check_options);
+  const CLI::App* hash_command = add_hash(app, hash_options);
+  const CLI::App* optimize_command = add_optimize(app, optimize_options);
   const CLI::App* show_command = add_show(app, show_options);
   CLI::App& cache = *app.add_subcommand("cache", "Manage a compile cache")->require_subcommand(1);
   std::string store;
@@ -119,6 +143,8 @@ int dispatch(int argc, char** argv) {
   }
   if (run_command->parsed()) return run(run_options);
   if (check_command->parsed()) return check(check_options);
+  if (hash_command->parsed()) return hash(hash_options);
+  if (optimize_command->parsed()) return optimize(optimize_options);
   if (show_command->parsed()) return show(show_options);
   if (stats_command->parsed()) return cache_stats(store);
   if (clear_command->parsed()) return cache_clear(store);
