@@ -83,17 +83,21 @@ Members members_of(const Ref<Graph>& graph) {
   std::stable_sort(listed.begin(), listed.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<Ref<>> roots;
-  roots.reserve(listed.size() + 1);
+  roots.reserve(listed.size());
   for (auto& entry : listed) roots.push_back(std::move(entry.second));
-  roots.emplace_back(graph);
 
-  Members members;
-  for (const Ref<>& part : post_order(roots, is_within)) {
-    if (!is_own(part)) continue;
-    if (auto node = as<Node>(part)) members.nodes.push_back(std::move(node));
-    if (auto data = as<Initializer>(part)) members.initializers.push_back(std::move(data));
+  // Initializers go by their first reader, so they need a second walk if the nodes change order.
+  for (;;) {
+    Members members;
+    roots.emplace_back(graph);
+    for (const Ref<>& part : post_order(roots, is_within)) {
+      if (!is_own(part)) continue;
+      if (auto node = as<Node>(part)) members.nodes.push_back(std::move(node));
+      if (auto data = as<Initializer>(part)) members.initializers.push_back(std::move(data));
+    }
+    if (std::equal(members.nodes.begin(), members.nodes.end(), roots.begin())) return members;
+    roots.assign(members.nodes.begin(), members.nodes.end());
   }
-  return members;
 }
 
 }  // namespace pleach::onnx

@@ -1,6 +1,12 @@
 onnx_tests = executable(
   'onnx-tests',
+  'document.cpp',
+  'optimize.cpp',
   'reader.cpp',
-  dependencies: [test_dep, pleach_onnx_dep, onnx_proto_dep],
+  cpp_pch: 'precompiled/onnx.hpp',
+  # ONNX's own library has its text parser and its checker.
+  dependencies: [test_dep, pleach_onnx_dep, onnx_proto_dep, cpp.find_library('onnx')],
 )
 test('onnx', onnx_tests, suite: 'onnx', timeout: 120)
+test('onnx real models', onnx_tests, args: '[shared]', suite: 'onnx', timeout: 120)
+test('onnx over 2 GiB', onnx_tests, args: '[long]', suite: 'long', timeout: 600)

@@ -14,7 +14,7 @@
 
 namespace pleach::onnx {
 
-inline constexpr const char* no_ops_removed = "no-ops removed";
+inline constexpr const char* identities_removed = "Identity nodes removed";
 
 /// What the passes over one model share.
 struct Context {

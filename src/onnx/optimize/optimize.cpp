@@ -84,7 +84,7 @@ Ref<Graph> with_named_outputs(Context& context, const Ref<Graph>& graph) {
                                                 1,
                                                 {},
                                                 origin}));
-      if (std::size_t& removed = context.changes[no_ops_removed]; removed > 0) --removed;
+      if (std::size_t& removed = context.changes[identities_removed]; removed > 0) --removed;
     }
     output.value = copy;
   }

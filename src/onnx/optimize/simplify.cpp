@@ -139,8 +139,10 @@ class Simplifier {
   }
 
   Value simplified(const Ref<Result>& result) {
-    if (Value input = passed_through(context_, result))
-      return context_.noting(no_ops_removed, input);
+    if (Value input = passed_through(context_, result)) {
+      return context_.noting(result->node->is("Identity") ? identities_removed : "no-ops removed",
+                             input);
+    }
     if (Value chosen = from_known_branch(result)) return chosen;
     try {
       if (result->node->is("Constant")) {

@@ -1,0 +1,160 @@
+// Hashing, comparing and optimising ONNX files, beside the least that any tool must do with them.
+#include <pleach/onnx.hpp>
+
+#include "../tests/support/scratch.hpp"
+#include "harness.hpp"
+
+#include <onnx/onnx_pb.h>
+#include <openssl/sha.h>
+
+#include <iostream>
+#include <random>
+#include <unordered_map>
+
+namespace models {
+
+using onnx::ModelProto;
+using pleach::onnx::read_document;
+
+const std::string light_resnet = "../shared/models/light_resnet50/model.onnx";
+
+const pleach::test::Scratch& scratch() {
+  static const pleach::test::Scratch folder;
+  return folder;
+}
+
+std::string contents_of(const std::string& file) {
+  std::string bytes(std::filesystem::file_size(file), '\0');
+  std::ifstream{file, std::ios::binary}.read(bytes.data(), std::ssize(bytes));
+  return bytes;
+}
+
+ModelProto parsed_and_digested(const std::string& file) {
+  const std::string bytes = contents_of(file);
+  ModelProto model;
+  bench::require(model.ParseFromString(bytes), "the model parses");
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  benchmark::DoNotOptimize(digest);
+  return model;
+}
+
+// Each fill becomes an initializer of seeded weights. They are positive, since some are variances.
+ModelProto with_weights(ModelProto model) {
+  onnx::GraphProto& graph = *model.mutable_graph();
+  std::unordered_map<std::string, std::string> shapes;
+  for (const onnx::TensorProto& each : graph.initializer()) shapes[each.name()] = each.raw_data();
+  std::minstd_rand random{1};
+  google::protobuf::RepeatedPtrField<onnx::NodeProto> kept;
+  for (const onnx::NodeProto& node : graph.node()) {
+    if (node.op_type() != "ConstantOfShape") {
+      *kept.Add() = node;
+      continue;
+    }
+    const std::string& bytes = shapes.at(node.input(0));
+    pleach::tensor::Shape shape(bytes.size() / sizeof(std::int64_t));
+    bytes.copy(reinterpret_cast<char*>(shape.data()), bytes.size());
+    std::vector<float> elements(pleach::tensor::element_count(shape));
+    for (float& each : elements) each = static_cast<float>(1 + random() % 1000) / 1e4F;
+    onnx::TensorProto& weight = *graph.add_initializer();
+    weight.set_name(node.output(0));
+    weight.set_data_type(onnx::TensorProto::FLOAT);
+    weight.mutable_dims()->Add(shape.begin(), shape.end());
+    weight.set_raw_data(elements.data(), elements.size() * sizeof(float));
+  }
+  graph.mutable_node()->Swap(&kept);
+  return model;
+}
+
+// ResNet-50, and the same with one element changed.
+const std::pair<std::string, std::string>& resnets() {
+  static const auto files = [] {
+    ModelProto model = with_weights(parsed_and_digested(light_resnet));
+    std::string first = scratch().write("resnet.onnx", model.SerializeAsString());
+    model.mutable_graph()->mutable_initializer()->rbegin()->mutable_raw_data()->front() ^= 1;
+    return std::pair{first, scratch().write("edited.onnx", model.SerializeAsString())};
+  }();
+  return files;
+}
+
+// Blocks of a bias, a Relu, an Identity and a residual Add, perhaps with a Neg near the input.
+std::string chain(int count, bool with_insertion) {
+  const std::string name = std::to_string(count) + (with_insertion ? "+.onnx" : ".onnx");
+  if (std::filesystem::exists(scratch() / name)) return scratch() / name;
+  ModelProto model;
+  model.set_ir_version(8);
+  model.add_opset_import()->set_version(13);
+  onnx::GraphProto& graph = *model.mutable_graph();
+  onnx::ValueInfoProto& input = *graph.add_input();
+  input.set_name("x");
+  input.mutable_type()->mutable_tensor_type()->set_elem_type(onnx::TensorProto::FLOAT);
+  input.mutable_type()->mutable_tensor_type()->mutable_shape()->add_dim()->set_dim_param("N");
+  const auto add = [&](const char* type, const std::vector<std::string>& inputs) {
+    onnx::NodeProto& node = *graph.add_node();
+    node.set_op_type(type);
+    for (const std::string& each : inputs) node.add_input(each);
+    node.add_output('v' + std::to_string(graph.node_size()));
+    return node.output(0);
+  };
+  std::string last = "x";
+  for (int block = 0; block < count / 4; ++block) {
+    onnx::TensorProto& bias = *graph.add_initializer();
+    bias.set_name('b' + std::to_string(block));
+    bias.set_data_type(onnx::TensorProto::FLOAT);
+    bias.add_float_data(static_cast<float>(block + 1));
+    if (with_insertion && block == 1) last = add("Neg", {last});
+    last = add("Add", {add("Identity", {add("Relu", {add("Add", {last, bias.name()})})}), last});
+  }
+  graph.add_output()->set_name(last);
+  return scratch().write(name, model.SerializeAsString());
+}
+
+using Files = std::pair<std::string, std::string>;
+using Job = void (*)(const Files&);
+
+void hash_first(const Files& files) { benchmark::DoNotOptimize(hash(read_document(files.first))); }
+
+void diff_both(const Files& files) {
+  const auto found = diff(read_document(files.first), read_document(files.second));
+  bench::require(found.causes.size() == 1, "the diff has one cause");
+}
+
+void optimize_first(const Files& files) {
+  const auto result = optimize(read_document(files.first));
+  bench::require(result.nodes_after < result.nodes_before, "the model shrinks");
+  write_document(scratch() / "out.onnx", result.document);
+}
+
+void add_job(const std::string& name, Job job, Job least) {
+  const auto add = [&](const std::string& suffix, Job work, auto files) {
+    bench::add(name + suffix, [=](bench::Trial& trial) {
+      const Files ready = files();
+      std::filesystem::remove(scratch() / "out.onnx");
+      trial.time(1, [&] { work(ready); });
+    });
+  };
+  add("/small", job, [] { return Files{chain(10'000, false), chain(10'000, true)}; });
+  add("/large", job, [] { return Files{chain(100'000, false), chain(100'000, true)}; });
+  bench::report(name + ": time for ten times the nodes", "ns", name + "/large", name + "/small",
+                {.at_most = 15});
+  if (!std::filesystem::exists(light_resnet)) {
+    std::cerr << "skipped: " << name << " on ResNet-50, since there is no " << light_resnet << '\n';
+    return;
+  }
+  add("/resnet", job, resnets);
+  add("/resnet/least", least, resnets);
+  bench::report(name + ": ResNet-50, times the least work", "ns", name + "/resnet",
+                name + "/resnet/least", {.at_most = 3});
+}
+
+const bench::Suite suite{[] {
+  add_job("onnx/hash", hash_first, [](const Files& files) { parsed_and_digested(files.first); });
+  add_job("onnx/diff", diff_both, [](const Files& files) {
+    const std::array both{parsed_and_digested(files.first), parsed_and_digested(files.second)};
+  });
+  add_job("onnx/optimize", optimize_first, [](const Files& files) {
+    benchmark::DoNotOptimize(parsed_and_digested(files.first).SerializeAsString());
+  });
+}};
+
+}  // namespace models

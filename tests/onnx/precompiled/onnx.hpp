@@ -1,0 +1,2 @@
+// What every test of this layer includes.
+#include "onnx/builder.hpp"
