@@ -227,6 +227,15 @@ TEST_CASE_METHOD(Sample, "children repeats a shared node, and post_order does no
   CHECK(listed(post_order(root)) == Nodes{x, one, sum, root});
 }
 
+TEST_CASE_METHOD(Sample, "post_order from several roots enters only what it is told to") {
+  Nodes asked;
+  const auto all_but_x = [&](const pleach::Ref<>& node) { return asked.emplace_back(node) != x; };
+  CHECK(pleach::post_order({one, root, sum}, all_but_x) == Nodes{one, sum, root});
+  CHECK(asked == Nodes{one, root, sum, x});
+  CHECK(pleach::post_order({root}, [&](const pleach::Ref<>& node) { return node != sum; }) ==
+        Nodes{root});
+}
+
 TEST_CASE_METHOD(Sample, "the views compose with range-v3") {
   STATIC_REQUIRE(ranges::view_<pleach::NodeView>);
   STATIC_REQUIRE(ranges::random_access_range<pleach::NodeView>);
