@@ -7,10 +7,6 @@ endif
 pleach_cli_dep = declare_dependency(
   sources: files(
     'cache.cpp',
-    'check.cpp',
-    'compare.cpp',
-    'evaluator.cpp',
-    'inputs.cpp',
     'main.cpp',
     'progress.cpp',
     'run.cpp',

@@ -1,11 +1,15 @@
-#include <pleach/onnx/model.hpp>
+#include <pleach/onnx/check.hpp>
+#include <pleach/onnx/run.hpp>
+#include <pleach/onnx/tensor_file.hpp>
 #include <pleach/tensor/npy.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/evaluator.hpp"
-#include "cli/inputs.hpp"
+#include "cli/progress.hpp"
+#include "onnx/inputs.hpp"
 #include "support/errors.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
@@ -14,6 +18,75 @@ namespace pleach::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using onnx::Evaluation;
+using onnx::Feeds;
+
+struct Argument {
+  std::optional<std::string> name;
+  std::filesystem::path file;
+};
+
+std::string describe_inputs(const onnx::Model& model) {
+  const std::vector<std::string> names = required_inputs(model);
+  if (names.empty()) return "it needs no inputs";
+  return "it needs " +
+         support::joined(names, [](const std::string& name) { return to_text(name); });
+}
+
+// Both a name and a path may hold '=', so the split is where the name is one that a model has.
+Argument split(const std::string& text, const std::vector<onnx::Model>& models) {
+  const std::size_t first = text.find('=');
+  for (std::size_t end = first; end != std::string::npos; end = text.find('=', end + 1)) {
+    const std::string name = text.substr(0, end);
+    const auto has_it = [&](const onnx::Model& model) { return has_input(model, name); };
+    if (std::any_of(models.begin(), models.end(), has_it)) return {name, text.substr(end + 1)};
+  }
+  std::error_code ignored;
+  if (first == std::string::npos || std::filesystem::exists(text, ignored)) return {{}, text};
+  return {text.substr(0, first), text.substr(first + 1)};
+}
+
+// The input that an argument with no name is for.
+std::string only_input(const onnx::Model& model) {
+  const auto& inputs = model.function->inputs;
+  if (inputs.size() == 1) return inputs.front()->name;
+  const std::vector<std::string> required = required_inputs(model);
+  if (required.size() == 1) return required.front();
+  throw Error("say which input is meant, as --input NAME=FILE; " + describe_inputs(model));
+}
+
+tensor::Tensor read_value(const std::filesystem::path& file) {
+  if (file.empty()) throw Error("an --input names no file");
+  return file.extension() == ".pb" ? onnx::read_tensor(file).value : tensor::read_npy(file);
+}
+
+// Reads the files that `--input` arguments name, each once, and gives each model its own.
+std::vector<Feeds> read_inputs(const std::vector<std::string>& arguments,
+                               const std::vector<onnx::Model>& models,
+                               const std::vector<std::string>& files) {
+  std::vector<Feeds> feeds(models.size());
+  for (const std::string& text : arguments) {
+    const Argument argument = split(text, models);
+    const tensor::Tensor value = read_value(argument.file);
+    bool used = false;
+    for (std::size_t index = 0; index < models.size(); ++index) {
+      support::about_file(files[index], [&] {
+        const std::string name = argument.name ? *argument.name : only_input(models[index]);
+        if (!has_input(models[index], name)) return;
+        used = true;
+        if (!feeds[index].emplace(name, value).second) {
+          throw Error("the input " + to_text(name) + " is given twice");
+        }
+      });
+    }
+    if (!used) {
+      throw Error(printable(files.front()) + ": there is no input " + to_text(*argument.name) +
+                  (models.size() == 1 ? "; " : " here or in the other models; ") +
+                  describe_inputs(models.front()));
+    }
+  }
+  return feeds;
+}
 
 // With no slash in it and an extension after it, a name cannot lead out of its folder.
 std::string file_name_for(const std::string& output) {
@@ -57,12 +130,17 @@ void say(Progress& progress, const std::string& line) {
   progress.interrupt([&] { std::cerr << line << '\n'; });
 }
 
-Evaluation through_cache(CompileCache& cache, const std::string& file, const onnx::Model& model,
-                         const Feeds& feeds, const RunOptions& options, Progress& progress) {
-  const std::uint64_t hits = cache.counters().hits;
-  Evaluation result = evaluate_compiled(model.function, feeds, cache, options.max_result);
-  say(progress, printable(file) + (cache.counters().hits > hits ? ": cache hit" : ": cache miss"));
-  return result;
+void print(const std::string& folder, const onnx::Checked& checked) {
+  for (const std::string& failure : checked.failures) std::cout << "FAIL " << failure << '\n';
+  if (checked.failures.empty()) {
+    std::cout << "PASS " << printable(folder) << ": "
+              << support::counted(checked.data_sets, "data set") << '\n';
+  }
+  std::cout.flush();
+}
+
+auto updating(Progress& progress) {
+  return [&progress](std::size_t done, std::size_t total) { progress.update(done, total); };
 }
 
 }  // namespace
@@ -85,20 +163,23 @@ int run(const RunOptions& options) {
     models.push_back(onnx::read_model(nodes, file));
   }
   const std::vector<Feeds> feeds = read_inputs(options.inputs, models, files);
-  std::vector<std::vector<tensor::Expr>> outputs;
   for (std::size_t index = 0; index < models.size(); ++index) {
-    outputs.push_back(support::about_file(
-        files[index], [&] { return bind_inputs(models[index].function, feeds[index]); }));
+    support::about_file(files[index], [&] { check_feeds(models[index], feeds[index]); });
   }
 
-  Evaluator evaluator{nodes, options.memory, options.max_result};
+  onnx::Runner runner{nodes,
+                      {.budget = options.memory,
+                       .max_result = options.max_result.value_or(tensor::default_max_result),
+                       .progress = updating(progress),
+                       .cache = cache ? &*cache : nullptr}};
   for (std::size_t index = 0; index < models.size(); ++index) {
-    progress.start("running " + printable(files[index]));
-    const Evaluation result = support::about_file(files[index], [&] {
-      return cache ? through_cache(*cache, files[index], models[index], feeds[index], options,
-                                   progress)
-                   : evaluator.evaluate(outputs[index], progress);
-    });
+    const std::string name = printable(files[index]);
+    progress.start("running " + name);
+    const std::uint64_t hits = cache ? cache->counters().hits : 0;
+    const Evaluation result =
+        support::about_file(files[index], [&] { return runner.run(models[index], feeds[index]); });
+    if (cache)
+      say(progress, name + (cache->counters().hits > hits ? ": cache hit" : ": cache miss"));
     if (options.output) {
       const fs::path folder = *options.output;
       write_outputs(models.size() == 1 ? folder : folder / std::to_string(index + 1), models[index],
@@ -107,6 +188,30 @@ int run(const RunOptions& options) {
     progress.interrupt([&] { print(files[index], models[index], result); });
   }
   return exit_success;
+}
+
+int check(const CheckOptions& options) {
+  for (const double bound : {options.tolerance.relative, options.tolerance.absolute}) {
+    if (!std::isfinite(bound) || bound < 0) {
+      throw Error("--rtol and --atol must be finite and not negative");
+    }
+  }
+  std::size_t started = 0;
+  std::size_t failed = 0;
+  const std::size_t count = options.folders.size();
+  for (Progress progress{"checking"}; const std::string& folder : options.folders) {
+    progress.start("checking " + printable(folder) + " (" + std::to_string(++started) + " of " +
+                   std::to_string(count) + ')');
+    const onnx::Checked checked = onnx::check_folder(
+        folder, {.relative_tolerance = options.tolerance.relative,
+                 .absolute_tolerance = options.tolerance.absolute,
+                 .max_result = options.max_result.value_or(tensor::default_max_result),
+                 .progress = updating(progress)});
+    progress.interrupt([&] { print(folder, checked); });
+    if (!checked.failures.empty()) ++failed;
+  }
+  std::cout << count - failed << " passed, " << failed << " failed\n";
+  return failed == 0 ? exit_success : exit_different;
 }
 
 }  // namespace pleach::cli

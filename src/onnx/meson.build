@@ -12,6 +12,8 @@ onnx_proto_dep = declare_dependency(
 
 pleach_onnx = library(
   'pleach-onnx',
+  'check.cpp',
+  'run.cpp',
   'canonical.cpp',
   'data.cpp',
   'defaults.cpp',

@@ -16,6 +16,7 @@ using namespace pleach::tensor;
 using namespace pleach::test;
 using Catch::Matchers::EndsWith;
 using Catch::Matchers::Matches;
+using Catch::Matchers::StartsWith;
 using pleach::cli::Progress;
 using namespace std::chrono_literals;
 using namespace std::string_literals;
@@ -42,6 +43,16 @@ struct Shell : Scratch {
     CAPTURE(arguments);
     CHECK(outcome.status == 2);
     CHECK_THAT(outcome.err, Matches("pleach: [ -~]*\n") && ContainsSubstring(cause));
+  }
+
+  void passes(const std::vector<std::string>& folders) const {
+    std::string arguments = "check";
+    for (const std::string& folder : folders) arguments += " '" + folder + "'";
+    const Outcome outcome = pleach(arguments);
+    std::istringstream lines{outcome.out};
+    for (std::string line; std::getline(lines, line);) CHECK_THAT(line, !StartsWith("FAIL"));
+    CHECK_THAT(outcome.out,
+               EndsWith('\n' + std::to_string(folders.size()) + " passed, 0 failed\n"));
   }
 
   void save(const std::string& file, const Builder& model) const { write(file, model.bytes()); }
@@ -107,6 +118,12 @@ const Tensor x = floats({2}, {-1, 2});
 std::string existing_or_skip(const std::string& folder) {
   if (!std::filesystem::is_directory(folder)) skip("there is no " + folder);
   return folder;
+}
+
+std::string shared_or_skip() {
+  const char* shared = std::getenv("PLEACH_SHARED");
+  if (shared == nullptr) skip("PLEACH_SHARED is not set");
+  return std::filesystem::absolute(existing_or_skip(shared));
 }
 
 }  // namespace
@@ -382,24 +399,23 @@ TEST_CASE_METHOD(Shell, "show prints a model with its inferred types") {
                      .output("y"));
   CHECK(pleach("show m.onnx").out ==
         "input \"x 1\" : float32[batch, 4]\n"
-        "%0, %1 = Split(\"x 1\") {axis: 1} : float32[batch, 2], float32[batch, 2]\n"
-        "%2 = float32[2] {1.0, 2.0}\n"
-        "%3 = Mul(%1, %2) : float32[batch, 2]\n"
-        "output y = %3 : float32[batch, 2]\n");
+        "b = float32[2] {1.0, 2.0}\n"
+        "left, right = Split(\"x 1\") {axis: 1} : float32[batch, 2], float32[batch, 2]\n"
+        "y = Mul(right, b) : float32[batch, 2]\n"
+        "output y : float32[batch, 2]\n");
   CHECK_THAT(pleach("show m.onnx --format dot").out,
              ContainsSubstring("digraph") && ContainsSubstring("float32[batch, 2]"));
 
   save("bad.onnx",
        Builder{}.input("a", {2}).input("b", {3}).node("Add", {"a", "b"}, {"y"}).output("y"));
-  refuses("show bad.onnx", "Add(float32[2], float32[3]) at outputs[0]");
+  refuses("show bad.onnx", "Add node that gives \"y\": ");
   refuses("show absent.onnx", "absent.onnx");
   refuses("show m.onnx --format svg", "svg");
 }
 
 TEST_CASE_METHOD(Shell, "mnist8 passes, and an edit to its last bias costs one node", "[.mnist8]") {
-  const char* shared = std::getenv("PLEACH_SHARED");
-  if (shared == nullptr) skip("PLEACH_SHARED is not set");
-  std::filesystem::create_symlink(existing_or_skip(shared + "/models/mnist8"s), *this / "m");
+  std::filesystem::create_symlink(existing_or_skip(shared_or_skip() + "/models/mnist8"),
+                                  *this / "m");
   CHECK(pleach("check m").out == "PASS m: 4 data sets\n1 passed, 0 failed\n");
 
   const std::string run = "run m/model.onnx --input m/test_data_set_0/input_0.pb";
@@ -413,15 +429,23 @@ TEST_CASE_METHOD(Shell, "mnist8 passes, and an edit to its last bias costs one n
                               ContainsSubstring("scrambled.onnx: computed 0 of 12"));
 }
 
-TEST_CASE_METHOD(Shell, "ONNX's own cases pass unless they need other operators",
-                 "[.conformance]") {
-  const std::string data = existing_or_skip("/usr/share/libonnx-testdata/data");
-  // The folders node, pytorch-* and simple; the cases under real have no model.
-  std::istringstream lines{pleach("check " + data + "/[nps]*/*").out};
-  int passed = 0;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("PASS")) ++passed;
-    if (line.starts_with("FAIL")) CHECK_THAT(line, ContainsSubstring("unsupported operator"));
+TEST_CASE_METHOD(Shell, "every listed case of ONNX's own passes", "[.conformance]") {
+  std::ifstream list{shared_or_skip() + "/onnx-cases.txt"};
+  if (!list) skip("there is no list of cases");
+  std::filesystem::create_symlink(existing_or_skip("/usr/share/libonnx-testdata/data"),
+                                  *this / "data");
+  std::vector<std::string> folders;
+  for (std::string name; list >> name;) folders.push_back("data/" + name);
+  passes(folders);
+}
+
+TEST_CASE_METHOD(Shell, "every real model and every trap that has data passes", "[.models]") {
+  std::vector<std::string> folders;
+  for (const char* group : {"/models", "/traps"}) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator{existing_or_skip(shared_or_skip() + group)}) {
+      if (is_directory(entry.path() / "test_data_set_0")) folders.push_back(entry.path());
+    }
   }
-  CHECK(passed >= 100);
+  passes(folders);
 }

@@ -7,8 +7,13 @@ cli_tests = executable(
   dependencies: [test_dep, pleach_tensor_dep, onnx_proto_dep],
 )
 
-# The last two need data from outside the checkout, and report a skip without it.
-foreach name, args : {'cli': [], 'cli mnist8': ['[mnist8]'], 'cli conformance': ['[conformance]']}
+# Those with a tag need data from outside the checkout, and report a skip without it.
+foreach name, args : {
+  'cli': [],
+  'cli mnist8': ['[mnist8]'],
+  'cli conformance': ['[conformance]'],
+  'cli models': ['[models]'],
+}
   test(
     name,
     cli_tests,

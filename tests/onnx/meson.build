@@ -1,6 +1,7 @@
 onnx_tests = executable(
   'onnx-tests',
   'reader.cpp',
+  'models.cpp',
   dependencies: [test_dep, pleach_onnx_dep, onnx_proto_dep],
 )
 test('onnx', onnx_tests, suite: 'onnx', timeout: 120)

@@ -178,15 +178,20 @@ TEST_CASE_METHOD(Reader, "a tensor that cannot be read is refused before it is a
   bias.set_dims(0, 1LL << 40);
   refuses(builder, "initializer \"b\": float32[1099511627776] needs 4398046511104 bytes");
   bias.clear_raw_data();
-  refuses(builder, "needs 1099511627776 elements, but the data has 0");
+  refuses(builder, "needs 4398046511104 bytes, but the data has 0");
   bias.add_dims(1LL << 40);
   refuses(builder, "too large");
-  bias.set_data_type(onnx::TensorProto::FLOAT16);
-  refuses(builder, "element type FLOAT16 is not supported");
   bias.set_data_type(256 + onnx::TensorProto::FLOAT);
-  refuses(builder, "element type 257 is not supported");
-  bias.set_data_location(onnx::TensorProto::EXTERNAL);
-  refuses(builder, "external data");
+  refuses(builder, "element type 257 is not known");
+}
+
+TEST_CASE_METHOD(Reader, "a model with an element type that cannot be run is still a document") {
+  Builder builder = biased("b", "sum");
+  builder.graph().mutable_initializer(0)->set_data_type(onnx::TensorProto::FLOAT16);
+  builder.graph().mutable_initializer(0)->set_dims(0, 4);
+  refuses(builder, "element type float16 is not supported");
+  CHECK_THAT(listing(pleach::onnx::read_document(scratch / "model.onnx")),
+             ContainsSubstring("b = float16[4]"));
 }
 
 TEST_CASE_METHOD(Reader, "a file that is no model is refused") {

@@ -1,13 +1,15 @@
-#include "cli/evaluator.hpp"
-
+#include <pleach/onnx/run.hpp>
 #include <pleach/tensor/dsl.hpp>
 #include <pleach/tensor/evaluate.hpp>
 #include <pleach/tensor/program.hpp>
 
 #include <chrono>
+#include <string_view>
 #include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
-namespace pleach::cli {
+namespace pleach::onnx {
 namespace {
 
 const tensor::Tensor& value_for(const tensor::Variable& input, const Feeds& feeds) {
@@ -34,8 +36,8 @@ double milliseconds_for(const Work& work) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-}  // namespace
-
+// Constants have no names or declared types, so with its inputs replaced by them a model shares all
+// that another computes alike.
 std::vector<tensor::Expr> bind_inputs(const Ref<tensor::Function>& function, const Feeds& feeds) {
   std::unordered_map<Ref<>, Ref<>> bound;
   for (const Ref<tensor::Variable>& input : function->inputs) {
@@ -52,42 +54,54 @@ std::vector<tensor::Expr> bind_inputs(const Ref<tensor::Function>& function, con
   return outputs;
 }
 
-Evaluation evaluate_compiled(const Ref<tensor::Function>& function, const Feeds& feeds,
-                             CompileCache& cache, std::optional<std::size_t> max_result) {
+Evaluation run_compiled(const Ref<tensor::Function>& function, const Feeds& feeds,
+                        const RunOptions& options) {
   std::vector<tensor::Tensor> values;
   std::vector<tensor::Type> types;
   for (const Ref<tensor::Variable>& input : function->inputs) {
     types.push_back(type_of(values.emplace_back(value_for(*input, feeds))));
   }
-  tensor::Program program =
-      compile(function, types,
-              {.cache = &cache, .max_result = max_result.value_or(tensor::default_max_result)});
+  tensor::Program program = compile(
+      function, types,
+      {.operators = options.operators, .cache = options.cache, .max_result = options.max_result});
   Evaluation result;
   result.milliseconds = milliseconds_for([&] { result.outputs = program.run(values); });
   result.computed = program.operations_run();
   return result;
 }
 
-Evaluator::Evaluator(Factory& nodes, std::optional<std::size_t> budget,
-                     std::optional<std::size_t> max_result)
-    : engine_{nodes} {
-  if (budget) engine_.set_budget(*budget);
-  if (max_result) engine_.set<tensor::MaxResult>(*max_result);
+}  // namespace
+
+void check_feeds(const Model& model, const Feeds& feeds) {
+  std::unordered_set<std::string_view> names;
+  for (const Ref<tensor::Variable>& input : model.function->inputs) names.insert(input->name);
+  for (const auto& feed : feeds) {
+    if (!names.contains(feed.first)) throw Error("there is no input " + to_text(feed.first));
+  }
+  for (const Ref<tensor::Variable>& input : model.function->inputs) value_for(*input, feeds);
+}
+
+Runner::Runner(Factory& nodes, RunOptions options) : options_{std::move(options)}, engine_{nodes} {
+  if (options_.budget) engine_.set_budget(*options_.budget);
+  engine_.set<tensor::MaxResult>(options_.max_result);
+  for (const auto& [name, definition] : options_.operators) {
+    engine_.set<tensor::Definition>(name, definition);
+  }
   engine_.observe([this](const QueryCall& call) {
     if (call.keys<tensor::compute>() != nullptr) ++computed_;
   });
 }
 
-Evaluation Evaluator::evaluate(const std::vector<tensor::Expr>& outputs, Progress& progress) {
+Evaluation Runner::run(const Model& model, const Feeds& feeds) {
+  check_feeds(model, feeds);
+  if (options_.cache != nullptr) return run_compiled(model.function, feeds, options_);
+  const std::vector<tensor::Expr> outputs = bind_inputs(model.function, feeds);
   Evaluation result;
   computed_ = 0;
-  result.milliseconds = milliseconds_for([&] {
-    result.outputs = evaluate_all(engine_, outputs, [&](std::size_t done, std::size_t total) {
-      progress.update(done, total);
-    });
-  });
+  result.milliseconds =
+      milliseconds_for([&] { result.outputs = evaluate_all(engine_, outputs, options_.progress); });
   result.computed = computed_;
   return result;
 }
 
-}  // namespace pleach::cli
+}  // namespace pleach::onnx
