@@ -279,9 +279,12 @@ TEST_CASE_METHOD(Models, "a sparse Constant has offsets or coordinates") {
 }
 
 TEST_CASE_METHOD(Models, "If runs only the branch that is taken, even one of constants") {
-  const Builder failing = GENERATE(
-      branch("Gather", {"w", "i"}).initializer("w", weights).initializer("i", integers({0, 9})),
-      branch("Add", {"w", "x"}).initializer("w", floats({3}, {1, 2, 3})));
+  const bool is_ill_typed = GENERATE(false, true);
+  const Builder failing = is_ill_typed
+                              ? branch("Add", {"w", "x"}).initializer("w", floats({3}, {1, 2, 3}))
+                              : branch("Gather", {"w", "i"})
+                                    .initializer("w", weights)
+                                    .initializer("i", integers({0, 9}));
   Builder model = conditional().output("y");
   choose(model, "c", branch("Neg", {"x"}), failing, {"y"});
   CHECK(run(model, conditions(true))[0] == floats({2}, {1, -2}));

@@ -285,8 +285,8 @@ TEST_CASE("type rules carry symbolic and unknown dimensions") {
   CHECK(infer("Add", {of({n, n, n, n}), of({1, n, 5, Unknown{}})}) == "float32[N, N, 5, ?]");
   CHECK(infer("MatMul", {of({n, 2, Unknown{}}), of({3, 4})}) == "float32[N, 2, 4]");
   CHECK(infer("Conv", {of({n, 3, 8, n}), of({4, 3, 3, 3})}) == "float32[N, 4, 6, ?]");
-  CHECK(infer("Reshape", {of({n, 6}), {type_of(sizes), sizes}}) == "float32[N, ?, 2]");
-  CHECK(infer("Reshape", {of({n, 6}), {type_of(sizes)}}) == "float32[...]");
+  CHECK(infer("Reshape", {of({n, 6}), {type_of(sizes), sizes}}) == "float32[N, 3, 2]");
+  CHECK(infer("Reshape", {of({n, 6}), {type_of(sizes)}}) == "float32[?, ?, ?]");
 }
 
 TEST_CASE("an error names the operator and the types of its inputs") {
