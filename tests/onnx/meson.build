@@ -1,6 +1,7 @@
 onnx_tests = executable(
   'onnx-tests',
   'document.cpp',
+  'models.cpp',
   'optimize.cpp',
   'reader.cpp',
   cpp_pch: 'precompiled/onnx.hpp',
