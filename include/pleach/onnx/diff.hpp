@@ -1,0 +1,86 @@
+#pragma once
+
+#include <pleach/onnx/document.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pleach::onnx {
+
+/// One edit that tells two models apart.
+struct Cause {
+  enum class Kind {
+    weight_changed,
+    weight_added,
+    weight_removed,
+    attribute_changed,
+    operator_replaced,
+    operator_inserted,
+    operator_removed,
+    rewired,
+    input_changed,
+    input_added,
+    input_removed,
+    output_changed,
+    output_added,
+    output_removed,
+    opset_changed,
+    function_changed,
+    function_added,
+    function_removed,
+    other,
+  };
+
+  /// How two tensors of one type and shape differ. Elements are compared by their bits.
+  struct Elements {
+    std::uint64_t differing = 0;
+    std::uint64_t total = 0;
+    /// Absolute. NaN if an element that differs is a NaN, and nothing for strings.
+    std::optional<double> largest_difference = {};
+  };
+
+  /// An attribute and its two values as short text, each empty if it has none and no default.
+  struct Attribute {
+    std::string name;
+    std::string a;
+    std::string b;
+  };
+
+  Kind kind = Kind::other;
+  /// What each file calls the part, or empty where it has none. A node goes by its name, or else by
+  /// that of its first output.
+  std::string a = {};
+  std::string b = {};
+  /// One line that is safe to show on a terminal.
+  std::string detail = {};
+  std::optional<Elements> elements = {};
+  std::optional<Attribute> attribute = {};
+};
+
+/// What `diff` finds.
+struct Diff {
+  /// An input or an output of the main graph that has another name.
+  struct Rename {
+    bool is_input = false;
+    std::string a;
+    std::string b;
+  };
+
+  /// Empty exactly when the models have the same `hash`.
+  std::vector<Cause> causes;
+  std::vector<Rename> renames;
+};
+
+/// The edits that turn `a` into `b`, without what lies downstream of them. Names and the order of
+/// nodes have no part in finding them. Takes time about linear in the size of the models.
+Diff diff(const Document& a, const Document& b);
+
+/// A line for each cause and each rename, and one that sums up. It is safe to show on a terminal.
+std::string listing(const Diff& diff);
+
+/// The same as a JSON object with `equal`, `causes` and `renames`, and a final newline.
+std::string json(const Diff& diff);
+
+}  // namespace pleach::onnx

@@ -1,0 +1,477 @@
+// Reads the causes off a pairing: what has no partner, and what differs from its partner.
+#include <pleach/onnx/diff.hpp>
+
+#include "onnx/canonical.hpp"
+#include "onnx/data.hpp"
+#include "onnx/diff/pairing.hpp"
+#include "onnx/diff/report.hpp"
+#include "support/errors.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace pleach::onnx {
+namespace {
+
+using Kind = Cause::Kind;
+using tensor::Integers;
+
+std::string arrow(const std::string& a, const std::string& b) {
+  return (a.empty() ? "none" : a) + " -> " + (b.empty() ? "none" : b);
+}
+
+std::string value_name(const Vertex& vertex, std::uint32_t port = 0) {
+  if (vertex.node == nullptr) return name_of(cast<Value>(vertex.part));
+  const std::vector<std::string>& outputs = vertex.node->origin.outputs;
+  return port < outputs.size() ? outputs[port] : "";
+}
+
+std::string vertex_name(const Vertex& vertex) {
+  if (vertex.node == nullptr) return value_name(vertex);
+  const Origin& origin = vertex.node->origin;
+  if (!origin.name.empty()) return origin.name;
+  const auto named = std::find_if(origin.outputs.begin(), origin.outputs.end(),
+                                  [](const std::string& name) { return !name.empty(); });
+  return named != origin.outputs.end() ? *named : operator_name(*vertex.node);
+}
+
+std::string operator_text(const Vertex& vertex) { return printable(operator_name(*vertex.node)); }
+
+template <class Map>
+std::set<std::string> keys_of(const Map& a, const Map& b) {
+  std::set<std::string> keys;
+  for (const auto& entry : a) keys.insert(entry.first);
+  for (const auto& entry : b) keys.insert(entry.first);
+  return keys;
+}
+
+std::optional<Setting> setting_of(const Settings& settings, const std::string& name) {
+  const auto found = settings.find(name);
+  return found == settings.end() ? std::nullopt : std::optional{found->second};
+}
+
+// Subgraphs are compared as vertices of their own.
+struct SameSetting {
+  bool operator()(const Data& a, const Data& b) const { return same_data(a, b); }
+  bool operator()(const Encoded& a, const Encoded& b) const { return a.bytes == b.bytes; }
+  bool operator()(const Ref<Graph>&, const Ref<Graph>&) const { return true; }
+  bool operator()(const std::vector<Data>& a, const std::vector<Data>& b) const {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_data);
+  }
+  bool operator()(const std::vector<Ref<Graph>>& a, const std::vector<Ref<Graph>>& b) const {
+    return a.size() == b.size();
+  }
+  template <class T>
+  bool operator()(const T& a, const T& b) const {
+    return Equal{}(a, b);
+  }
+};
+
+bool same_setting(const std::optional<Setting>& a, const std::optional<Setting>& b) {
+  if (!a || !b || a->index() != b->index()) return !a && !b;
+  return std::visit([&]<class T>(const T& x) { return SameSetting{}(x, std::get<T>(*b)); }, *a);
+}
+
+// The value of an attribute, or its default. That of a list takes its length from `other`.
+std::optional<Setting> effective(const Node& node, const Node& other, const std::string& name,
+                                 std::int64_t opset) {
+  if (auto given = setting_of(node.attributes, name)) return given;
+  const auto* list = other.find<Integers>(name);
+  if (list == nullptr) return default_of(node, name, opset);
+  Integers reversal(list->size());
+  std::iota(reversal.rbegin(), reversal.rend(), 0);
+  for (const Integers& guess :
+       {*list, Integers(list->size(), 0), Integers(list->size(), 1), reversal}) {
+    Node trial{.domain = node.domain,
+               .type = node.type,
+               .inputs = node.inputs,
+               .attributes = {{name, guess}}};
+    drop_defaults(trial, opset);
+    if (trial.attributes.empty()) return guess;
+  }
+  return default_of(node, name, opset);
+}
+
+Cause attribute_change(const std::string& name, const std::optional<Setting>& a,
+                       const std::optional<Setting>& b) {
+  const Cause::Attribute values{name, a ? setting_text(*a) : "", b ? setting_text(*b) : ""};
+  Cause cause{.detail = arrow(values.a, values.b)};
+  const Data* x = a ? std::get_if<Data>(&*a) : nullptr;
+  const Data* y = b ? std::get_if<Data>(&*b) : nullptr;
+  if (x != nullptr && y != nullptr && values.a == values.b) cause = weight_change(*x, *y);
+  cause.kind = Kind::attribute_changed;
+  cause.detail = printable(name) + ' ' + cause.detail;
+  cause.attribute = values;
+  return cause;
+}
+
+// Compares declared types, and pairs the symbolic dimensions in them one to one.
+class Types {
+ public:
+  bool same(const DeclaredType& a, const DeclaredType& b) {
+    if (a.containers != b.containers || a.element != b.element) return false;
+    if (!a.shape || !b.shape) return !a.shape && !b.shape;
+    return std::equal(a.shape->begin(), a.shape->end(), b.shape->begin(), b.shape->end(),
+                      [&](const Size& x, const Size& y) { return same(x, y); });
+  }
+
+  static std::string change(const DeclaredType& a, const DeclaredType& b) {
+    return type_text(a) != type_text(b)
+               ? arrow(type_text(a), type_text(b))
+               : type_text(a) + " shares its symbolic dimensions with other values";
+  }
+
+ private:
+  bool same(const Size& a, const Size& b) {
+    const auto* x = std::get_if<NamedSize>(&a);
+    const auto* y = std::get_if<NamedSize>(&b);
+    if (x == nullptr || y == nullptr) return Equal{}(a, b);
+    const auto known = partners_.find(x->identity);
+    if (known != partners_.end()) return known->second == y->identity;
+    if (!taken_.insert(y->identity).second) return false;
+    partners_.emplace(x->identity, y->identity);
+    return true;
+  }
+
+  std::map<Identity, Identity> partners_;
+  std::set<Identity> taken_;
+};
+
+// The main graphs, or the bodies of one function.
+struct Bodies {
+  Pairing pairing;
+  std::int64_t opset_a;
+  std::int64_t opset_b;
+  // Empty for the main graphs.
+  std::string function = {};
+};
+
+class Finder {
+ public:
+  Finder(const Bodies& bodies, Types& types, Diff& found)
+      : bodies_{bodies},
+        all_{bodies.pairing.vertices},
+        types_{types},
+        found_{found},
+        holders_(all_.size(), absent),
+        is_needed_(all_.size()) {}
+
+  void run() {
+    for (std::size_t at = 0; at < all_.size(); ++at) {
+      if (all_[at].node != nullptr) {
+        for (const std::size_t subgraph : all_[at].members) holders_[subgraph] = at;
+      }
+      for (const Operand& operand : all_[at].operands) {
+        if (operand.vertex != absent && all_[at].is_paired()) is_needed_[operand.vertex] = true;
+      }
+    }
+    for (std::size_t at = 0; at < all_.size(); ++at) {
+      const Vertex& vertex = all_[at];
+      scope_ = vertex.graph != nullptr ? at : vertex.owner;
+      if (!all_[scope_].is_paired()) continue;
+      if (!vertex.is_paired()) {
+        report_lone(at);
+      } else if (is_of_a(at)) {
+        vertex.graph != nullptr ? compare_graphs(at)
+        : vertex.is_leaf()      ? compare_leaves(at)
+                                : compare_operators(at);
+      }
+    }
+  }
+
+ private:
+  bool is_of_a(std::size_t at) const { return at < bodies_.pairing.first_of_b; }
+
+  // Such as `, in then_branch of If node "choice"`.
+  std::string place() const {
+    std::string text;
+    for (std::size_t graph = scope_; holders_[graph] != absent; graph = all_[graph].owner) {
+      const Vertex& holder = all_[holders_[graph]];
+      const auto member = std::find(holder.members.begin(), holder.members.end(), graph);
+      text += ", in " +
+              printable(subgraphs_of(*holder.node)[member - holder.members.begin()].first) +
+              " of " + describe(*holder.node);
+    }
+    return bodies_.function.empty() ? text : text + ", in function " + to_text(bodies_.function);
+  }
+
+  void add(Cause cause, std::string a, std::string b) {
+    cause.a = std::move(a);
+    cause.b = std::move(b);
+    cause.detail += place();
+    found_.causes.push_back(std::move(cause));
+  }
+
+  void add(Kind kind, std::string a, std::string b, std::string detail) {
+    add({.kind = kind, .detail = std::move(detail)}, std::move(a), std::move(b));
+  }
+
+  void add_lone(std::size_t at, Kind removed, Kind added, std::string detail) {
+    const std::string name = vertex_name(all_[at]);
+    is_of_a(at) ? add(removed, name, "", std::move(detail))
+                : add(added, "", name, std::move(detail));
+  }
+
+  // A weight that something reads is part of the cause that its reader has.
+  void report_lone(std::size_t at) {
+    const Vertex& vertex = all_[at];
+    if (vertex.is_operator() || (vertex.node != nullptr && vertex.readers == 0)) {
+      add_lone(at, Kind::operator_removed, Kind::operator_inserted,
+               operator_text(vertex) + (vertex.readers == 0 ? ", unused" : ""));
+    } else if (vertex.input != nullptr) {
+      if (vertex.weight != nullptr && vertex.readers > 0 && !is_needed_[at]) return;
+      add_lone(at, Kind::input_removed, Kind::input_added, type_text(vertex.input->type));
+    } else if (vertex.readers == 0) {
+      add_lone(at, Kind::weight_removed, Kind::weight_added,
+               type_text(*vertex.weight) + ", unused");
+    }
+  }
+
+  void compare_leaves(std::size_t at) {
+    const Vertex& x = all_[at];
+    const Vertex& y = all_[x.partner];
+    const bool have_weights = x.weight != nullptr && y.weight != nullptr;
+    if (have_weights && !same_data(*x.weight, *y.weight)) {
+      add(weight_change(*x.weight, *y.weight), value_name(x), value_name(y));
+    }
+    const auto form = [](const Vertex& leaf) -> std::string {
+      if (leaf.input != nullptr) return leaf.weight != nullptr ? "input with a default" : "input";
+      return leaf.node != nullptr ? "Constant" : "initializer";
+    };
+    if (form(x) != form(y)) {
+      const Kind kind = x.input == y.input   ? Kind::operator_replaced
+                        : x.input == nullptr ? Kind::input_added
+                        : y.input == nullptr ? Kind::input_removed
+                                             : Kind::input_changed;
+      add(kind, value_name(x), value_name(y), arrow(form(x), form(y)));
+    }
+    if (x.input == nullptr || y.input == nullptr) return;
+    if (have_weights && type_text(*x.weight) != type_text(*y.weight)) return;
+    if (!types_.same(x.input->type, y.input->type)) {
+      add(Kind::input_changed, x.input->name, y.input->name,
+          Types::change(x.input->type, y.input->type));
+    }
+  }
+
+  void compare_operators(std::size_t at) {
+    const Vertex& x = all_[at];
+    const Vertex& y = all_[x.partner];
+    const Node& a = *x.node;
+    const Node& b = *y.node;
+    const bool is_replaced = a.domain != b.domain || a.type != b.type || a.overload != b.overload;
+    if (is_replaced) {
+      add(Kind::operator_replaced, vertex_name(x), vertex_name(y),
+          arrow(operator_text(x), operator_text(y)));
+    } else {
+      compare_attributes(x, y);
+    }
+    std::vector<std::string> changes;
+    for (const auto& [i, j] : bodies_.pairing.alignment(at)) {
+      const Operand from = i == absent ? Operand{} : x.operands[i];
+      const Operand to = j == absent ? Operand{} : y.operands[j];
+      if (is_replaced && (from.vertex == absent || to.vertex == absent)) continue;
+      if (i != absent && j != absent && is_explained(from, to)) continue;
+      changes.push_back("input " + std::to_string(std::min(i, j)) + ' ' + operand_change(from, to));
+    }
+    if (!is_replaced &&
+        (a.output_count != b.output_count || a.omitted_outputs != b.omitted_outputs)) {
+      changes.push_back("outputs " + arrow(to_text(a.origin.outputs), to_text(b.origin.outputs)));
+    }
+    if (changes.empty()) return;
+    add(Kind::rewired, vertex_name(x), vertex_name(y),
+        operator_text(y) + ' ' + support::joined(changes, std::identity{}));
+  }
+
+  void compare_attributes(const Vertex& x, const Vertex& y) {
+    for (const std::string& name : keys_of(x.node->attributes, y.node->attributes)) {
+      const auto a = effective(*x.node, *y.node, name, bodies_.opset_a);
+      const auto b = effective(*y.node, *x.node, name, bodies_.opset_b);
+      if (same_setting(a, b)) continue;
+      Cause cause = attribute_change(name, a, b);
+      cause.detail = operator_text(x) + ' ' + cause.detail;
+      add(std::move(cause), vertex_name(x), vertex_name(y));
+    }
+  }
+
+  void compare_graphs(std::size_t at) {
+    const Vertex& x = all_[at];
+    const Vertex& y = all_[x.partner];
+    const bool is_main = holders_[at] == absent && bodies_.function.empty();
+    compare_input_order(x, y, is_main);
+    for (const auto& [i, j] : bodies_.pairing.alignment(at)) {
+      const Output* a = i == absent ? nullptr : &x.graph->outputs[i];
+      const Output* b = j == absent ? nullptr : &y.graph->outputs[j];
+      if (a == nullptr || b == nullptr) {
+        a == nullptr ? add(Kind::output_added, "", b->name, type_text(b->type))
+                     : add(Kind::output_removed, a->name, "", type_text(a->type));
+        continue;
+      }
+      std::vector<std::string> changes;
+      if (!is_explained(x.operands[i], y.operands[j])) {
+        changes.push_back("is another value, " + operand_change(x.operands[i], y.operands[j]));
+      } else if (is_main && a->name != b->name) {
+        found_.renames.push_back({false, a->name, b->name});
+      }
+      if (!types_.same(a->type, b->type)) changes.push_back(Types::change(a->type, b->type));
+      if (changes.empty()) continue;
+      add(Kind::output_changed, a->name, b->name, support::joined(changes, std::identity{}));
+    }
+  }
+
+  void compare_input_order(const Vertex& x, const Vertex& y, bool is_main) {
+    const auto kept = [&](std::vector<std::size_t> inputs) {
+      std::erase_if(inputs, [&](std::size_t at) {
+        return !all_[at].is_paired() || all_[all_[at].partner].input == nullptr;
+      });
+      return inputs;
+    };
+    const std::vector<std::size_t> xs = kept(x.members);
+    const std::vector<std::size_t> ys = kept(y.members);
+    bool is_in_order = true;
+    for (std::size_t at = 0; at < xs.size(); ++at) {
+      const std::size_t partner = all_[xs[at]].partner;
+      const std::string& a = all_[xs[at]].input->name;
+      const std::string& b = all_[partner].input->name;
+      if (is_main && a != b) found_.renames.push_back({true, a, b});
+      if (partner != ys[at] && std::exchange(is_in_order, false)) {
+        add(Kind::input_changed, a, b, "the inputs are in another order from here on");
+      }
+    }
+  }
+
+  std::string operand_change(const Operand& a, const Operand& b) const {
+    const auto text = [&](const Operand& operand) {
+      return operand.vertex == absent ? ""
+                                      : to_text(value_name(all_[operand.vertex], operand.port));
+    };
+    return arrow(text(a), text(b));
+  }
+
+  // Whether two operands are the same value, or differ only by parts that have causes of their own.
+  bool is_explained(const Operand& a, const Operand& b) const {
+    if (a.vertex == absent || b.vertex == absent) return a.vertex == b.vertex;
+    const Vertex& x = all_[a.vertex];
+    const Vertex& y = all_[b.vertex];
+    if (x.is_paired() && y.is_paired()) return x.partner == b.vertex && a.port == b.port;
+    const auto has_cause = [](const Vertex& each) {
+      return !each.is_paired() && (each.is_operator() || each.input != nullptr);
+    };
+    if (!has_cause(x) && !has_cause(y)) return false;
+    const std::set<std::size_t> xs = sources_of(a.vertex);
+    const std::set<std::size_t> ys = sources_of(b.vertex);
+    return xs.empty() || ys.empty() || std::any_of(xs.begin(), xs.end(), [&](std::size_t at) {
+             return ys.contains(all_[at].partner);
+           });
+  }
+
+  // The paired vertices that lead to `start` through unpaired ones, or none if that is too far.
+  std::set<std::size_t> sources_of(std::size_t start) const {
+    constexpr std::size_t most_steps = 256;
+    std::set<std::size_t> sources;
+    std::vector<std::size_t> reached{start};
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      const Vertex& vertex = all_[reached[next]];
+      if (vertex.is_paired()) {
+        sources.insert(reached[next]);
+        continue;
+      }
+      if (reached.size() + vertex.operands.size() > most_steps) return {};
+      for (const Operand& operand : vertex.operands) {
+        if (operand.vertex != absent) reached.push_back(operand.vertex);
+      }
+      if (vertex.node != nullptr) {
+        reached.insert(reached.end(), vertex.members.begin(), vertex.members.end());
+      }
+    }
+    return sources;
+  }
+
+  const Bodies& bodies_;
+  const std::vector<Vertex>& all_;
+  Types& types_;
+  Diff& found_;
+  // For a subgraph, the node whose attribute it is.
+  std::vector<std::size_t> holders_;
+  // Whether something paired reads a vertex.
+  std::vector<bool> is_needed_;
+  // The graph whose causes are being added.
+  std::size_t scope_ = absent;
+};
+
+// A domain that only one side uses comes with an operator that has a cause of its own.
+void compare_opsets(const Opsets& a, const Opsets& b, const std::string& place, Diff& found) {
+  for (const auto& [domain, version] : a) {
+    const auto other = b.find(domain);
+    if (other == b.end() || other->second == version) continue;
+    const std::string name = domain.empty() ? "ai.onnx" : domain;
+    found.causes.push_back({Kind::opset_changed, name, name,
+                            arrow(std::to_string(version), std::to_string(other->second)) + place});
+  }
+}
+
+void compare_functions(const std::string& name, const LocalFunction& a, const LocalFunction& b,
+                       Types& types, Diff& found) {
+  compare_opsets(a.opsets, b.opsets, ", in function " + to_text(name), found);
+  if (a.parameters != b.parameters) {
+    found.causes.push_back({Kind::function_changed, name, name,
+                            "attributes " + arrow(to_text(a.parameters), to_text(b.parameters))});
+  }
+  for (const std::string& key : keys_of(a.defaults, b.defaults)) {
+    if (same_setting(setting_of(a.defaults, key), setting_of(b.defaults, key))) continue;
+    found.causes.push_back(
+        {Kind::function_changed, name, name, "the default of " + printable(key) + " differs"});
+  }
+  const Bodies bodies{pair_up(a.body, b.body), standard_opset(a.opsets), standard_opset(b.opsets),
+                      name};
+  Finder{bodies, types, found}.run();
+}
+
+Diff find_causes(const Root& a, const Root& b) {
+  Diff found;
+  Types types;
+  compare_opsets(a.opsets, b.opsets, "", found);
+  const Bodies bodies{pair_up(a.graph, b.graph), standard_opset(a.opsets),
+                      standard_opset(b.opsets)};
+  Finder{bodies, types, found}.run();
+  for (const std::string& name : keys_of(a.functions, b.functions)) {
+    if (!b.functions.contains(name)) {
+      found.causes.push_back({Kind::function_removed, name, "", "it is no longer defined"});
+    } else if (!a.functions.contains(name)) {
+      found.causes.push_back({Kind::function_added, "", name, "it is newly defined"});
+    } else {
+      compare_functions(name, a.functions.at(name), b.functions.at(name), types, found);
+    }
+  }
+  if (a.training != b.training) found.causes.push_back({.detail = "training_info differs"});
+  return found;
+}
+
+std::vector<Diff::Rename> renames_by_position(const Graph& a, const Graph& b) {
+  std::vector<Diff::Rename> renames;
+  for (std::size_t at = 0; at < a.inputs.size(); ++at) {
+    renames.push_back({true, a.inputs[at]->name, b.inputs[at]->name});
+  }
+  for (std::size_t at = 0; at < a.outputs.size(); ++at) {
+    renames.push_back({false, a.outputs[at].name, b.outputs[at].name});
+  }
+  std::erase_if(renames, [](const Diff::Rename& each) { return each.a == each.b; });
+  return renames;
+}
+
+}  // namespace
+
+Diff diff(const Document& a, const Document& b) {
+  const Ref<Root> x = canonical(a.contents().root);
+  const Ref<Root> y = canonical(b.contents().root);
+  if (structural_equal(x, y)) return {{}, renames_by_position(*x->graph, *y->graph)};
+  Diff found = find_causes(*x, *y);
+  if (found.causes.empty()) {
+    const Difference first = first_difference(x, y).value();
+    found.causes.push_back(
+        {.detail = printable(arrow(first.a, first.b)) + ", at " + to_text(first.path)});
+  }
+  return found;
+}
+
+}  // namespace pleach::onnx

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <pleach/onnx/diff.hpp>
+
+#include "onnx/graph.hpp"
+
+namespace pleach::onnx {
+
+/// Whether type, shape and bits are the same.
+bool same_data(const Data& a, const Data& b);
+
+/// How two tensors that are not the same differ, as a cause that has no names yet.
+Cause weight_change(const Data& a, const Data& b);
+
+}  // namespace pleach::onnx
