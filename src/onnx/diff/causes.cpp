@@ -1,5 +1,6 @@
 // Reads the causes off a pairing: what has no partner, and what differs from its partner.
 #include <pleach/onnx/diff.hpp>
+#include <pleach/structure/compare.hpp>
 
 #include "onnx/canonical.hpp"
 #include "onnx/data.hpp"

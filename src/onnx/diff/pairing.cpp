@@ -268,13 +268,23 @@ class Matcher {
   }
 
   // Whether the two operands of a node seem to have traded places.
-  bool are_crossed(const Vertex& x, const Vertex& y) const {
+  bool are_crossed(const Vertex& x, const Vertex& y, int depth) const {
     if (x.operands.size() != 2 || y.operands.size() != 2) return false;
     const auto fit = [&](int i, int j) {
-      return likeness(x.operands[i].vertex, y.operands[j].vertex, 0);
+      return likeness(x.operands[i].vertex, y.operands[j].vertex, depth, false);
+    };
+    const auto lead = [&](const Vertex& vertex) {
+      const auto height = [&](int at) {
+        const std::size_t read = vertex.operands[at].vertex;
+        return read == absent ? 0 : static_cast<std::int64_t>(traits_[read].height);
+      };
+      return height(0) - height(1);
     };
     const double straight = fit(0, 0) + fit(1, 1);
-    return straight < 1.4 && std::min(fit(0, 1), fit(1, 0)) > std::max(straight / 2, 0.75);
+    const std::int64_t ahead = lead(x);
+    const bool are_heights_crossed = ahead != 0 && ahead + lead(y) == 0;
+    const double bar = std::max(straight / 2 + (are_heights_crossed ? 0 : 0.1), 1 - skip_penalty);
+    return bar < 1 && fit(0, 1) > bar && fit(1, 0) > bar;
   }
 
   double operand_likeness(const Vertex& x, const Vertex& y, int depth, bool may_skip) const {
@@ -289,7 +299,7 @@ class Matcher {
       return sum / static_cast<double>(count);
     };
     const double from_front = mean(x.operands.begin(), y.operands.begin());
-    if (are_crossed(x, y))
+    if (are_crossed(x, y, 0))
       return std::max(from_front, 0.9 * mean(x.operands.begin(), y.operands.rbegin()));
     if (x.operands.size() == y.operands.size()) return from_front;
     return std::max(from_front, mean(x.operands.rbegin(), y.operands.rbegin()));
@@ -380,8 +390,9 @@ class Matcher {
     const Vertex& x = all_[a];
     const Vertex& y = all_[b];
     if (x.operands.size() != y.operands.size()) pairing_.uneven[a] = align(x.operands, y.operands);
-    for (const auto& [i, j] :
-         are_crossed(x, y) ? Alignment{{0, 1}, {1, 0}} : pairing_.alignment(a)) {
+    const Alignment operands =
+        are_crossed(x, y, lookahead) ? Alignment{{0, 1}, {1, 0}} : pairing_.alignment(a);
+    for (const auto& [i, j] : operands) {
       if (i != absent && j != absent) claim(x.operands[i].vertex, y.operands[j].vertex);
     }
     if (x.members.empty() || x.node == nullptr || traits_[a].label != traits_[b].label) return;

@@ -8,7 +8,7 @@
 #include <vector>
 
 // Which parts of two graphs stand for each other. Hashes guide the choice, and never decide that
-// two parts are equal: a poor pairing gives more causes than it need, but hides none.
+// two parts are equal: a poor pairing gives more causes than needed, but hides none.
 
 namespace pleach::onnx {
 
