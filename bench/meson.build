@@ -8,6 +8,7 @@ executable(
   'harness.cpp',
   'intern.cpp',
   'kernels.cpp',
+  'models.cpp',
   'program.cpp',
   'rewrite.cpp',
   'saving.cpp',
@@ -15,12 +16,13 @@ executable(
   'sum_tree.cpp',
   include_directories: '../examples',
   dependencies: [
-    pleach_tensor_dep,
+    pleach_onnx_dep,
     dependency('benchmark'),
     dependency('threads'),
     crypto_dep,
     llvm_dep,
     mlir_dep,
+    onnx_proto_dep,
     sqlite_dep,
   ],
 )

@@ -82,6 +82,14 @@ CLI::App* add_hash(CLI::App& app, HashOptions& options) {
   return command;
 }
 
+CLI::App* add_diff(CLI::App& app, DiffOptions& options) {
+  CLI::App* command = app.add_subcommand("diff", "Print the causes of what differs between models");
+  command->add_option("A", options.a, "An ONNX file")->type_name("")->required();
+  command->add_option("B", options.b, "Another")->type_name("")->required();
+  command->add_flag("--json", options.json, "Print them as JSON");
+  return command;
+}
+
 CLI::App* add_optimize(CLI::App& app, OptimizeOptions& options) {
   CLI::App* command = app.add_subcommand("optimize", "Write an equivalent, smaller model");
   command->add_option("IN", options.model, "An ONNX file")->type_name("")->required();
@@ -123,11 +131,13 @@ int dispatch(int argc, char** argv) {
   RunOptions run_options;
   CheckOptions check_options;
   HashOptions hash_options;
+  DiffOptions diff_options;
   OptimizeOptions optimize_options;
   ShowOptions show_options;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* hash_command = add_hash(app, hash_options);
+  const CLI::App* diff_command = add_diff(app, diff_options);
   const CLI::App* optimize_command = add_optimize(app, optimize_options);
   const CLI::App* show_command = add_show(app, show_options);
   CLI::App& cache = *app.add_subcommand("cache", "Manage a compile cache")->require_subcommand(1);
@@ -144,6 +154,7 @@ int dispatch(int argc, char** argv) {
   if (run_command->parsed()) return run(run_options);
   if (check_command->parsed()) return check(check_options);
   if (hash_command->parsed()) return hash(hash_options);
+  if (diff_command->parsed()) return diff(diff_options);
   if (optimize_command->parsed()) return optimize(optimize_options);
   if (show_command->parsed()) return show(show_options);
   if (stats_command->parsed()) return cache_stats(store);

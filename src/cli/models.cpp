@@ -42,6 +42,14 @@ int hash(const HashOptions& options) {
   return exit_success;
 }
 
+int diff(const DiffOptions& options) {
+  Progress progress{""};
+  const onnx::Document a = read(options.a, progress, "comparing");
+  const onnx::Diff found = onnx::diff(a, read(options.b, progress, "comparing with"));
+  print(progress, options.json ? json(found) : listing(found));
+  return found.causes.empty() ? exit_success : exit_different;
+}
+
 int optimize(const OptimizeOptions& options) {
   if (options.output.empty()) throw Error("--output names no file");
   Progress progress{""};

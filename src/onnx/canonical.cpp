@@ -5,6 +5,8 @@
 
 #include "onnx/data.hpp"
 
+#include <boost/pending/disjoint_sets.hpp>
+
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
@@ -56,13 +58,47 @@ class UnusedOrder {
     for (const Ref<>& part : post_order({graph->unused.begin(), graph->unused.end()}, is_new)) {
       add_key(part);
     }
+    std::vector<Group> groups = groups_in(*graph);
+    for (Group& group : groups) std::sort(group.begin(), group.end());
+    std::sort(groups.begin(), groups.end());
     Graph sorted = *graph;
-    std::sort(sorted.unused.begin(), sorted.unused.end(),
-              [&](const Ref<>& a, const Ref<>& b) { return keys_.at(a) < keys_.at(b); });
+    sorted.unused.clear();
+    for (const Group& group : groups) {
+      for (const Keyed& each : group) sorted.unused.push_back(each.part);
+    }
     return make(nodes_, std::move(sorted));
   }
 
  private:
+  struct Keyed {
+    std::string_view key;
+    Ref<Initializer, Node> part;
+
+    bool operator<(const Keyed& other) const { return key < other.key; }
+  };
+  using Group = std::vector<Keyed>;
+
+  // Parts that read the same dead value stay together, so that two copies of a whole dead
+  // subgraph are not interleaved by chance.
+  std::vector<Group> groups_in(const Graph& graph) const {
+    boost::disjoint_sets_with_storage<> sets{graph.unused.size()};
+    std::unordered_map<Ref<>, std::size_t> first_readers;
+    for (std::size_t index = 0; index < graph.unused.size(); ++index) {
+      post_order({graph.unused[index]}, [&](const Ref<>& part) {
+        if (is<Result>(part)) return true;
+        if (is<Omitted>(part) || is_placed(part) || depth_of(part) < graph.depth) return false;
+        const auto [first, is_new] = first_readers.emplace(part, index);
+        sets.union_set(index, first->second);
+        return is_new;
+      });
+    }
+    std::vector<Group> groups(graph.unused.size());
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+      groups[sets.find_set(index)].push_back({keys_.at(graph.unused[index]), graph.unused[index]});
+    }
+    return groups;
+  }
+
   bool is_placed(const Ref<>& part) const {
     const auto identity = identity_of(part);
     return identity && places_.contains(*identity);

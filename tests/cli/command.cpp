@@ -413,6 +413,56 @@ TEST_CASE_METHOD(Shell, "show prints a model with its inferred types") {
   refuses("show m.onnx --format svg", "svg");
 }
 
+TEST_CASE_METHOD(Shell, "hash and diff agree on which models are the same") {
+  save("a.onnx", shifted(1));
+  save("renamed.onnx", shifted(1, "image", "bias"));
+  save("edited.onnx", shifted(3, "x", "bias"));
+  const auto digest = [&](const std::string& arguments) {
+    return pleach("hash " + arguments).out.substr(0, 64);
+  };
+  CHECK(pleach("hash a.onnx renamed.onnx").out ==
+        digest("a.onnx") + "  a.onnx\n" + digest("a.onnx") + "  renamed.onnx\n");
+  CHECK(digest("edited.onnx") != digest("a.onnx"));
+  CHECK(digest("edited.onnx --no-weights") == digest("a.onnx --no-weights"));
+
+  const Outcome same = pleach("diff a.onnx renamed.onnx");
+  CHECK(same.status == 0);
+  CHECK_THAT(same.out, ContainsSubstring("image"));
+  const Outcome different = pleach("diff a.onnx edited.onnx --json");
+  CHECK(different.status == 1);
+  CHECK_THAT(different.out, ContainsSubstring(R"("equal": false)") &&
+                                ContainsSubstring(R"("a": "b", "b": "bias")"));
+  refuses("diff a.onnx absent.onnx", "absent.onnx");
+  refuses("hash absent.onnx", "absent.onnx");
+}
+
+TEST_CASE_METHOD(Shell, "optimize says what changed, and replaces its output only on success") {
+  save("m.onnx", shifted(1).node("Neg", {"x"}, {"dead"}));
+  CHECK(pleach("optimize m.onnx -o m.onnx").out == "dead nodes removed: 1\nnodes: 3 -> 2\n");
+  const std::string optimized = read("m.onnx");
+  CHECK(pleach("optimize m.onnx -o m.onnx --exact").out == "nothing changed\nnodes: 2 -> 2\n");
+  write("cut.onnx", optimized.substr(0, optimized.size() / 2));
+  refuses("optimize cut.onnx -o m.onnx", "cut.onnx");
+  refuses("optimize m.onnx -o absent/m.onnx", "absent/m.onnx");
+  CHECK(read("m.onnx") == optimized);
+
+  save("default.onnx", shifted(1).input("b", {}));
+  CHECK_THAT(pleach("optimize default.onnx -o m.onnx --freeze-initializers").out,
+             ContainsSubstring("initializers frozen: 1"));
+}
+
+TEST_CASE_METHOD(Shell, "real models differ by just their known edits", "[.models]") {
+  std::filesystem::create_symlink(existing_or_skip(shared_or_skip() + "/models"), *this / "m");
+  const auto summary = [&](const std::string& a, const std::string& b) {
+    return pleach("diff m/" + a + "/model.onnx m/" + b + ".onnx").out;
+  };
+  CHECK(pleach("diff m/vespa_transformer/model.onnx m/vespa_transformer/scrambled.onnx").status ==
+        0);
+  CHECK_THAT(summary("ultraface_rfb320", "ultraface_rfb320/one_weight_edited"),
+             ContainsSubstring("base_net.3.0.weight") && EndsWith(" 1 cause\n"));
+  CHECK_THAT(summary("magika_v3_2", "magika_v3_3/model"), EndsWith(" 10 causes\n"));
+}
+
 TEST_CASE_METHOD(Shell, "mnist8 passes, and an edit to its last bias costs one node", "[.mnist8]") {
   std::filesystem::create_symlink(existing_or_skip(shared_or_skip() + "/models/mnist8"),
                                   *this / "m");

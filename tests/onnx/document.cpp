@@ -22,6 +22,10 @@ const std::string network =
     deader = Neg(b)
   })";
 
+const std::string dead_twins = R"((float x) => (float y) <float v = {1.0}, float w = {1.0}> {
+    y = Neg(x)  a = Relu(v)  b = Exp(v)  c = Relu(w)  d = Exp(w)
+  })";
+
 // Every kind of thing that Pleach cannot run.
 const std::string foreign = R"((float[2] x, int64 n, bool go) => (float[2] y, float[2] z)
   <float[2] step = {1.0, 1.0}, string[2] words = {"a", "bc"}> {
@@ -118,7 +122,7 @@ ModelProto with_external_weight(const std::string& location) {
 
 TEST_CASE_METHOD(Hasher, "a hash sees through names and order, in subgraphs and functions too") {
   std::mt19937 random{1};
-  for (const ModelProto& model : {parsed(network), parsed(foreign)}) {
+  for (const ModelProto& model : {parsed(network), parsed(foreign), parsed(dead_twins)}) {
     const pleach::Digest expected = hash(model);
     for (int round = 0; round < 20; ++round) CHECK(hash(scrambled(model, random)) == expected);
   }

@@ -1,5 +1,6 @@
 onnx_tests = executable(
   'onnx-tests',
+  'diff.cpp',
   'document.cpp',
   'models.cpp',
   'optimize.cpp',
