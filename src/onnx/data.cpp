@@ -107,6 +107,20 @@ const Tensor* plain_tensor(const Data& data) {
   return runnable_element(data.element) && !data.indices ? &data.elements : nullptr;
 }
 
+const Tensor* constant_in(const Value& value) {
+  const auto fixed = as<Initializer>(value);
+  return fixed ? plain_tensor(fixed->data) : nullptr;
+}
+
+std::optional<tensor::Integers> list_in(const Node& node, std::string_view attribute,
+                                        std::size_t input) {
+  if (const auto* listed = node.find<tensor::Integers>(attribute)) return *listed;
+  const Tensor* known = has_input(node, input) ? constant_in(node.inputs[input]) : nullptr;
+  if (known == nullptr || known->element_type() != tensor::ElementType::int64) return std::nullopt;
+  const std::span<const std::int64_t> list = known->elements<std::int64_t>();
+  return tensor::Integers{list.begin(), list.end()};
+}
+
 Tensor to_tensor(const Data& data) {
   if (!runnable_element(data.element)) {
     throw Error("the element type " + element_name(data.element) + " is not supported");

@@ -33,6 +33,13 @@ Data to_data(tensor::Tensor value);
 /// The tensor, if it is dense and of a type that Pleach has; otherwise null.
 const tensor::Tensor* plain_tensor(const Data& data);
 
+/// The same for an initializer, and null for any other value.
+const tensor::Tensor* constant_in(const Value& value);
+
+/// A list that is an attribute in some opsets and an input in others, if it is there and constant.
+std::optional<tensor::Integers> list_in(const Node& node, std::string_view attribute,
+                                        std::size_t input);
+
 /// The tensor, made dense. Throws `Error` if Pleach does not have its type.
 tensor::Tensor to_tensor(const Data& data);
 

@@ -254,6 +254,10 @@ std::string operator_name(std::string_view domain, const std::string& type,
                           const std::string& overload);
 std::string operator_name(const Node& node);
 
+inline bool has_input(const Node& node, std::size_t index) {
+  return index < node.inputs.size() && !is<Omitted>(node.inputs[index]);
+}
+
 /// What the file calls a value.
 const std::string& name_of(const Value& value);
 

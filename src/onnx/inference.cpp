@@ -7,6 +7,8 @@
 #include "onnx/purity.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <set>
 #include <utility>
 
 namespace pleach::onnx {
@@ -24,10 +26,61 @@ std::int32_t element_of(const Node& node, std::size_t index, ElementType inferre
     const std::int32_t first = inputs[1 + index]->element;
     return first == inputs[1 + node.output_count + index]->element ? first : 0;
   }
+  if (node.is("LayerNormalization") && index > 0) return static_cast<std::int32_t>(inferred);
   const auto model = std::find_if(inputs.begin(), inputs.end(),
                                   [](const Facts* input) { return input->type.element == guess; });
   const bool takes_after = inferred == guess && model != inputs.end() && !node.is("Cast");
   return takes_after ? (*model)->element : static_cast<std::int32_t>(inferred);
+}
+
+// Operators that Pleach does not run, whose first output has the type of their first input.
+bool keeps_type(const Node& node) {
+  static const std::set<std::string_view> names{"Acos",        "Acosh",
+                                                "Asin",        "Asinh",
+                                                "Atan",        "Atanh",
+                                                "BitwiseNot",  "Ceil",
+                                                "Celu",        "Cos",
+                                                "Cosh",        "CumSum",
+                                                "Elu",         "Floor",
+                                                "Gelu",        "GroupNormalization",
+                                                "HardSigmoid", "HardSwish",
+                                                "Hardmax",     "InstanceNormalization",
+                                                "LogSoftmax",  "LpNormalization",
+                                                "Mish",        "PRelu",
+                                                "Round",       "ScatterElements",
+                                                "ScatterND",   "Selu",
+                                                "Sign",        "Sin",
+                                                "Sinh",        "Softplus",
+                                                "Softsign",    "Swish",
+                                                "Tan",         "ThresholdedRelu",
+                                                "Trilu"};
+  return node.domain.empty() && names.contains(node.type) && has_input(node, 0) &&
+         node.output_count == 1;
+}
+
+// Forms whose shape differs between runtimes and the specification. Nothing may rest on it.
+bool is_disputed(const Node& node) {
+  const auto any_of = [](const tensor::Integers& list, auto test) {
+    return std::any_of(list.begin(), list.end(), test);
+  };
+  if (node.is("Squeeze")) {
+    const std::optional<tensor::Integers> axes = list_in(node, "axes", 1);
+    return axes && axes->empty();
+  }
+  const auto list = [&](std::string_view name, std::size_t index) {
+    return list_in(node, name, index).value_or(tensor::Integers{});
+  };
+  if (node.is("Slice")) {
+    return any_of(list("steps", 4), [](std::int64_t step) { return step < 0; }) &&
+           any_of(list("ends", 2),
+                  [](std::int64_t end) { return end >= std::numeric_limits<std::int32_t>::max(); });
+  }
+  const auto* padding = node.find<std::string>("auto_pad");
+  const auto* rounding = node.find<std::int64_t>("ceil_mode");
+  return (node.is("MaxPool") || node.is("AveragePool")) && padding != nullptr &&
+         *padding != "NOTSET" &&
+         ((rounding != nullptr && *rounding != 0) ||
+          any_of(list("dilations", 1), [](std::int64_t step) { return step != 1; }));
 }
 
 }  // namespace
@@ -64,7 +117,10 @@ void Inference::add_results(const Ref<Node>& node) {
   const auto element = static_cast<std::int32_t>(target != nullptr ? *target : 0);
   if (element != 0 && !runnable_element(element) && node->inputs.size() == 1) {
     facts_[result_of(node)] = stand_in(facts_.at(node->inputs[0]).type, element);
-  } else if (is_pure(*node, lowering_.opset)) {
+  } else if (keeps_type(*node)) {
+    const Facts& input = facts_.at(node->inputs[0]);
+    facts_[result_of(node)] = stand_in(input.type, input.element);
+  } else if (is_pure(*node, lowering_.opset) && !is_disputed(*node)) {
     infer_results(node);
   }
   for (std::uint32_t index = 0; index < node->output_count; ++index) {
@@ -96,7 +152,8 @@ void Inference::infer_results(const Ref<Node>& node) {
       facts_[result_of(node, index)] = {results[index], std::move(type), element, is_exact};
     }
   } catch (const Error& error) {
-    if (is_exact) facts_[result_of(node)].refusal = error.what();
+    // Runtimes accept a pool whose window is larger than its input.
+    if (is_exact && !node->type.ends_with("Pool")) facts_[result_of(node)].refusal = error.what();
   }
 }
 

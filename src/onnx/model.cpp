@@ -48,6 +48,7 @@ Model to_model(Factory& nodes, const Document& document, const tensor::Operators
   const Lowering lowering{nodes, standard_opset(root.opsets), operators};
   const NodeView parts = post_order(root.graph);
   check_supported(parts, lowering);
+  if (root.graph->outputs.empty()) throw Error("the graph has no outputs");
 
   Model model;
   tensor::Function function;

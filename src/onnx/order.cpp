@@ -1,6 +1,7 @@
 #include "onnx/order.hpp"
 
 #include <cstdint>
+#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -39,7 +40,8 @@ Names names_read(const proto::NodeProto& node) {
 }  // namespace
 
 std::vector<int> dependency_order(const NodeList& nodes) {
-  std::unordered_map<std::string_view, int> producers;
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::string_view, int> producers{&memory};
   producers.reserve(nodes.size());
   for (int index = 0; index < nodes.size(); ++index) {
     for (const std::string& name : nodes[index].output()) {

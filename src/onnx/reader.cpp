@@ -6,9 +6,9 @@
 #include "support/errors.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 namespace pleach::onnx {
@@ -63,36 +63,47 @@ auto to_vector(const Items& items, const Convert& convert = {}) {
 }
 
 // One graph or function, while it is read.
-struct Scope {
-  Scope* outer = nullptr;
-  std::uint32_t depth = 0;
-  bool is_sealed = true;
-  std::unordered_map<std::string_view, Value> values = {};
-  std::vector<Ref<Initializer, Node>> listed = {};
-  std::unordered_set<Ref<>> read = {};
+class Scope {
+ public:
+  Scope(Scope* outer, bool sealed, std::size_t value_count)
+      : depth{outer == nullptr ? 0 : outer->depth + 1}, is_sealed{sealed}, outer_{outer} {
+    values_.reserve(value_count);
+  }
+
+  const std::uint32_t depth;
+  const bool is_sealed;
+
+  // The values defined from now on belong to `part`. Inputs come before the first.
+  void list(Ref<Initializer, Node> part) { unread_.push_back(std::move(part)); }
 
   void define(std::string_view name, const Value& value) {
     if (name.empty()) throw Error("an input or an initializer has no name");
-    if (!values.emplace(name, value).second) {
+    if (!values_.emplace(name, std::pair{value, unread_.size() - 1}).second) {
       throw Error("the value " + to_text(std::string{name}) + " is defined twice");
     }
   }
 
   const Value& use(const std::string& name) {
-    const auto found = values.find(name);
-    if (found == values.end()) {
-      if (outer == nullptr) throw Error("the value " + to_text(name) + " is never defined");
-      return outer->use(name);
+    const auto found = values_.find(name);
+    if (found == values_.end()) {
+      if (outer_ == nullptr) throw Error("the value " + to_text(name) + " is never defined");
+      return outer_->use(name);
     }
-    const auto result = as<Result>(found->second);
-    read.insert(result ? Ref<>{result->node} : found->second);
-    return found->second;
+    const auto& [value, owner] = found->second;
+    unread_[owner] = {};
+    return value;
   }
 
   std::vector<Ref<Initializer, Node>> unused() {
-    std::erase_if(listed, [&](const Ref<>& part) { return read.contains(part); });
-    return std::move(listed);
+    std::erase_if(unread_, std::logical_not{});
+    return std::move(unread_);
   }
+
+ private:
+  Scope* outer_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, std::pair<Value, std::size_t>> values_{&memory_};
+  std::vector<Ref<Initializer, Node>> unread_ = decltype(unread_)(1);  // null once read
 };
 
 class Reader {
@@ -102,7 +113,6 @@ class Reader {
 
   detail::Contents run() {
     Root root{.graph = read_graph(model_->graph(), nullptr, false)};
-    if (root.graph->outputs.empty()) throw Error("the graph has no outputs");
     root.opsets = used_opsets(model_->opset_import());
     for (const proto::FunctionProto& each : model_->functions()) {
       const std::string name = operator_name(plain_domain(each.domain()), each.name(),
@@ -144,7 +154,7 @@ class Reader {
 
   Ref<Graph> read_graph(const proto::GraphProto& message, Scope* outer, bool is_sealed) {
     is_pinned_ |= message.quantization_annotation_size() > 0;
-    Scope scope{outer, outer == nullptr ? 0 : outer->depth + 1, is_sealed};
+    Scope scope(outer, is_sealed, message.node_size() + message.initializer_size());
     Graph graph{.depth = scope.depth,
                 .inputs = add_inputs_and_initializers(message, scope),
                 .is_sealed = is_sealed,
@@ -159,7 +169,7 @@ class Reader {
   }
 
   LocalFunction read_function(const proto::FunctionProto& message) {
-    Scope scope;
+    Scope scope(nullptr, true, message.node_size());
     Graph body{.is_sealed = true};
     for (const std::string& name : message.input()) {
       body.inputs.push_back(make(*nodes_, Input{.identity = nodes_->fresh(), .name = name}));
@@ -206,14 +216,13 @@ class Reader {
     for (auto& [name, data] : constants) {
       const Ref<Initializer> made = make(
           *nodes_, Initializer{nodes_->fresh(), scope.depth, std::move(data), std::string{name}});
+      scope.list(made);
       scope.define(name, made);
-      scope.listed.emplace_back(made);
     }
     return inputs;
   }
 
   void add_nodes(const NodeList& messages, Scope& scope) {
-    scope.values.reserve(scope.values.size() + messages.size());
     for (const int position : dependency_order(messages)) {
       const proto::NodeProto& message = messages[position];
       Node node{.identity = nodes_->fresh(),
@@ -228,7 +237,7 @@ class Reader {
       support::located([&] { return describe(node); },
                        [&] { read_operands(message, scope, node); });
       const Ref<Node> made = make(*nodes_, std::move(node));
-      scope.listed.emplace_back(made);
+      scope.list(made);
       for (int index = 0; index < message.output_size(); ++index) {
         if (!message.output(index).empty())
           scope.define(message.output(index), result_of(made, index));
@@ -299,7 +308,9 @@ class Reader {
 
 Document read_document(const std::filesystem::path& file) {
   return support::about_file(file, [&] {
-    const auto model = std::make_shared<proto::ModelProto>();
+    const auto arena = std::make_shared<google::protobuf::Arena>();
+    const std::shared_ptr<proto::ModelProto> model{
+        arena, proto::ModelProto::default_instance().New(arena.get())};
     parse_file(file, "an ONNX model", *model);
     if (!model->has_graph()) throw Error("not an ONNX model: it has no graph");
     if (model->ir_version() < 1) throw Error("not an ONNX model: it has no IR version");

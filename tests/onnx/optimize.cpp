@@ -238,6 +238,33 @@ TEST_CASE_METHOD(Optimizer, "constants are folded, but no large fill and no defa
   CHECK(result.graph().input_size() == 1);
 }
 
+TEST_CASE_METHOD(Optimizer, "folding neither doubles a tied weight nor grows without bound") {
+  const auto with_weight = [&](const std::string& body) {
+    ModelProto model = parsed("(float[64, 64] x) => (float[?, ?] y) {" + body + '}');
+    *model.mutable_graph()->add_initializer() = to_proto(Random{1}.tensor({64, 64}), "w");
+    return left_of(model);
+  };
+  CHECK(with_weight("t = Transpose(w) y = Mul(x, t)") == "Mul");
+  CHECK(with_weight("t = Transpose(w) a = Mul(x, w) y = Mul(a, t)") == "Transpose Mul Mul");
+  CHECK(with_weight("n = Neg(w) a = Concat<axis = 0>(w, n) y = Concat<axis = 0>(a, a)") ==
+        "Neg Concat Concat");
+}
+
+TEST_CASE_METHOD(Optimizer,
+                 "types are followed through what Pleach cannot run, but never guessed") {
+  open_sizes.clear();
+  CHECK(left_of("(float[2, 3] x) => (int64[2] y) { a = Softplus(x) y = Shape(a) }").empty());
+  CHECK(left_of("(float[2, 3] x) => (int64[2] y) { a = custom.Op(x) y = Shape(a) }") == "Op Shape");
+  CHECK(
+      left_of("(float[1, 1, 7] x) => (int64[3] y) { a = MaxPool<kernel_shape = [2], strides = [2], "
+              "auto_pad = \"VALID\", ceil_mode = 1>(x) y = Shape(a) }") == "MaxPool Shape");
+  CHECK(left_of("(float16[2] x) => (float[2] y) { a = Relu(x) b = Cast<to = 10>(a) y = Cast<to = "
+                "1>(b) }") == "Relu Cast");
+  CHECK(left_of("(float16[2] x) => (float16[1] y) { a, m = LayerNormalization(x, x) y = Cast<to = "
+                "10>(m) }",
+                17) == "LayerNormalization Cast");
+}
+
 TEST_CASE_METHOD(Optimizer, "a fusion is made only where nothing else reads the inner node") {
   const std::string conv = "a = Conv(x, w) ";
   for (const std::string outer : {"y = BatchNormalization<epsilon = 0.25>(a, q, q, q, p)",

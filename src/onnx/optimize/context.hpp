@@ -47,16 +47,6 @@ struct Context {
   }
 };
 
-/// The tensor of an initializer of a type that Pleach has, or null.
-inline const tensor::Tensor* constant_in(const Value& value) {
-  const auto fixed = as<Initializer>(value);
-  return fixed ? plain_tensor(fixed->data) : nullptr;
-}
-
-inline bool has_input(const Node& node, std::size_t index) {
-  return index < node.inputs.size() && !is<Omitted>(node.inputs[index]);
-}
-
 /// Whether `value` is a constant with only `number` in it. A zero's sign counts.
 bool is_filled_with(const Value& value, double number);
 
@@ -65,6 +55,10 @@ bool stretches_to(const tensor::Type& operand, const tensor::Type& target);
 
 /// The pads of a Pad for all its axes, if they are known.
 std::optional<tensor::Integers> pads_of(const Node& pad);
+
+/// How many readers each initializer has, and each node's outputs together, by identity. That
+/// outlasts the rebuilding of a node.
+std::unordered_map<Identity, std::size_t> count_readers(const Ref<Graph>& graph);
 
 /// The input that `result` always equals, or null.
 Value passed_through(Context& context, const Ref<Result>& result);

@@ -93,14 +93,8 @@ bool pads_with_zeros(const Node& pad) {
 
 class Fuser {
  public:
-  Fuser(Context& context, const Ref<Graph>& graph) : context_{context} {
-    for (const Ref<>& part : post_order(graph)) {
-      if (is<Result>(part)) continue;
-      for (const Ref<>& child : children(part)) {
-        if (const auto result = as<Result>(child)) ++readers_[result->node->identity];
-      }
-    }
-  }
+  Fuser(Context& context, const Ref<Graph>& graph)
+      : context_{context}, readers_{count_readers(graph)} {}
 
   Ref<> operator()(const Ref<Result>& result) {
     const Node& node = *result->node;

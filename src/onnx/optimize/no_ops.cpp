@@ -84,14 +84,7 @@ bool stretches_to(const Type& operand, const Type& target) {
 }
 
 std::optional<Integers> pads_of(const Node& pad) {
-  if (const auto* listed = pad.find<Integers>("pads")) return *listed;
-  const tensor::Tensor* known = has_input(pad, 1) ? constant_in(pad.inputs[1]) : nullptr;
-  if (known == nullptr || known->element_type() != tensor::ElementType::int64 ||
-      has_input(pad, 3)) {
-    return std::nullopt;
-  }
-  const std::span<const std::int64_t> pads = known->elements<std::int64_t>();
-  return Integers{pads.begin(), pads.end()};
+  return has_input(pad, 3) ? std::nullopt : list_in(pad, "pads", 1);
 }
 
 Value passed_through(Context& context, const Ref<Result>& result) {

@@ -6,7 +6,6 @@
 #include "tensor/infer.hpp"
 
 #include <numeric>
-#include <unordered_set>
 
 namespace pleach::onnx {
 namespace {
@@ -15,8 +14,10 @@ using tensor::Dimension;
 using tensor::Integers;
 using tensor::Tensor;
 
-// A fold may add this much to the constants that it reads, which is about what its node took.
-constexpr std::size_t fold_allowance = 512;
+// A fold may take this much beyond its share of the constants that it reads. A limit for the whole
+// model would be spent anew by a second run.
+constexpr std::size_t fold_allowance = 4096;
+constexpr std::size_t fill_allowance = 512;
 
 // Before opset 14 no Identity could give a name to anything but a tensor.
 bool gives_only_tensors(const Node& node) {
@@ -30,7 +31,8 @@ bool gives_only_tensors(const Node& node) {
 
 class Simplifier {
  public:
-  explicit Simplifier(Context& context) : context_{context} {}
+  Simplifier(Context& context, const Ref<Graph>& graph)
+      : context_{context}, readers_{count_readers(graph)} {}
 
   Ref<> operator()(const Ref<>& part) {
     if (const auto result = as<Result>(part)) {
@@ -56,7 +58,9 @@ class Simplifier {
   }
 
   Value constant(Data data, const Value& replaced) {
-    return merge_(context_.add_constant(std::move(data), name_of(replaced)));
+    Ref<Initializer> made = merge_(context_.add_constant(std::move(data), name_of(replaced)));
+    readers_[made->identity] += readers_[cast<Result>(replaced)->node->identity];
+    return made;
   }
 
   // The same node, with a shorter way to its inputs.
@@ -191,11 +195,14 @@ class Simplifier {
 
   // Decided from types, before anything is computed.
   bool is_worth_folding(const Ref<Node>& node) {
-    std::size_t allowed = fold_allowance;
-    for (const Value& input : std::unordered_set<Value>{node->inputs.begin(), node->inputs.end()}) {
+    std::size_t allowed =
+        node->is("ConstantOfShape") || node->is("Expand") ? fill_allowance : fold_allowance;
+    for (const Value& input : node->inputs) {
       const Tensor* known = constant_in(input);
       if (known == nullptr && !is<Omitted>(input)) return false;
-      allowed += known != nullptr ? known->bytes().size() : 0;
+      if (known == nullptr) continue;
+      allowed += known->bytes().size() /
+                 std::max<std::size_t>(readers_[cast<Initializer>(input)->identity], 1);
     }
     for (std::uint32_t index = 0; index < node->output_count; ++index) {
       if (node->origin.outputs[index].empty()) continue;
@@ -225,6 +232,7 @@ class Simplifier {
   }
 
   Context& context_;
+  std::unordered_map<Identity, std::size_t> readers_;
   Merger merge_{context_};
   std::unordered_map<Ref<Node>, Ref<Graph>> inlined_;
   std::unordered_map<Ref<Node>, bool> foldable_;
@@ -234,7 +242,7 @@ class Simplifier {
 }  // namespace
 
 Ref<Graph> simplify(Context& context, const Ref<Graph>& graph) {
-  Simplifier simplifier{context};
+  Simplifier simplifier{context, graph};
   return rewrite(graph, [&](const Ref<>& part) { return simplifier(part); });
 }
 
