@@ -15,6 +15,9 @@ test_dep = declare_dependency(
   dependencies: [pleach_dep, catch2_dep, dependency('threads')],
 )
 
+# Only `./dev fuzz` builds these, with clang++.
+fuzz_target = {'build_by_default': false, 'link_args': '-fsanitize=fuzzer'}
+
 test_env = {'PLEACH_SHARED': meson.project_source_root() / '..' / 'shared'}
 add_test_setup('quick', env: test_env, exclude_suites: 'long', is_default: not is_subproject)
 add_test_setup('long', env: test_env)

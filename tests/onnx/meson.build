@@ -4,3 +4,11 @@ onnx_tests = executable(
   dependencies: [test_dep, pleach_onnx_dep, onnx_proto_dep],
 )
 test('onnx', onnx_tests, suite: 'onnx', timeout: 120)
+
+executable(
+  'fuzz-model',
+  'fuzz.cpp',
+  include_directories: '..',
+  dependencies: [pleach_onnx_dep, onnx_proto_dep],
+  kwargs: fuzz_target,
+)

@@ -1,4 +1,4 @@
-// The target for `./dev fuzz`, and for the quick seeded test of damaged files.
+// The target for `./dev fuzz load`, and for the quick seeded test of damaged files.
 #include "sample.hpp"
 
 bool sample::try_to_load(const std::string& bytes) {

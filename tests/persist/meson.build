@@ -12,5 +12,12 @@ persist_tests = executable(
 )
 test('persist', persist_tests, workdir: meson.current_source_dir(), suite: 'core', timeout: 180)
 
+executable(
+  'fuzz-load',
+  objects: persist_tests.extract_objects('fuzz.cpp'),
+  dependencies: [pleach_persist_dep, crypto_dep],
+  kwargs: fuzz_target,
+)
+
 cache_tests = executable('cache-tests', 'cache.cpp', dependencies: [test_dep, pleach_persist_dep])
 test('cache', cache_tests, suite: ['core', 'threads'], timeout: 120)

@@ -11,3 +11,5 @@ tensor_tests = executable(
   dependencies: [test_dep, pleach_tensor_dep],
 )
 test('tensor', tensor_tests, workdir: meson.current_source_dir(), suite: 'tensor', timeout: 120)
+
+executable('fuzz-operators', 'fuzz.cpp', dependencies: pleach_tensor_dep, kwargs: fuzz_target)
