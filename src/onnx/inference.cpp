@@ -30,6 +30,19 @@ std::int32_t element_of(const Node& node, std::size_t index, ElementType inferre
   return takes_after ? (*model)->element : static_cast<std::int32_t>(inferred);
 }
 
+// A sparse attribute that would take far more memory when dense than it does in the file, or null.
+const Data* large_sparse_in(const Node& node) {
+  constexpr double most_elements = 64;
+  for (const auto& [name, setting] : node.attributes) {
+    const auto* data = std::get_if<Data>(&setting);
+    if (data == nullptr || !data->indices) continue;
+    double count = 1;
+    for (const std::int64_t size : data->shape) count *= static_cast<double>(size);
+    if (count > most_elements) return data;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Inference::Inference(std::int64_t opset, Declarations declared)
@@ -64,6 +77,9 @@ void Inference::add_results(const Ref<Node>& node) {
   const auto element = static_cast<std::int32_t>(target != nullptr ? *target : 0);
   if (element != 0 && !runnable_element(element) && node->inputs.size() == 1) {
     facts_[result_of(node)] = stand_in(facts_.at(node->inputs[0]).type, element);
+  } else if (const Data* sparse = large_sparse_in(*node)) {
+    const tensor::Type type{guess, {sparse->shape.begin(), sparse->shape.end()}};
+    if (node->is("Constant")) facts_[result_of(node)] = stand_in(type, sparse->element);
   } else if (is_pure(*node, lowering_.opset)) {
     infer_results(node);
   }

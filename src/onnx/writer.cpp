@@ -184,7 +184,9 @@ class Writer {
   Attribute& write_attribute(const std::string& name, const Setting& setting, const Names& names,
                              proto::NodeProto& node) {
     Attribute& out = *node.add_attribute();
-    out.set_type(std::visit([&](const auto& value) { return put(value, names, out); }, setting));
+    const auto type =
+        std::visit([&](const auto& value) { return put(value, names, out); }, setting);
+    if (type != Attribute::UNDEFINED) out.set_type(type);
     out.set_name(name);
     return out;
   }

@@ -1,5 +1,6 @@
 onnx_tests = executable(
   'onnx-tests',
+  'hostile.cpp',
   'reader.cpp',
   dependencies: [test_dep, pleach_onnx_dep, onnx_proto_dep],
 )

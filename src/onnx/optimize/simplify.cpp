@@ -39,7 +39,10 @@ class Simplifier {
     if (const auto node = as<Node>(part); node && may_change(*node)) {
       return merged("common subexpressions merged", shortened(node));
     }
-    if (const auto each = as<Initializer>(part)) return merged("duplicate weights merged", each);
+    // Outputs that are merged need an Identity, which a model without ONNX's opset cannot have.
+    if (const auto each = as<Initializer>(part); each && context_.opset > 0) {
+      return merged("duplicate weights merged", each);
+    }
     const auto graph = as<Graph>(part);
     return graph && !graph->is_sealed ? merge_(graph) : part;
   }
