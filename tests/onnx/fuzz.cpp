@@ -50,6 +50,18 @@ bool stays_in_folder(::onnx::ModelProto& model) {
   return true;
 }
 
+// `to_model` makes a sparse tensor dense, under a limit of its own that is far above `max_result`.
+bool has_large_sparse_tensor(::onnx::ModelProto& model) {
+  for (const auto* message : pleach::test::messages_in(model)) {
+    const auto* sparse = dynamic_cast<const ::onnx::SparseTensorProto*>(message);
+    if (sparse == nullptr) continue;
+    double count = 1;
+    for (const std::int64_t size : sparse->dims()) count *= static_cast<double>(size);
+    if (count > max_result) return true;
+  }
+  return false;
+}
+
 Tensor zeros(const pleach::tensor::Type& type) {
   pleach::tensor::Shape shape;
   for (const pleach::tensor::Dimension& each : type.shape) {
@@ -78,11 +90,11 @@ void check_written(const Document& document, const std::string& file) {
 }
 
 // Only the jobs under `attempt` may refuse a model that has been read.
-void check(const Document& document, const Scratch& folder, bool flag) {
+void check(const Document& document, const Scratch& folder, bool runs, bool flag) {
   hash(document, {.weights = false});
   attempt([&] { return flag ? listing(document) : graphviz(document); });
   check_written(document, folder / "written.onnx");
-  const auto outputs = attempt([&] { return outputs_of(document); });
+  const auto outputs = runs ? attempt([&] { return outputs_of(document); }) : std::nullopt;
 
   const pleach::onnx::OptimizeOptions options{.freeze_initializers = flag, .exact = !flag};
   const pleach::onnx::Optimized once = optimize(document, options);
@@ -108,13 +120,14 @@ std::size_t store(const ::onnx::ModelProto& model, std::uint8_t* data, std::size
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (::onnx::ModelProto model; parse(model, data, size) && !stays_in_folder(model)) return 0;
+  ::onnx::ModelProto model;
+  if (parse(model, data, size) && !stays_in_folder(model)) return 0;
   const Scratch folder;
   folder.write("data", std::string(2048, '\1'));
   const std::string file = folder.write("model.onnx", {data, data + size});
   // The size picks the options, since every byte belongs to the file.
   if (const auto document = attempt([&] { return pleach::onnx::read_document(file); })) {
-    check(*document, folder, size % 2 == 0);
+    check(*document, folder, !has_large_sparse_tensor(model), size % 2 == 0);
   }
   return 0;
 }

@@ -243,12 +243,25 @@ void check(const Call& call) {
   }
 }
 
+// A declared type may claim sizes that no tensor has. A rule need only survive those.
+void try_extreme_types(Choices& choose, const Call& call) {
+  std::vector<Operand> operands = call.operands;
+  for (Operand& operand : operands) {
+    if (operand.value || operand.elements) continue;
+    for (Dimension& each : operand.type.shape) {
+      if (choose.one_in(2)) each = std::max<std::int64_t>(choose.extreme(), 0);
+    }
+  }
+  call.definition.type_rule({call.definition, call.operation, std::move(operands)});
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     Choices choose{{data, size}};
-    check(Call{choose});
+    const Call call{choose};
+    choose.one_in(8) ? try_extreme_types(choose, call) : check(call);
   } catch (const pleach::Error&) {
     // Any call may be refused.
   }
