@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 #include <utility>
 
 namespace pleach::onnx {
@@ -35,27 +34,13 @@ std::int32_t element_of(const Node& node, std::size_t index, ElementType inferre
 
 // Operators that Pleach does not run, whose first output has the type of their first input.
 bool keeps_type(const Node& node) {
-  static const std::set<std::string_view> names{"Acos",        "Acosh",
-                                                "Asin",        "Asinh",
-                                                "Atan",        "Atanh",
-                                                "BitwiseNot",  "Ceil",
-                                                "Celu",        "Cos",
-                                                "Cosh",        "CumSum",
-                                                "Elu",         "Floor",
-                                                "Gelu",        "GroupNormalization",
-                                                "HardSigmoid", "HardSwish",
-                                                "Hardmax",     "InstanceNormalization",
-                                                "LogSoftmax",  "LpNormalization",
-                                                "Mish",        "PRelu",
-                                                "Round",       "ScatterElements",
-                                                "ScatterND",   "Selu",
-                                                "Sign",        "Sin",
-                                                "Sinh",        "Softplus",
-                                                "Softsign",    "Swish",
-                                                "Tan",         "ThresholdedRelu",
-                                                "Trilu"};
-  return node.domain.empty() && names.contains(node.type) && has_input(node, 0) &&
-         node.output_count == 1;
+  constexpr std::string_view names =
+      " Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Celu Cos Cosh CumSum Elu Floor Gelu"
+      " GroupNormalization HardSigmoid HardSwish Hardmax InstanceNormalization LogSoftmax"
+      " LpNormalization Mish PRelu Round ScatterElements ScatterND Selu Sign Sin Sinh Softplus"
+      " Softsign Swish Tan ThresholdedRelu Trilu ";
+  return node.domain.empty() && names.find(' ' + node.type + ' ') != names.npos &&
+         has_input(node, 0) && node.output_count == 1;
 }
 
 // Forms whose shape differs between runtimes and the specification. Nothing may rest on it.
@@ -81,6 +66,19 @@ bool is_disputed(const Node& node) {
          *padding != "NOTSET" &&
          ((rounding != nullptr && *rounding != 0) ||
           any_of(list("dilations", 1), [](std::int64_t step) { return step != 1; }));
+}
+
+// A sparse attribute that would take far more memory when dense than it does in the file, or null.
+const Data* large_sparse_in(const Node& node) {
+  constexpr double most_elements = 64;
+  for (const auto& [name, setting] : node.attributes) {
+    const auto* data = std::get_if<Data>(&setting);
+    if (data == nullptr || !data->indices) continue;
+    double count = 1;
+    for (const std::int64_t size : data->shape) count *= static_cast<double>(size);
+    if (count > most_elements) return data;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -120,6 +118,9 @@ void Inference::add_results(const Ref<Node>& node) {
   } else if (keeps_type(*node)) {
     const Facts& input = facts_.at(node->inputs[0]);
     facts_[result_of(node)] = stand_in(input.type, input.element);
+  } else if (const Data* sparse = large_sparse_in(*node)) {
+    const tensor::Type type{guess, {sparse->shape.begin(), sparse->shape.end()}};
+    if (node->is("Constant")) facts_[result_of(node)] = stand_in(type, sparse->element);
   } else if (is_pure(*node, lowering_.opset) && !is_disputed(*node)) {
     infer_results(node);
   }

@@ -4,6 +4,7 @@
 
 #include "onnx/lowering.hpp"
 
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -51,7 +52,8 @@ class Inference {
   Engine engine_;
   Lowering lowering_;
   Declarations declared_;
-  std::unordered_map<Ref<>, Facts> facts_;  // with an empty entry for each node and graph
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<Ref<>, Facts> facts_{&memory_};  // empty ones for each node and graph
   std::size_t names_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory_resource>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -38,7 +39,8 @@ class Names {
   }
 
   const Names* outer_;
-  std::unordered_map<std::string, std::size_t> suffixes_;  // the last one tried for each name
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string, std::size_t> suffixes_{&memory_};  // the last tried for each
 };
 
 }  // namespace pleach::onnx

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -92,7 +93,7 @@ class Writer {
   // The inputs and outputs of a main graph keep their names, and all else does where it can.
   void name_values(const Graph& graph, const Members& members, Names& names) {
     std::vector<std::string*> wishes;
-    std::unordered_set<Value> named;
+    std::pmr::unordered_set<Value> named{&memory_};
     const auto wish = [&](const Value& value, const std::string& name) {
       if (named.insert(value).second) wishes.push_back(&(names_[value] = name));
     };
@@ -184,7 +185,9 @@ class Writer {
   Attribute& write_attribute(const std::string& name, const Setting& setting, const Names& names,
                              proto::NodeProto& node) {
     Attribute& out = *node.add_attribute();
-    out.set_type(std::visit([&](const auto& value) { return put(value, names, out); }, setting));
+    const auto type =
+        std::visit([&](const auto& value) { return put(value, names, out); }, setting);
+    if (type != Attribute::UNDEFINED) out.set_type(type);
     out.set_name(name);
     return out;
   }
@@ -278,7 +281,8 @@ class Writer {
   std::int64_t ir_version_;
   bool is_external_;
   proto::ModelProto model_;
-  std::unordered_map<Value, std::string> names_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<Value, std::string> names_{&memory_};
   ExternalWriter external_;
   std::vector<std::string*> locations_;
 };

@@ -2,6 +2,7 @@ onnx_tests = executable(
   'onnx-tests',
   'diff.cpp',
   'document.cpp',
+  'hostile.cpp',
   'models.cpp',
   'optimize.cpp',
   'reader.cpp',
@@ -12,3 +13,11 @@ onnx_tests = executable(
 test('onnx', onnx_tests, suite: 'onnx', timeout: 120)
 test('onnx real models', onnx_tests, args: '[shared]', suite: 'onnx', timeout: 120)
 test('onnx over 2 GiB', onnx_tests, args: '[long]', suite: 'long', timeout: 600)
+
+executable(
+  'fuzz-model',
+  'fuzz.cpp',
+  include_directories: '..',
+  dependencies: [pleach_onnx_dep, onnx_proto_dep],
+  kwargs: fuzz_target,
+)

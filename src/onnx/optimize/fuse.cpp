@@ -93,8 +93,7 @@ bool pads_with_zeros(const Node& pad) {
 
 class Fuser {
  public:
-  Fuser(Context& context, const Ref<Graph>& graph)
-      : context_{context}, readers_{count_readers(graph)} {}
+  Fuser(Context& context, const Ref<Graph>& graph) : context_{context}, graph_{graph} {}
 
   Ref<> operator()(const Ref<Result>& result) {
     const Node& node = *result->node;
@@ -115,8 +114,9 @@ class Fuser {
   // The node behind an input of `outer`, if it is in the same graph and nothing else reads it.
   Ref<Node> sole_producer(const Node& outer, std::size_t side, std::string_view type) {
     const Ref<Node> inner = context_.producer(outer.inputs[side], type);
-    return inner && inner->depth == outer.depth && readers_[inner->identity] == 1 ? inner
-                                                                                  : Ref<Node>{};
+    if (!inner || inner->depth != outer.depth) return {};
+    if (readers_.empty()) readers_ = count_readers(graph_);
+    return readers_[inner->identity] == 1 ? inner : Ref<Node>{};
   }
 
   // The identity is that of `outer`, so the count of its readers holds for further fusions.
@@ -208,6 +208,7 @@ class Fuser {
   }
 
   Context& context_;
+  Ref<Graph> graph_;
   std::unordered_map<Identity, std::size_t> readers_;
 };
 

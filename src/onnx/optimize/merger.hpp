@@ -3,6 +3,7 @@
 #include "onnx/canonical.hpp"
 #include "onnx/optimize/context.hpp"
 
+#include <memory_resource>
 #include <unordered_map>
 
 namespace pleach::onnx {
@@ -44,7 +45,8 @@ class Merger {
   }
 
   Context& context_;
-  std::unordered_map<Ref<>, Ref<>> firsts_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<Ref<>, Ref<>> firsts_{&memory_};
 };
 
 }  // namespace pleach::onnx

@@ -41,7 +41,10 @@ class Simplifier {
     if (const auto node = as<Node>(part); node && may_change(*node)) {
       return merged("common subexpressions merged", shortened(node));
     }
-    if (const auto each = as<Initializer>(part)) return merged("duplicate weights merged", each);
+    // Outputs that are merged need an Identity, which a model without ONNX's opset cannot have.
+    if (const auto each = as<Initializer>(part); each && context_.opset > 0) {
+      return merged("duplicate weights merged", each);
+    }
     const auto graph = as<Graph>(part);
     return graph && !graph->is_sealed ? merge_(graph) : part;
   }
@@ -188,6 +191,7 @@ class Simplifier {
     const Facts& facts = context_.inference.of(result);
     if (result->node->is("If") || runnable_element(facts.element) != facts.type.element) return {};
     if (std::optional<Tensor> small = engine.get<tensor::infer_value>(facts.expr)) return small;
+    if (!has_input(*result->node, 0) || !is<Initializer>(result->node->inputs[0])) return {};
     auto [entry, is_new] = foldable_.try_emplace(result->node);
     if (is_new) entry->second = facts.is_exact && is_worth_folding(result->node);
     return entry->second ? std::optional{engine.get<tensor::evaluate>(facts.expr)} : std::nullopt;
