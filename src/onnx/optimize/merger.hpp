@@ -1,7 +1,6 @@
 #pragma once
 
 #include "onnx/canonical.hpp"
-#include "onnx/optimize/context.hpp"
 
 #include <memory_resource>
 #include <unordered_map>
@@ -12,41 +11,46 @@ namespace pleach::onnx {
 /// Children are merged before their readers, so they compare as handles.
 class Merger {
  public:
-  explicit Merger(Context& context) : context_{context} {}
+  explicit Merger(std::int64_t opset) : opset_{opset} {}
 
-  Ref<Initializer> operator()(const Ref<Initializer>& each) {
-    if (each->depth != 0) return each;
-    Initializer twin{.data = each->data};
-    twin.data.source = {};
-    return first_with(make(context_.nodes, std::move(twin)), each);
-  }
-
-  Ref<Node> operator()(const Ref<Node>& node) {
-    Node twin = *node;
-    twin.identity = {};
-    twin.origin = {};
-    drop_defaults(twin, context_.opset);
-    for (auto& [name, setting] : twin.attributes) {
-      if (auto* data = std::get_if<Data>(&setting)) data->source = {};
+  template <class T>
+  Ref<T> operator()(const Ref<T>& part) {
+    const T twin = twin_of(*part);
+    const std::size_t hash = Hash{}(twin);
+    for (auto [at, end] = firsts_.equal_range(hash); at != end; ++at) {
+      Ref<T> first = as<T>(at->second);
+      if (first && Equal{}(twin_of(*first), twin)) return first;
     }
-    return first_with(make(context_.nodes, std::move(twin)), node);
-  }
-
-  Ref<Graph> operator()(const Ref<Graph>& graph) {
-    Graph twin{graph->depth, graph->inputs, {}, graph->unused};
-    for (const Output& output : graph->outputs) twin.outputs.push_back({output.value, output.type});
-    return first_with(make(context_.nodes, std::move(twin)), graph);
+    firsts_.emplace(hash, part);
+    return part;
   }
 
  private:
-  template <class T>
-  Ref<T> first_with(const Ref<T>& twin, const Ref<T>& part) {
-    return cast<T>(firsts_.try_emplace(twin, part).first->second);
+  static Initializer twin_of(const Initializer& each) {
+    Initializer twin{.depth = each.depth, .data = each.data};
+    twin.data.source = {};
+    return twin;
   }
 
-  Context& context_;
+  Node twin_of(const Node& node) const {
+    Node twin{{},          node.depth,      node.domain,       node.type,           node.overload,
+              node.inputs, node.attributes, node.output_count, node.omitted_outputs};
+    drop_defaults(twin, opset_);
+    for (auto& [name, setting] : twin.attributes) {
+      if (auto* data = std::get_if<Data>(&setting)) data->source = {};
+    }
+    return twin;
+  }
+
+  static Graph twin_of(const Graph& graph) {
+    Graph twin{graph.depth, graph.inputs, {}, graph.unused};
+    for (const Output& output : graph.outputs) twin.outputs.push_back({output.value, output.type});
+    return twin;
+  }
+
+  std::int64_t opset_;
   std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<Ref<>, Ref<>> firsts_{&memory_};
+  std::pmr::unordered_multimap<std::size_t, Ref<>> firsts_{&memory_};
 };
 
 }  // namespace pleach::onnx

@@ -42,7 +42,7 @@ class Simplifier {
       return merged("common subexpressions merged", shortened(node));
     }
     // Outputs that are merged need an Identity, which a model without ONNX's opset cannot have.
-    if (const auto each = as<Initializer>(part); each && context_.opset > 0) {
+    if (const auto each = as<Initializer>(part); each && each->depth == 0 && context_.opset > 0) {
       return merged("duplicate weights merged", each);
     }
     const auto graph = as<Graph>(part);
@@ -237,7 +237,7 @@ class Simplifier {
 
   Context& context_;
   std::unordered_map<Identity, std::size_t> readers_;
-  Merger merge_{context_};
+  Merger merge_{context_.opset};
   std::unordered_map<Ref<Node>, Ref<Graph>> inlined_;
   std::unordered_map<Ref<Node>, bool> foldable_;
   std::unordered_map<tensor::Type, Value, Hash> sizes_;
