@@ -9,3 +9,4 @@
 #include <pleach/query/input.hpp>
 #include <pleach/query/query.hpp>
 #include <pleach/query/settings.hpp>
+#include <pleach/query/world.hpp>

@@ -14,6 +14,12 @@ class MissingInput : public Error {
   using Error::Error;
 };
 
+/// A get was stopped through its `std::stop_token`.
+class Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A query needs its own result.
 class CycleError : public Error {
  public:

@@ -6,6 +6,7 @@
 namespace pleach {
 
 class Engine;
+class World;
 
 /// A running query's way to everything outside it. A query is a pure, plain function
 /// `Value f(pleach::Query&, keys...)`, and depends on whatever its last run read through this.
@@ -45,6 +46,21 @@ class Query {
     return entry.has_value ? std::addressof(entry.value) : nullptr;
   }
 
+  /// Reports a warning, an error or anything else beside the value, for `World::diagnostics`. It is
+  /// kept until the query runs again, even if the query goes on to throw.
+  template <class Diagnostic>
+  void emit(Diagnostic diagnostic) {
+    runtime_.before_read();
+    runtime_.allocating([&] {
+      runtime_.emit(
+          {&detail::type_id<Diagnostic>(), std::make_shared<Diagnostic>(std::move(diagnostic))});
+    });
+  }
+
+  /// Throws `Cancelled` if the get has been stopped. Every read does so too, so this is for a long
+  /// loop that reads nothing.
+  void throw_if_cancelled() { runtime_.before_read(); }
+
   /// `factory().make`, in both its forms.
   template <class T>
   Ref<T> make(T value) {
@@ -70,6 +86,7 @@ class Query {
 
  private:
   friend Engine;
+  friend World;
   friend detail::Runtime& detail::runtime_of(Query&);
 
   struct Service {

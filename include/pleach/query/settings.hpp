@@ -3,8 +3,10 @@
 
 #include <pleach/reflect/detail/config.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace pleach {
 
@@ -22,6 +24,19 @@ struct Counters {
     return {after.hits - before.hits, after.runs - before.runs, after.rechecks - before.rechecks,
             after.marks - before.marks};
   }
+};
+
+/// What an engine holds and has done for one query function or input tag.
+struct Usage {
+  std::string name;
+  bool is_input = false;
+  std::size_t entries = 0;  ///< One for each set of keys.
+  /// Those entries with their keys, values and dependencies. Memory that a key or value points to
+  /// counts only as far as a query's value reports it by `byte_size`.
+  std::size_t bytes = 0;
+  std::uint64_t runs = 0;
+  /// In those runs, without the runs within them, and only while `Engine::set_timing` was on.
+  std::chrono::nanoseconds time{};
 };
 
 /// Where runaway recursion ends, with a `LimitError` that fails every running query.

@@ -36,6 +36,45 @@ class IdMap {
     ++size_;
   }
 
+  void erase(std::uint32_t key, Id id) noexcept {
+    if (key < direct_.size()) {
+      direct_[key] = 0;
+    } else {
+      sparse_.erase(key * scramble, id);
+    }
+    --size_;
+  }
+
+  template <class Drop>
+  void erase_if(Drop&& drop) noexcept {
+    sparse_.erase_if(drop);
+    size_ = sparse_.size();
+    for (Id& id : direct_) {
+      id = id != 0 && !drop(id) ? id : 0;
+      size_ += id != 0 ? 1 : 0;
+    }
+  }
+
+  // Gives back memory if the map is mostly empty.
+  void shrink() {
+    sparse_.shrink();
+    if (direct_.size() <= 32 * (size_ + 16)) {
+      return;
+    }
+    IdMap smaller;
+    const auto add = [&](std::uint32_t key, Id id) {
+      smaller.make_room(key);
+      smaller.insert(key, id);
+    };
+    for (std::size_t key = 0; key != direct_.size(); ++key) {
+      if (direct_[key] != 0) {
+        add(static_cast<std::uint32_t>(key), direct_[key]);
+      }
+    }
+    sparse_.for_each([&](std::uint32_t tag, Id id) { add(tag * unscramble, id); });
+    *this = std::move(smaller);
+  }
+
  private:
   // A tag is its key times an odd number, so it identifies the key and can be turned back into it.
   static constexpr std::uint32_t scramble = 0x9e3779b1;

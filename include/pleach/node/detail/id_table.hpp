@@ -62,6 +62,23 @@ class IdTable {
     --size_;
   }
 
+  // An entry that moves back into a gap is looked at there, so none is missed.
+  template <class Drop>
+  void erase_if(Drop&& drop) noexcept {
+    for (const Entry& entry : entries_) {
+      while (entry.id != 0 && drop(entry.id)) {
+        erase(entry.tag, entry.id);
+      }
+    }
+  }
+
+  // Gives back memory if the table is mostly empty.
+  void shrink() {
+    if (entries_.size() > 8 * (size_ + 1)) {
+      retain_if([](std::uint32_t, Id) { return true; }, 2 * size_);
+    }
+  }
+
   // Keeps the entries that `keep(tag, id)` accepts, at most `room`, in a table sized for that many.
   template <class Keep>
   void retain_if(Keep&& keep, std::size_t room) {

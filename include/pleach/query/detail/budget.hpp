@@ -59,6 +59,8 @@ class Budget {
   std::size_t bytes() const { return bytes_; }
   bool has_loans() const { return last_lent_ != 0; }
 
+  bool is_held(Id id) const { return cells_.type(id).sized && at(id).holds != 0; }
+
   void set_limit(std::size_t limit) noexcept {
     limit_ = limit;
     trim();

@@ -16,6 +16,16 @@ enum class State : std::uint8_t {
   clean,    // up to date, if it has a value
   suspect,  // something that it read, at some remove, has changed
   dirty,    // something that it read has changed, or it has never run
+  vacant,   // the slot holds a bare header, whose `reads` is the table's next vacant slot
+};
+
+// What the journal already has of a cell.
+struct Saved {
+  static constexpr std::size_t deepest = 63;
+
+  std::uint8_t level : 6 = 0;  // the depth of the last open scenario to save its state
+  bool value : 1 = false;      // these two are for that scenario
+  bool run : 1 = false;
 };
 
 struct Cell {
@@ -23,11 +33,14 @@ struct Cell {
   Id readers = 0;  // its first edge from a cell that read it
   State state = State::clean;
   bool has_value = false;
-  bool active = false;       // on the stack, running or being re-checked
+  bool active : 1 = false;   // on the stack, running or being re-checked
   bool queued : 1 = false;   // an input whose readers have yet to hear of a write
   bool failed : 1 = false;   // its exception is remembered
   bool caught : 1 = false;   // a reader may have cached a failure of it, rather than its value
   bool counted : 1 = false;  // scratch, for listing each read once
+  bool needed : 1 = false;   // asked for, run or re-checked since the last collection
+  bool emits : 1 = false;    // it, or something under it, may have diagnostics
+  Saved saved = {};
 };
 
 // One for each input tag and each query function.
@@ -38,10 +51,13 @@ struct CellType {
   void (*print_keys)(const Cell&, Printer&);
   void (*drop_value)(Cell&) noexcept;
   void (*destroy)(Cell&) noexcept;
-  const TypeId& (*id)();       // of the tag, or of the function's pointer
-  const void* (*function)();   // null for an input
-  void (*run)(Cell&, Query&);  // null for an input
-  bool sized = false;          // its cells are `SizedCell`s
+  void* (*take_value)(Cell&);                // moves it into a new box
+  bool (*put_value)(Cell&, void*) noexcept;  // moves it back, unless that throws, and frees the box
+  bool (*is_comparable)(const Cell&);        // whether it has a value that equals itself
+  const TypeId& (*id)();                     // of the tag, or of the function's pointer
+  const void* (*function)();                 // null for an input
+  void (*run)(Cell&, Query&);                // null for an input
+  bool sized = false;                        // its cells are `SizedCell`s
 
   // A shared library may have its own copy of this table for an input or an exported function.
   friend bool operator==(const CellType& a, const CellType& b) {

@@ -22,6 +22,23 @@ struct Signature {
       detail::Entry<Header, std::conditional_t<std::is_void_v<Value>, int, std::decay_t<Value>>,
                     std::remove_cvref_t<Keys>...>;
 
+  static constexpr CellType type_with(std::string (*name)(), const TypeId& (*id)(),
+                                      const void* (*function)(), void (*run)(Cell&, Query&)) {
+    return {sizeof(Entry),
+            alignof(Entry),
+            name,
+            Entry::print_keys,
+            Entry::drop_value,
+            Entry::destroy,
+            Entry::take_value,
+            Entry::put_value,
+            Entry::is_comparable,
+            id,
+            function,
+            run,
+            Entry::sized};
+  }
+
   // A cell that is in no table, for an error to describe.
   static Entry blank(const auto&... keys) {
     return Entry{State::clean, detail::convert<std::remove_cvref_t<Keys>>(keys)...};
@@ -38,7 +55,11 @@ struct Signature {
         return id;
       }
       Entry::require_native(type, factory, keys...);
-      return Absent == IfAbsent::add ? Entry::add(runtime.cells, table, factory, keys...) : 0;
+      const auto add = [&] { return Entry::add(runtime.cells, table, factory, keys...); };
+      if (Absent == IfAbsent::skip) {
+        return 0;
+      }
+      return runtime.journal.is_open() ? runtime.journal.add_cell(add) : add().id;
     } else {
       return sizeof(Reject<typename Entry::KeyTuple>);
     }
@@ -88,9 +109,7 @@ struct InputOf : decltype(detail::signature(static_cast<Tag*>(nullptr))) {
 
   static std::string name() { return short_name(typeid(Tag)); }
 
-  static constexpr CellType type{sizeof(Entry),     alignof(Entry),    name,
-                                 Entry::print_keys, Entry::drop_value, Entry::destroy,
-                                 type_id<Tag>,      nullptr,           nullptr};
+  static constexpr CellType type = InputOf::type_with(name, type_id<Tag>, nullptr, nullptr);
 };
 
 template <class Tag>
@@ -132,16 +151,13 @@ struct QueryOf : decltype(detail::signature(F)) {
         entry.store(std::move(value));
         runtime.stored(bytes);
       } else {
-        runtime.will_change(entry);
+        runtime.will_store(entry);
         entry.store(std::move(value));
       }
     }
   }
 
-  static constexpr CellType type{sizeof(Entry),        alignof(Entry),    name,
-                                 Entry::print_keys,    Entry::drop_value, Entry::destroy,
-                                 type_id<decltype(F)>, address,           run,
-                                 Entry::sized};
+  static constexpr CellType type = QueryOf::type_with(name, type_id<decltype(F)>, address, run);
 
  private:
   template <std::size_t... I>

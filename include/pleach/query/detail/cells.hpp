@@ -7,6 +7,7 @@
 #include <pleach/reflect/error.hpp>
 
 #include <algorithm>
+#include <chrono>
 
 namespace pleach::detail {
 
@@ -16,6 +17,16 @@ struct Table {
   IdMap numbered;  // keys that are one small integer or one node
   IdTable hashed;  // all others
   Id page = 0;     // the page being filled
+  Id vacant = 0;   // the first slot to use again
+  std::uint64_t runs = 0;
+  std::chrono::nanoseconds time{};
+};
+
+// Where a cell is in its table's index.
+struct Filing {
+  Id id;
+  std::uint32_t key;
+  bool is_numbered;
 };
 
 class Cells {
@@ -25,18 +36,14 @@ class Cells {
   Cells& operator=(const Cells&) = delete;
 
   ~Cells() {
-    for (const Page& page : pages_) {
-      for (Id slot = 0; slot != page.used; ++slot) {
-        page.type->destroy(page[slot]);
-      }
-      if (page.memory != nullptr) {
-        ::operator delete (page.memory, std::align_val_t{page.type->alignment});
-      }
-    }
+    for_each([&](Id id, Cell& cell) { type(id).destroy(cell); });
+    std::for_each(pages_.begin(), pages_.end(), release);
   }
 
   Cell& operator[](Id id) const { return pages_[id / page_slots][id % page_slots]; }
   const CellType& type(Id id) const { return *pages_[id / page_slots].type; }
+  Table& table_of(Id id) const { return *pages_[id / page_slots].table; }
+  const std::vector<std::unique_ptr<Table>>& tables() const { return tables_; }
   std::string describe(Id id) const { return describe_cell(type(id), (*this)[id]); }
   std::size_t size() const { return size_; }
 
@@ -48,13 +55,66 @@ class Cells {
   // Adds the cell that `construct` makes at the address it is given.
   template <class Construct>
   Id add(Table& table, Construct&& construct) {
+    if (table.vacant != 0) {
+      return refill(table, construct);
+    }
     if (pages_[table.page].used == pages_[table.page].capacity) {
-      table.page = add_page(*table.type);
+      table.page = add_page(table);
     }
     Page& page = pages_[table.page];
     construct(page.memory + std::size_t{page.used} * page.stride);
     ++size_;
     return table.page * page_slots + page.used++;
+  }
+
+  // `visit` may remove the cell that it is given, and must add none.
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    for (Id page = 0; page != pages_.size(); ++page) {
+      for (Id slot = 0; slot != pages_[page].used; ++slot) {
+        if (Cell& cell = pages_[page][slot]; cell.state != State::vacant) {
+          visit(page * page_slots + slot, cell);
+        }
+      }
+    }
+  }
+
+  // A cell leaves its index first, and is then removed.
+  void unfile(const Filing& filing) noexcept {
+    Table& table = table_of(filing.id);
+    filing.is_numbered ? table.numbered.erase(filing.key, filing.id)
+                       : table.hashed.erase(filing.key, filing.id);
+  }
+
+  template <class Drop>
+  void unfile_if(Drop&& drop) noexcept {
+    for (const auto& table : tables_) {
+      table->numbered.erase_if(drop);
+      table->hashed.erase_if(drop);
+    }
+  }
+
+  void remove(Id id) noexcept {
+    Cell& cell = (*this)[id];
+    type(id).destroy(cell);
+    vacate(id, &cell);
+    --size_;
+  }
+
+  // Frees the pages that are empty. The lowest slots are then filled first, so that more empty.
+  void shrink() {
+    for (const auto& table : tables_) {
+      table->vacant = 0;
+    }
+    for (auto index = static_cast<Id>(pages_.size()); index-- != 0;) {
+      if (pages_[index].memory != nullptr) {
+        shrink_page(index);
+      }
+    }
+    for (const auto& table : tables_) {
+      table->numbered.shrink();
+      table->hashed.shrink();
+    }
   }
 
  private:
@@ -64,7 +124,8 @@ class Cells {
   struct Page {
     std::byte* memory = nullptr;
     const CellType* type = nullptr;
-    std::uint32_t stride = 0;
+    Table* table = nullptr;
+    std::uint32_t stride = 0;  // or the next free page
     std::uint16_t used = 0;
     std::uint16_t capacity = 0;
 
@@ -77,6 +138,50 @@ class Cells {
     const CellType* type = nullptr;
     Table* table = nullptr;
   };
+
+  static void release(const Page& page) noexcept {
+    if (page.memory != nullptr) {
+      ::operator delete (page.memory, std::align_val_t{page.type->alignment});
+    }
+  }
+
+  void vacate(Id id, void* slot) noexcept {
+    new (slot) Cell{.reads = std::exchange(table_of(id).vacant, id), .state = State::vacant};
+  }
+
+  template <class Construct>
+  Id refill(Table& table, Construct& construct) {
+    const Id id = table.vacant;
+    Cell* const slot = &(*this)[id];
+    table.vacant = slot->reads;
+    try {
+      construct(slot);
+    } catch (...) {
+      vacate(id, slot);
+      throw;
+    }
+    ++size_;
+    return id;
+  }
+
+  void shrink_page(Id index) noexcept {
+    Page& page = pages_[index];
+    const Id first_vacant = page.table->vacant;
+    bool is_empty = true;
+    for (Id slot = page.used; slot-- != 0;) {
+      if (page[slot].state == State::vacant) {
+        vacate(index * page_slots + slot, &page[slot]);
+      } else {
+        is_empty = false;
+      }
+    }
+    if (is_empty) {
+      page.table->vacant = first_vacant;
+      page.table->page = page.table->page == index ? 0 : page.table->page;
+      release(page);
+      page = {.stride = std::exchange(free_page_, index)};
+    }
+  }
 
   static Slot& find_slot(std::vector<Slot>& slots, const CellType& type) noexcept {
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
@@ -109,16 +214,22 @@ class Cells {
     return **table;
   }
 
-  [[gnu::noinline]] Id add_page(const CellType& type) {
-    if (pages_.size() == (std::size_t{1} << 32U) / page_slots) {
-      throw LimitError{"an engine holds at most 2^32 inputs and results; use several"};
+  [[gnu::noinline]] Id add_page(Table& table) {
+    if (free_page_ == 0) {
+      if (pages_.size() == (std::size_t{1} << 32U) / page_slots) {
+        throw LimitError{"an engine holds at most 2^32 inputs and results; use several"};
+      }
+      pages_.emplace_back();
+      free_page_ = static_cast<Id>(pages_.size() - 1);
     }
+    const CellType& type = *table.type;
     const std::size_t capacity = std::clamp<std::size_t>(page_bytes / type.size, 1, page_slots);
-    Page& page = pages_.emplace_back();
-    page = {static_cast<std::byte*>(
-                ::operator new (capacity* type.size, std::align_val_t{type.alignment})),
-            &type, static_cast<std::uint32_t>(type.size), 0, static_cast<std::uint16_t>(capacity)};
-    return static_cast<Id>(pages_.size() - 1);
+    void* const memory = ::operator new (capacity* type.size, std::align_val_t{type.alignment});
+    const Id index = std::exchange(free_page_, pages_[free_page_].stride);
+    pages_[index] = {
+        static_cast<std::byte*>(memory),       &type, &table,
+        static_cast<std::uint32_t>(type.size), 0,     static_cast<std::uint16_t>(capacity)};
+    return index;
   }
 
   std::vector<Page> pages_ = std::vector<Page>(1);   // Page 0 is always full, and holds nothing.
@@ -126,6 +237,7 @@ class Cells {
   std::size_t slots_used_ = 0;
   std::vector<std::unique_ptr<Table>> tables_;
   std::size_t size_ = 0;
+  Id free_page_ = 0;
 };
 
 }  // namespace pleach::detail

@@ -30,13 +30,47 @@ class Edges {
       link = &(*this)[*link].next_read;
       sources = sources.subspan(1);
     }
-    while (available_ < sources.size()) {
-      add_page();
-    }
+    reserve(sources.size());
     drop_from(*link);
     for (const Id source : sources) {
-      *link = connect(reader, source);
+      *link = allocate(reader, source);
+      tell_source(*link);
       link = &(*this)[*link].next_read;
+    }
+  }
+
+  bool reads_are(Id reader, std::span<const Id> sources) const {
+    Id edge = cells_[reader].reads;
+    for (const Id source : sources) {
+      if (edge == 0 || (*this)[edge].source != source) {
+        return false;
+      }
+      edge = (*this)[edge].next_read;
+    }
+    return edge == 0;
+  }
+
+  // A list like the reads of `reader`, which no source knows of. If it throws, there is none.
+  Id copy_reads(Id reader) {
+    std::size_t count = 0;
+    for (Id edge = cells_[reader].reads; edge != 0; edge = (*this)[edge].next_read) {
+      ++count;
+    }
+    reserve(count);
+    Id first = 0;
+    Id* link = &first;
+    for (Id edge = cells_[reader].reads; edge != 0; edge = (*this)[edge].next_read) {
+      *link = allocate(reader, (*this)[edge].source);
+      link = &(*this)[*link].next_read;
+    }
+    return first;
+  }
+
+  // Makes such a copy the reads of `reader`.
+  void restore_reads(Id reader, Id copy) noexcept {
+    drop_from(cells_[reader].reads);
+    for (cells_[reader].reads = copy; copy != 0; copy = (*this)[copy].next_read) {
+      tell_source(copy);
     }
   }
 
@@ -59,15 +93,25 @@ class Edges {
   static constexpr Id page_edges = 512;
   using Page = std::array<Edge, page_edges>;
 
-  Id connect(Id reader, Id source) noexcept {
+  void reserve(std::size_t count) {
+    while (available_ < count) {
+      add_page();
+    }
+  }
+
+  Id allocate(Id reader, Id source) noexcept {
     const Id id = free_ != 0 ? std::exchange(free_, (*this)[free_].next_read) : ++last_;
     --available_;
-    const Id next = std::exchange(cells_[source].readers, id);
-    (*this)[id] = {source, reader, 0, next, 0};
-    if (next != 0) {
-      (*this)[next].previous_reader = id;
-    }
+    (*this)[id] = {source, reader, 0, 0, 0};
     return id;
+  }
+
+  void tell_source(Id id) noexcept {
+    Edge& edge = (*this)[id];
+    edge.next_reader = std::exchange(cells_[edge.source].readers, id);
+    if (edge.next_reader != 0) {
+      (*this)[edge.next_reader].previous_reader = id;
+    }
   }
 
   [[gnu::noinline]] void add_page() {

@@ -75,6 +75,27 @@ struct Entry : Header {
     }
   }
 
+  static void* take_value(Cell& cell) {
+    void* const box = new Box{std::move(static_cast<Entry&>(cell).value)};
+    drop_value(cell);
+    return box;
+  }
+
+  static bool put_value(Cell& cell, void* box) noexcept {
+    try {
+      static_cast<Entry&>(cell).store(std::move(static_cast<Box*>(box)->value));
+    } catch (...) {
+      // The cell is left without a value, which the caller is told.
+    }
+    delete static_cast<Box*>(box);
+    return cell.has_value;
+  }
+
+  static bool is_comparable(const Cell& cell) {
+    const Entry& entry = static_cast<const Entry&>(cell);
+    return cell.has_value && entry.holds(entry.value);
+  }
+
   static void destroy(Cell& cell) noexcept { static_cast<Entry&>(cell).~Entry(); }
 
   static void print_keys(const Cell& cell, Printer& out) {
@@ -95,8 +116,8 @@ struct Entry : Header {
   }
 
   // Adds a cell without a value. If it throws, it has changed nothing.
-  [[gnu::noinline]] static Id add(Cells& cells, Table& table, const Factory& factory,
-                                  const Keys&... given) {
+  [[gnu::noinline]] static Filing add(Cells& cells, Table& table, const Factory& factory,
+                                      const Keys&... given) {
     const auto number = detail::number_of(factory, given...);
     const std::uint32_t filed = number ? *number : tag(given...);
     number ? table.numbered.make_room(filed) : table.hashed.make_room();
@@ -104,7 +125,7 @@ struct Entry : Header {
       new (slot) Entry{table.type->run != nullptr ? State::dirty : State::clean, given...};
     });
     number ? table.numbered.insert(filed, id) : table.hashed.insert(filed, id);
-    return id;
+    return {id, filed, number.has_value()};
   }
 
   [[gnu::noinline]] static void require_native(const CellType& type, const Factory& factory,
@@ -119,6 +140,11 @@ struct Entry : Header {
   }
 
  private:
+  struct Box {
+    explicit Box(Value&& moved) : value(std::move(moved)) {}
+    Value value;
+  };
+
   static std::uint32_t tag(const Keys&... given) {
     std::uint64_t state = hash_seed;
     ((state = detail::hash_into(state, given)), ...);

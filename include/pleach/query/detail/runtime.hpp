@@ -19,12 +19,17 @@
 // dropped cell that is clean, and to run that cell again changes nothing for its readers. A dirty
 // one has no value to compare with, and counts as changed.
 //
-// One thread at a time uses an engine, so nothing here is atomic.
+// Within a scenario, the journal hears of each change to a cell before it is made. That may throw,
+// so it comes before anything that must not be left half done.
+//
+// One thread at a time uses an engine, so only `turns` is atomic.
 #pragma once
 
-#include <pleach/query/detail/budget.hpp>
-#include <pleach/query/detail/edges.hpp>
+#include <pleach/query/detail/cycle.hpp>
+#include <pleach/query/detail/journal.hpp>
 #include <pleach/query/detail/stacks.hpp>
+#include <pleach/query/detail/turn.hpp>
+#include <pleach/query/detail/watcher.hpp>
 #include <pleach/query/errors.hpp>
 #include <pleach/query/settings.hpp>
 
@@ -34,52 +39,103 @@
 
 namespace pleach::detail {
 
-// Turns a cycle so that it reads the same wherever it was entered, in linear time.
-inline void rotate_to_least(std::vector<std::string>& cycle) {
-  const std::size_t size = cycle.size();
-  std::array<std::size_t, 2> starts{0, 1};
-  for (std::size_t same = 0; same != size && std::max(starts[0], starts[1]) < size;) {
-    const int order = cycle[(starts[0] + same) % size].compare(cycle[(starts[1] + same) % size]);
-    if (order == 0) {
-      ++same;
-    } else {
-      std::size_t& loser = starts[order > 0 ? 0 : 1];
-      loser += std::exchange(same, 0) + 1;
-      loser += static_cast<std::size_t>(starts[0] == starts[1]);
-    }
-  }
-  const auto least = static_cast<std::ptrdiff_t>(std::min(starts[0], starts[1]));
-  std::rotate(cycle.begin(), cycle.begin() + least, cycle.end());
-}
-
 class Runtime {
  public:
   explicit Runtime(Query& query) : query_{query} {}
 
   Cells cells;
+  Edges edges{cells};
   Budget budget{cells};
+  Diagnostics diagnostics{cells, edges};
+  Journal journal{cells, edges, budget, diagnostics};
+  Turns turns;
+  std::vector<Watcher*> watchers;
   Counters counters;
   Limits limits;
   std::function<void(const CellType&, const Cell&)> observer;
 
-  // The engine's own methods call this first.
-  void require_idle(const char* action) const {
-    if (!frames_.empty()) {
-      throw Error{std::string{action} + " was called on an engine while it ran " +
-                  cells.describe(frames_.back().cell) + "; a query may use only its Query&"};
+  // Each of the engine's own methods has one while it works.
+  class Turn {
+   public:
+    Turn(Runtime& runtime, const char* action) : turns_{runtime.turns} {
+      if (!turns_.try_take()) [[unlikely]] {
+        runtime.refuse_turn(action);
+      }
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { turns_.give_back(); }
+
+   private:
+    Turns& turns_;
+  };
+
+  // Call just before an input's value is replaced or dropped.
+  void will_write(Id id) {
+    queue(id);
+    if (journal.is_open()) [[unlikely]] {
+      journal.save_value(id);
     }
   }
 
-  // Call before an input changes.
-  void will_write(Id id) {
-    if (Cell& cell = cells[id]; cell.readers != 0 && !cell.queued) {
-      changed_.push_back(id);
-      cell.queued = true;
+  // If this runs out of memory, the next call starts over and finishes the job.
+  void mark_readers() {
+    const bool is_heard = is_watched();
+    for (std::size_t i = 0; i != changed_.size(); ++i) {
+      const Cell& cell = cells[changed_[i]];
+      for (Id edge = cell.readers; edge != 0; edge = edges[edge].next_reader) {
+        const Id id = edges[edge].reader;
+        Cell& reader = cells[id];
+        if (is_heard && reader.state != State::dirty) [[unlikely]] {
+          announce(id, cell.queued ? changed_[i] : 0);
+        }
+        if (reader.state == State::clean) {
+          changed_.push_back(id);
+          reader.state = State::suspect;
+          ++counters.marks;
+        }
+        if (cell.queued) {
+          reader.state = State::dirty;
+        }
+      }
     }
+    clear_queue();
+  }
+
+  Journal::Serial open_scenario() {
+    mark_readers();
+    return journal.open();
+  }
+
+  // Ends a scenario, and any inside it, unless it has ended.
+  void close_scenario(Journal::Serial serial) noexcept {
+    while (journal.is_open(serial)) {
+      clear_queue();
+      journal.close([&](Id id) { lost_value(id); },
+                    [&](const Filing& added) {
+                      if (!budget.is_held(added.id)) {
+                        cells.unfile(added);
+                        remove(added.id);
+                      }
+                    });
+    }
+  }
+
+  // Destroys a cell that has no edges, and is in no index.
+  void remove(Id id) noexcept {
+    if (cells.type(id).sized) {
+      budget.remove(id);
+    }
+    diagnostics.forget(id);
+    for (Watcher* const watcher : watchers) {
+      watcher->forgotten(id);
+    }
+    cells.remove(id);
   }
 
   // The outermost get. It returns with the cell holding its value, or throws.
   void get(Id id, Cell& cell) {
+    cell.needed = true;
     if (!changed_.empty()) {
       mark_readers();
     }
@@ -92,7 +148,7 @@ class Runtime {
   }
 
   bool is_ready(Id id) {
-    require_idle("ready");
+    const Turn turn{*this, "ready"};
     mark_readers();
     return cells[id].state == State::clean && cells[id].has_value;
   }
@@ -109,8 +165,8 @@ class Runtime {
   }
 
   // Call before the running query reads anything.
-  void before_read() const {
-    if (doom_ || frames_.empty()) [[unlikely]] {
+  void before_read() {
+    if (!turns.is_mine() || doom_ || frames_.empty() || turns.is_stopping()) [[unlikely]] {
       refuse_read();
     }
   }
@@ -138,25 +194,25 @@ class Runtime {
 
   // The running query has returned. This throws if its result may not be kept.
   void end_run() {
-    before_read();
-    keep_reads();
-  }
-
-  // The running query's value is about to change.
-  void will_change(const Cell& cell) noexcept {
-    for (Id edge = cell.readers; edge != 0; edge = edges_[edge].next_reader) {
-      // A clean reader, on a cycle or after a retry, has nothing to learn from this run.
-      if (Cell& reader = cells[edges_[edge].reader]; reader.state == State::suspect) {
-        reader.state = State::dirty;
-      }
+    if (doom_) [[unlikely]] {
+      std::rethrow_exception(doom_);
     }
+    keep_run();
   }
 
-  // These two surround the storing of the running query's value, if it is sized.
-  void will_store(const SizedCell& cell) noexcept {
+  void emit(Diagnostic diagnostic) { diagnostics.emit(frames_.size(), std::move(diagnostic)); }
+
+  // The running query's value is about to be replaced. If it is sized, `stored` comes after.
+  void will_store(const Cell& cell) {
+    will_change(cell);
+    save_value();
+  }
+
+  void will_store(const SizedCell& cell) {
     if (!cell.dropped || cell.state != State::clean) {
       will_change(cell);
     }
+    save_value();
     budget.remove(frames_.back().cell);
   }
 
@@ -206,26 +262,56 @@ class Runtime {
     }
   }
 
-  // If this runs out of memory, the next call starts over and finishes the job.
-  void mark_readers() {
-    for (std::size_t i = 0; i != changed_.size(); ++i) {
-      const Cell& cell = cells[changed_[i]];
-      for (Id edge = cell.readers; edge != 0; edge = edges_[edge].next_reader) {
-        Cell& reader = cells[edges_[edge].reader];
-        if (reader.state == State::clean) {
-          changed_.push_back(edges_[edge].reader);
-          reader.state = State::suspect;
-          ++counters.marks;
-        }
-        if (cell.queued) {
-          reader.state = State::dirty;
-        }
-      }
+  void queue(Id id) {
+    if (Cell& cell = cells[id]; cell.readers != 0 && !cell.queued) {
+      changed_.push_back(id);
+      cell.queued = true;
     }
+  }
+
+  void clear_queue() noexcept {
     for (const Id id : changed_) {
       cells[id].queued = false;
     }
     changed_.clear();
+  }
+
+  // A query without its value runs when it is asked for, but to an input the loss is a write.
+  void lost_value(Id id) {
+    if (cells.type(id).run == nullptr) {
+      queue(id);
+    }
+  }
+
+  bool is_watched() const { return journal.is_open() || !watchers.empty(); }
+
+  // The state of `reader` is about to change: to dirty, unless `source` is 0.
+  [[gnu::noinline]] void announce(Id reader, Id source) {
+    if (journal.is_open()) {
+      journal.save_state(reader);
+    }
+    for (std::size_t i = 0; source != 0 && i != watchers.size(); ++i) {
+      watchers[i]->dirtied(reader, source);
+    }
+  }
+
+  // The value of the top frame's cell is about to change.
+  void will_change(const Cell& cell) {
+    for (Id edge = cell.readers; edge != 0; edge = edges[edge].next_reader) {
+      // A clean reader, on a cycle or after a retry, has nothing to learn from this run.
+      if (Cell& reader = cells[edges[edge].reader]; reader.state == State::suspect) {
+        if (is_watched()) [[unlikely]] {
+          announce(edges[edge].reader, edges[edge].source);
+        }
+        reader.state = State::dirty;
+      }
+    }
+  }
+
+  void save_value() {
+    if (journal.is_open()) [[unlikely]] {
+      journal.save_value(frames_.back().cell);
+    }
   }
 
   [[gnu::noinline]] void demand(Id id, Cell& cell) {
@@ -249,11 +335,12 @@ class Runtime {
       Frame& frame = frames_.back();
       const Id id = frame.cell;
       Cell& cell = cells[id];
-      Id& next = frame.edge == 0 ? cell.reads : edges_[frame.edge].next_read;
+      Id& next = frame.edge == 0 ? cell.reads : edges[frame.edge].next_read;
+      if (turns.is_stopping()) [[unlikely]] {
+        cancel();
+      }
       if (doom_) {
-        if (!fatal_) {
-          edges_.drop_from(next);
-        }
+        cut_short(id, next);
         fail(id, doom_);
         end_loans();
         pop(cell);
@@ -262,11 +349,14 @@ class Runtime {
         ran = id == root;
         run(id, cell);
       } else if (next == 0) {
+        if (diagnostics.in_use()) [[unlikely]] {
+          diagnostics.settle(id);
+        }
         cell.state = State::clean;
         pop(cell);
       } else {
         frame.edge = next;
-        const Id source = edges_[next].source;
+        const Id source = edges[next].source;
         if (Cell& read = cells[source]; read.active) {
           cell.state = State::dirty;  // Running it finds the cycle.
         } else if (read.state == State::suspect) {
@@ -277,6 +367,17 @@ class Runtime {
       }
     }
     return ran;
+  }
+
+  // A cell that is doomed by a cycle while it is re-checked ends as if it had run up to there.
+  void cut_short(Id id, Id& unread) noexcept {
+    fatal_if_thrown([&] {
+      if (journal.is_open()) {
+        journal.save_run(id);
+      }
+      edges.drop_from(unread);
+      diagnostics.set(id, nullptr);
+    });
   }
 
   void start_recheck(Id id) noexcept {
@@ -290,15 +391,20 @@ class Runtime {
       run_deeper(id, cell);
       return;
     }
+    if (turns.is_stopping()) [[unlikely]] {
+      cancel();
+      return;
+    }
     if (!push(id, cell)) {
       return;
     }
     ++running_;
     ++counters.runs;
+    ++cells.table_of(id).runs;
     try {
       const CellType& type = cells.type(id);
-      if (observer) [[unlikely]] {
-        notify(type, cell);
+      if (observer || !watchers.empty()) [[unlikely]] {
+        notify(id);
       }
       type.run(cell, query_);
       if (cell.caught && cell.state == State::dirty) [[unlikely]] {
@@ -310,15 +416,24 @@ class Runtime {
       run_failed(id);
     }
     --running_;
+    for (Watcher* const watcher : watchers) {
+      watcher->ended(id);
+    }
+    diagnostics.end_run(frames_.size());
     reads_.resize(frames_.back().first_read);
     end_loans();
     pop(cell);
   }
 
   // What an observer throws owes nothing to the inputs, so no query may catch it and be cached.
-  [[gnu::noinline]] void notify(const CellType& type, const Cell& cell) {
+  [[gnu::noinline]] void notify(Id id) {
     try {
-      observer(type, cell);
+      if (observer) {
+        observer(cells.type(id), cells[id]);
+      }
+      for (Watcher* const watcher : watchers) {
+        watcher->started(id, frames_.size() > 1 ? frames_.rbegin()[1].cell : 0);
+      }
     } catch (...) {
       doom_all(std::current_exception());
       throw;
@@ -345,7 +460,7 @@ class Runtime {
       return;
     }
     try {
-      keep_reads();
+      keep_run();
       throw;
     } catch (const std::bad_alloc&) {
       doom_all(std::current_exception());
@@ -355,20 +470,19 @@ class Runtime {
   }
 
   void fail(Id id, const std::exception_ptr& error) noexcept {
-    try {
-      if (!fatal_) {
-        failures_.emplace(id, error);
-      }
-    } catch (...) {
-      doom_all(std::current_exception());
-    }
     Cell& cell = cells[id];
+    fatal_if_thrown([&] {
+      failures_.emplace(id, error);
+      if (cell.state != State::clean) {
+        will_change(cell);
+      }
+      save_value();
+    });
     if (fatal_) {
       return;
     }
-    if (cell.state != State::clean) {
-      will_change(cell);
-    }
+    // What a cycle's member read is not settled yet.
+    cell.emits = cell.emits || doom_;
     if (cells.type(id).sized) {
       budget.remove(id);
     }
@@ -379,12 +493,16 @@ class Runtime {
 
   bool push(Id id, Cell& cell) noexcept {
     try {
+      if (journal.is_open()) [[unlikely]] {
+        journal.save_state(id);
+      }
       frames_.push_back({id, 0, reads_.size()});
     } catch (...) {
       doom_all(std::current_exception());
       return false;
     }
-    return cell.active = true;
+    cell.needed = cell.active = true;
+    return true;
   }
 
   void pop(Cell& cell) noexcept {
@@ -399,6 +517,22 @@ class Runtime {
     if (!std::exchange(fatal_, true)) {
       doom_ = error;
     }
+  }
+
+  // Does `work`, unless there has been a fatal error, and makes one of whatever it throws.
+  template <class Work>
+  void fatal_if_thrown(Work&& work) noexcept {
+    try {
+      if (!fatal_) {
+        work();
+      }
+    } catch (...) {
+      doom_all(std::current_exception());
+    }
+  }
+
+  [[gnu::noinline]] void cancel() noexcept {
+    fatal_if_thrown([] { throw Cancelled{"the get was cancelled; ask again to carry on"}; });
   }
 
   [[gnu::noinline]] void doom_cycle(Id id) {
@@ -416,11 +550,29 @@ class Runtime {
     });
   }
 
-  [[noreturn, gnu::noinline]] void refuse_read() const {
-    if (doom_) {
-      std::rethrow_exception(doom_);
+  [[noreturn, gnu::noinline]] void refuse_turn(const char* action) const {
+    const std::string call = std::string{action} + " was called on an engine while ";
+    if (!turns.is_mine()) {
+      throw Error{call + "another thread was using it; one thread at a time may use an engine"};
     }
-    throw Error{"a Query& was used after its query returned; do not keep it"};
+    if (frames_.empty()) {
+      throw Error{call + "it was copying or destroying a key or value, which must not use it"};
+    }
+    throw Error{call + "it ran " + cells.describe(frames_.back().cell) +
+                "; a query may use only its Query&"};
+  }
+
+  [[noreturn, gnu::noinline]] void refuse_read() {
+    if (!turns.is_mine() && !turns.is_free()) {
+      throw Error{"a Query& was used from another thread than its query's; it is for that alone"};
+    }
+    if (!turns.is_mine() || frames_.empty()) {
+      throw Error{"a Query& was used after its query returned; do not keep it"};
+    }
+    if (turns.is_stopping()) {
+      cancel();
+    }
+    std::rethrow_exception(doom_);
   }
 
   // Leaves the first of each of the running query's reads.
@@ -440,7 +592,29 @@ class Runtime {
     return std::span{reads_}.subspan(first);
   }
 
-  void keep_reads() { edges_.set_reads(frames_.back().cell, distinct_reads()); }
+  // Records what the running query has read and emitted.
+  void keep_run() {
+    if (journal.is_open() || diagnostics.in_use()) [[unlikely]] {
+      keep_whole_run();
+    } else {
+      edges.set_reads(frames_.back().cell, distinct_reads());
+    }
+  }
+
+  // How far a query on a cycle gets depends on who was asked first, so it emits nothing.
+  [[gnu::noinline]] void keep_whole_run() {
+    const Id id = frames_.back().cell;
+    const std::span<const Id> reads = distinct_reads();
+    Diagnostics::List emitted = doom_ ? nullptr : diagnostics.emitted(frames_.size());
+    if (journal.is_open() && (emitted != diagnostics.of(id) || !edges.reads_are(id, reads))) {
+      journal.save_run(id);
+    }
+    diagnostics.set(id, std::move(emitted));
+    edges.set_reads(id, reads);
+    if (diagnostics.in_use()) {
+      diagnostics.settle(id);
+    }
+  }
 
   // A loop that reads the same few cells for ever needs no more memory than they do.
   [[gnu::noinline]] void make_room_for_reads() {
@@ -451,7 +625,6 @@ class Runtime {
   }
 
   Query& query_;
-  Edges edges_{cells};
   Stacks stacks_;
   std::vector<Id> changed_;  // written inputs, and while marking, the cells marked
   std::vector<Frame> frames_;

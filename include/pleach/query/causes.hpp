@@ -1,0 +1,113 @@
+// Why did this run?
+#pragma once
+
+#include <pleach/query/detail/attachment.hpp>
+
+#include <ostream>
+
+namespace pleach {
+
+/// One link in the chain of why a query ran.
+struct Cause {
+  enum class Kind {
+    written,   ///< An input was set or erased.
+    stale,     ///< A query ran because the link before it changed.
+    asked,     ///< A query with no result yet was asked for: by the link before it, if any.
+    repeated,  ///< The same, for one whose last run threw or whose value the budget dropped.
+  };
+
+  Kind kind;
+  /// The input or query with its keys, such as `Price("ACME")`.
+  std::string call;
+
+  friend bool operator==(const Cause&, const Cause&) = default;
+
+  friend std::ostream& operator<<(std::ostream& out, const Cause& cause) {
+    constexpr std::array reasons{" was written", " read something that changed",
+                                 " was asked for, with no result yet",
+                                 " was asked for, with its result gone"};
+    return out << cause.call << reasons.at(static_cast<std::size_t>(cause.kind));
+  }
+};
+
+/// While it lasts, it notes why each query of an engine runs. It keeps a line of text for each, and
+/// forgets those that the engine does. The engine must outlive it.
+class Causes : private detail::Watcher {
+ public:
+  explicit Causes(Engine& engine) : engine_{engine}, attachment_{engine, *this} {}
+
+  /// The chain that led to the last run of the query `F`, from the input that was written down to
+  /// the query itself. It is empty if the query has not run since this was made, and starts later
+  /// than the input if that write was taken in before then. Runs nothing, and costs the chain.
+  template <auto F, class... Keys>
+  requires detail::QueryFunction<F> std::vector<Cause> why(Keys&&... keys)
+  const {
+    using Of = detail::QueryOf<F>;
+    const detail::Runtime::Turn turn{attachment_.runtime, "why"};
+    const detail::Id id = Of::template locate_converting<detail::IfAbsent::skip>(
+        attachment_.runtime, Of::type, engine_.factory(), std::forward<Keys>(keys)...);
+    std::vector<Cause> chain;
+    for (const Link* link = find(runs_, id).get(); link != nullptr; link = link->before.get()) {
+      chain.push_back(link->cause);
+    }
+    std::reverse(chain.begin(), chain.end());
+    return chain;
+  }
+
+ private:
+  // Links never change, so a chain stays true whatever runs later.
+  struct Link {
+    Link(Cause own, std::shared_ptr<Link> earlier)
+        : cause{std::move(own)}, before{std::move(earlier)} {}
+    Link(const Link&) = delete;
+    Link& operator=(const Link&) = delete;
+
+    ~Link() {
+      while (before.use_count() == 1) {
+        before = std::shared_ptr<Link>{before->before};
+      }
+    }
+
+    Cause cause;
+    std::shared_ptr<Link> before;
+  };
+  using Links = std::unordered_map<detail::Id, std::shared_ptr<Link>>;
+
+  static std::shared_ptr<Link> find(const Links& links, detail::Id id) {
+    const auto found = links.find(id);
+    return found == links.end() ? nullptr : found->second;
+  }
+
+  const detail::Cells& cells() const { return attachment_.runtime.cells; }
+
+  void dirtied(detail::Id reader, detail::Id source) override {
+    if (cells().type(source).run == nullptr && !runs_.contains(source)) {
+      runs_[source] =
+          std::make_shared<Link>(Cause{Cause::Kind::written, cells().describe(source)}, nullptr);
+    }
+    changes_[reader] = find(runs_, source);
+  }
+
+  void started(detail::Id query, detail::Id asker) override {
+    const detail::Cell& cell = cells()[query];
+    const bool is_stale =
+        cell.state == detail::State::dirty && (changes_.contains(query) || cell.has_value);
+    const Cause::Kind kind = is_stale                             ? Cause::Kind::stale
+                             : cell.state == detail::State::dirty ? Cause::Kind::asked
+                                                                  : Cause::Kind::repeated;
+    std::shared_ptr<Link> before = is_stale ? find(changes_, query) : find(runs_, asker);
+    runs_[query] = std::make_shared<Link>(Cause{kind, cells().describe(query)}, std::move(before));
+  }
+
+  void forgotten(detail::Id cell) noexcept override {
+    runs_.erase(cell);
+    changes_.erase(cell);
+  }
+
+  Engine& engine_;
+  Links runs_;     // the last of each query; for an input, any write
+  Links changes_;  // what last made each query stale
+  detail::Attachment attachment_;
+};
+
+}  // namespace pleach

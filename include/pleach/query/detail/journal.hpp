@@ -1,0 +1,178 @@
+// What open scenarios have changed, so that it can be put back without allocating.
+//
+// A scenario works on the engine's own cells. Before it first changes a cell's state, its value, or
+// what its last run read and emitted, the old one is saved here. So it costs what it touches.
+#pragma once
+
+#include <pleach/query/detail/budget.hpp>
+#include <pleach/query/detail/diagnostics.hpp>
+
+namespace pleach::detail {
+
+// Makes the next `push_back` one that cannot fail.
+template <class T>
+void make_room(std::vector<T>& list) {
+  if (list.size() == list.capacity()) {
+    list.reserve(2 * list.size() + 16);
+  }
+}
+
+class Journal {
+ public:
+  using Serial = std::uint64_t;  // of a scenario; 0 is the engine itself
+
+  Journal(Cells& cells, Edges& edges, Budget& budget, Diagnostics& diagnostics)
+      : cells_{cells}, edges_{edges}, budget_{budget}, diagnostics_{diagnostics} {}
+
+  bool is_open() const { return !levels_.empty(); }
+  Serial innermost() const { return levels_.empty() ? 0 : levels_.back().serial; }
+
+  bool is_open(Serial serial) const {
+    const auto found = std::partition_point(
+        levels_.begin(), levels_.end(), [&](const Level& each) { return each.serial < serial; });
+    return found != levels_.end() && found->serial == serial;
+  }
+
+  Serial open() {
+    levels_.push_back({++serials_, states_.size(), values_.size(), runs_.size(), added_.size()});
+    return serials_;
+  }
+
+  // A scenario must be open for these, and they change nothing if they throw.
+
+  void save_state(Id id) {
+    Cell& cell = cells_[id];
+    // Past the deepest level that a cell can record, everything is saved every time.
+    if (cell.saved.level != levels_.size() || levels_.size() >= Saved::deepest) {
+      states_.push_back({id, cell.state, cell.caught, cell.emits, cell.saved});
+      cell.saved = {};
+      cell.saved.level = std::min(levels_.size(), Saved::deepest) & Saved::deepest;
+    }
+  }
+
+  // It may take the value away, so call it only before that is replaced or dropped.
+  [[gnu::noinline]] void save_value(Id id) {
+    save_state(id);
+    Cell& cell = cells_[id];
+    if (cell.saved.value) {
+      return;
+    }
+    make_room(values_);
+    const CellType& type = cells_.type(id);
+    const SizedCell size = type.sized ? static_cast<SizedCell&>(cell) : SizedCell{};
+    values_.push_back(
+        {id, size.dropped, size.bytes, cell.has_value ? type.take_value(cell) : nullptr});
+    cell.saved.value = true;
+  }
+
+  [[gnu::noinline]] void save_run(Id id) {
+    save_state(id);
+    if (Cell& cell = cells_[id]; !cell.saved.run) {
+      make_room(runs_);
+      runs_.push_back({id, edges_.copy_reads(id), diagnostics_.of(id)});
+      cell.saved.run = true;
+    }
+  }
+
+  template <class Add>
+  Id add_cell(Add&& add) {
+    make_room(added_);
+    return added_.emplace_back(add()).id;
+  }
+
+  bool has_saved_value(Id id) const {
+    const auto first = values_.begin() + static_cast<std::ptrdiff_t>(levels_.back().values);
+    return std::any_of(first, values_.end(), [&](const OldValue& old) { return old.id == id; });
+  }
+
+  // Undoes the innermost scenario. `lost` is told of each cell whose value threw while it was moved
+  // back, and `remove` of each that the scenario added.
+  template <class Lost, class Remove>
+  void close(Lost&& lost, Remove&& remove) noexcept {
+    const Level level = levels_.back();
+    levels_.pop_back();
+    undo(states_, level.states, [&](const OldState& old) {
+      Cell& cell = cells_[old.id];
+      cell.state = old.state;
+      cell.caught = old.caught;
+      cell.emits = old.emits;
+      cell.saved = old.saved;
+    });
+    undo(runs_, level.runs, [&](OldRun& old) {
+      edges_.restore_reads(old.id, old.reads);
+      diagnostics_.set(old.id, std::move(old.diagnostics));
+    });
+    undo(values_, level.values, [&](const OldValue& old) {
+      if (!restore(old)) {
+        lost(old.id);
+      }
+    });
+    undo(added_, level.added, remove);
+  }
+
+ private:
+  struct Level {
+    Serial serial;
+    std::size_t states, values, runs, added;  // where its part of each list starts
+  };
+
+  struct OldState {
+    Id id;
+    State state;
+    bool caught, emits;
+    Saved saved;
+  };
+
+  struct OldValue {
+    Id id;
+    bool dropped;
+    std::size_t bytes;
+    void* box;  // null if there was no value
+  };
+
+  struct OldRun {
+    Id id;
+    Id reads;
+    Diagnostics::List diagnostics;
+  };
+
+  template <class T, class Undo>
+  static void undo(std::vector<T>& list, std::size_t first, Undo&& undo_one) {
+    for (; list.size() > first; list.pop_back()) {
+      undo_one(list.back());
+    }
+  }
+
+  bool restore(const OldValue& old) noexcept {
+    const CellType& type = cells_.type(old.id);
+    Cell& cell = cells_[old.id];
+    if (type.sized) {
+      budget_.remove(old.id);
+      static_cast<SizedCell&>(cell).dropped = old.dropped;
+    }
+    type.drop_value(cell);
+    if (old.box == nullptr) {
+      return true;
+    }
+    if (!type.put_value(cell, old.box)) {
+      return false;
+    }
+    if (type.sized) {
+      budget_.add(old.id, old.bytes);
+    }
+    return true;
+  }
+
+  Cells& cells_;
+  Edges& edges_;
+  Budget& budget_;
+  Diagnostics& diagnostics_;
+  Serial serials_ = 0;
+  std::vector<Level> levels_;
+  std::vector<OldState> states_;
+  std::vector<OldValue> values_;
+  std::vector<OldRun> runs_;
+  std::vector<Filing> added_;
+};
+
+}  // namespace pleach::detail

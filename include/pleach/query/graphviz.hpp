@@ -1,0 +1,46 @@
+// A picture of an engine's dependencies.
+#pragma once
+
+#include <pleach/inspect/detail/label.hpp>
+#include <pleach/query/engine.hpp>
+
+namespace pleach {
+
+/// All that the engine holds, in Graphviz's `dot` language: a box for each input and query with its
+/// keys, and an arrow from each query to what its last run read. Inputs are blue, and queries that
+/// a write has put in doubt orange. Boxes are sorted by their text, and users' strings stay text.
+/// Runs no query.
+inline std::string dependency_graphviz(const Engine& engine) {
+  detail::Runtime& runtime = detail::runtime_of(engine);
+  const detail::Runtime::Turn turn{runtime, "dependency_graphviz"};
+  runtime.mark_readers();
+  std::vector<std::pair<std::string, detail::Id>> boxes;
+  runtime.cells.for_each([&](detail::Id id, const detail::Cell&) {
+    boxes.emplace_back(runtime.cells.describe(id), id);
+  });
+  std::sort(boxes.begin(), boxes.end());
+  std::unordered_map<detail::Id, std::string> names;
+  for (const auto& box : boxes) {
+    names.emplace(box.second, 'n' + std::to_string(names.size()));
+  }
+
+  std::string dot = R"(digraph {
+  graph [rankdir=LR]
+  node [shape=box, style="rounded,filled", color="#8c959f", fillcolor="#f6f8fa",
+        fontname=Helvetica, fontsize=11]
+  edge [color="#8c959f", arrowsize=0.6]
+)";
+  for (const auto& [text, id] : boxes) {
+    const detail::Cell& cell = runtime.cells[id];
+    dot += "  " + names[id] + " [label=<" + detail::label_text(text) + '>';
+    dot += runtime.cells.type(id).run == nullptr ? ", fillcolor=\"#d6e9ff\"]\n"
+           : cell.state != detail::State::clean  ? ", fillcolor=\"#ffe2b3\"]\n"
+                                                 : "]\n";
+    for (detail::Id edge = cell.reads; edge != 0; edge = runtime.edges[edge].next_read) {
+      dot += "  " + names[id] + " -> " + names[runtime.edges[edge].source] + '\n';
+    }
+  }
+  return dot += "}\n";
+}
+
+}  // namespace pleach

@@ -1,0 +1,75 @@
+// A timeline of an engine's runs.
+#pragma once
+
+#include <pleach/query/detail/attachment.hpp>
+
+namespace pleach {
+
+/// While it lasts, it records every run of a query, so its memory grows with their number. The
+/// engine must outlive it.
+class Trace : private detail::Watcher {
+ public:
+  explicit Trace(Engine& engine) : attachment_{engine, *this} {}
+
+  /// The runs so far in Chrome's trace event format, which Perfetto opens. Each is a slice named
+  /// for its query, with its keys as the argument `call`, and the runs within it below it.
+  std::string json() const {
+    const detail::Runtime::Turn turn{attachment_.runtime, "json"};
+    std::string text = R"({"displayTimeUnit": "ns", "traceEvents": [)";
+    const char* separator = "\n";
+    for (const Run& run : runs_) {
+      text += std::exchange(separator, ",\n");
+      text += R"({"name": )" + quoted(run.type->name()) + R"(, "cat": "query", "ph": "X", "ts": )" +
+              microseconds(run.start - start_) + R"(, "dur": )" +
+              microseconds(run.end - run.start) + R"(, "pid": 1, "tid": 1, "args": {"call": )" +
+              quoted(run.call) + "}}";
+    }
+    return text + "\n]}\n";
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Run {
+    const detail::CellType* type;
+    std::string call;
+    Clock::time_point start;
+    Clock::time_point end;
+  };
+
+  // What is printable has no control characters, and is valid UTF-8.
+  static std::string quoted(std::string_view raw) {
+    std::string text = "\"";
+    for (const char each : printable(raw)) {
+      text.append(each == '"' || each == '\\' ? 1 : 0, '\\').push_back(each);
+    }
+    return text + '"';
+  }
+
+  static std::string microseconds(std::chrono::nanoseconds time) {
+    return std::to_string(time.count() / 1000) + '.' +
+           std::to_string(time.count() % 1000 + 1000).substr(1);
+  }
+
+  void started(detail::Id query, detail::Id) override {
+    const detail::Cells& cells = attachment_.runtime.cells;
+    detail::make_room(running_);
+    Run& run = runs_.emplace_back(Run{&cells.type(query), cells.describe(query), {}, {}});
+    running_.emplace_back(query, runs_.size() - 1);
+    run.start = Clock::now();
+  }
+
+  void ended(detail::Id query) noexcept override {
+    if (!running_.empty() && running_.back().first == query) {
+      runs_[running_.back().second].end = Clock::now();
+      running_.pop_back();
+    }
+  }
+
+  Clock::time_point start_ = Clock::now();
+  std::vector<Run> runs_;
+  std::vector<std::pair<detail::Id, std::size_t>> running_;
+  detail::Attachment attachment_;
+};
+
+}  // namespace pleach
