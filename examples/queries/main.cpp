@@ -1,6 +1,9 @@
-// A portfolio that is revalued as prices change, a spreadsheet with a circular reference, and
-// images under a byte budget.
+// A portfolio that is revalued as prices change and then examined, a spreadsheet with a circular
+// reference, and images under a byte budget.
 #include <pleach/query.hpp>
+#include <pleach/query/causes.hpp>
+#include <pleach/query/graphviz.hpp>
+#include <pleach/query/trace.hpp>
 
 #include <cstdlib>
 #include <iostream>
@@ -30,6 +33,18 @@ std::string report(pleach::Query& q) {
   } catch (const pleach::MissingInput&) {
     return "unknown";
   }
+}
+
+struct Warning {
+  std::string text;
+};
+
+double checked_price(pleach::Query& q, const std::string& stock) {
+  const double price = q.get<net_price>(stock);
+  if (price < 0) {
+    q.emit(Warning{stock + " has a negative price"});
+  }
+  return std::max(price, 0.0);
 }
 
 struct Link : pleach::Input<std::string(std::string)> {};
@@ -79,6 +94,39 @@ void revalue() {
   check(engine.get<report>() == "40.0", "and runs again once the cause is gone");
 }
 
+void examine() {
+  pleach::Engine engine;
+  engine.set<Holdings>({{"ACME", 2}});
+  engine.set<Price>("ACME", 10);
+  check(engine.get<worth>() == 20, "the portfolio is worth 20");
+  {
+    auto what_if = engine.scenario();
+    what_if.set<Price>("ACME", 11);
+    check(what_if.get<worth>() == 22, "it would be worth 22");
+  }
+  check(engine.get<worth>() == 20, "and is worth 20, with nothing run");
+
+  engine.set<Price>("BOLT", -1);
+  const std::vector<Warning> warnings = engine.diagnostics<Warning, checked_price>("BOLT");
+  check(warnings.size() == 1, "a query warns beside its value");
+
+  const pleach::Causes causes{engine};
+  const pleach::Trace trace{engine};
+  engine.set<Discount>("ACME", 1);
+  engine.get<worth>();
+  for (const pleach::Cause& cause : causes.why<worth>()) {
+    std::cout << cause << '\n';
+  }
+  std::cout << trace.json() << pleach::dependency_graphviz(engine);
+
+  std::stop_source cancel;
+  check(engine.get<worth>(cancel.get_token()) == 18, "any thread could stop this get");
+  check(engine.audit().empty(), "no query reads behind the engine's back");
+
+  engine.collect();
+  engine.factory().collect();
+}
+
 void follow_links() {
   pleach::Engine engine;
   engine.set<Link>("A1", "B1");
@@ -110,6 +158,7 @@ void turn_pages() {
 
 int main() {
   revalue();
+  examine();
   follow_links();
   turn_pages();
 }

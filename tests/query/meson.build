@@ -16,6 +16,7 @@ query_tests = executable(
   'failures.cpp',
   'libraries.cpp',
   'model.cpp',
+  'services.cpp',
   'types.cpp',
   dependencies: test_dep,
   link_with: query_libraries,

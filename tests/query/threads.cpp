@@ -75,4 +75,54 @@ TEST_CASE("an engine may pass from one thread to another") {
   }
 }
 
+// Tells the test that it runs, and then spins until it is stopped.
+int spin(Query& q, int links) {
+  const int found = q.get<length>(q.get<list_of>(links));
+  auto& started = q.service<std::atomic<bool>>();
+  if (!started.exchange(true)) {
+    for (started.notify_one();;) {
+      q.throw_if_cancelled();
+    }
+  }
+  return found;
+}
+
+std::string error_of(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const pleach::Error& error) {
+    return error.what();
+  }
+  return "none";
+}
+
+TEST_CASE("another thread may stop a get, and may do nothing else with the engine") {
+  Engine engine;
+  std::atomic<bool> started = false;
+  engine.provide(started);
+  engine.set<Base>(1);
+  std::string stopped;
+  std::jthread worker{[&](const std::stop_token& stop) {
+    stopped = error_of([&] { engine.get<spin>(stop, 100); });
+  }};
+  started.wait(false);
+  const auto refused = Catch::Matchers::ContainsSubstring("another thread");
+  CHECK_THROWS_WITH(engine.set<Base>(2), refused);
+  CHECK_THROWS_WITH(engine.get<list_of>(1), refused);
+  worker.request_stop();
+  worker.join();
+  CHECK_THAT(stopped, Catch::Matchers::ContainsSubstring("cancelled"));
+  CHECK(pleach::test::work(engine, [&] { CHECK(engine.get<spin>(100) == 101); }).runs == 1);
+}
+
+std::string share_query(Query& q) {
+  std::string error;
+  std::jthread{[&] { error = error_of([&] { q.get<Base>(); }); }}.join();
+  return error;
+}
+
+TEST_CASE("a query cannot hand its reads to another thread") {
+  CHECK_THAT(Engine{}.get<share_query>(), Catch::Matchers::ContainsSubstring("another thread"));
+}
+
 }  // namespace
