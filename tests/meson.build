@@ -10,13 +10,18 @@ endif
 
 test_dep = declare_dependency(
   # Tests compile a third faster at -O1 than at -O2, and run about as fast.
-  compile_args: get_option('optimization') == '2' ? ['-O1'] : [],
+  compile_args: [
+    get_option('optimization') == '2' ? ['-O1'] : [],
+    get_option('b_sanitize') != 'none' ? ['-DPLEACH_TEST_SANITIZED'] : [],
+  ],
   include_directories: '.',
   dependencies: [pleach_dep, catch2_dep, dependency('threads')],
 )
 
 # Only `./dev fuzz` builds these, with clang++.
 fuzz_target = {'build_by_default': false, 'link_args': '-fsanitize=fuzzer'}
+
+test_header = meson.current_source_dir() / 'precompiled' / 'tests.hpp'
 
 test_env = {'PLEACH_SHARED': meson.project_source_root() / '..' / 'shared'}
 add_test_setup('quick', env: test_env, exclude_suites: 'long', is_default: not is_subproject)

@@ -448,7 +448,7 @@ TEST_CASE("A doubling graph costs its nodes, not its paths") {
 }
 
 TEST_CASE("A chain a million deep is an ordinary input") {
-  constexpr std::size_t depth = 1'000'000;
+  constexpr std::size_t depth = pleach::test::is_sanitized ? 30'000 : 1'000'000;
   const Writer w;
   Term chain = w.y;
   for (std::size_t i = 0; i != depth; ++i) {

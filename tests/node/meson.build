@@ -16,6 +16,7 @@ node_tests = executable(
   'random.cpp',
   'reading.cpp',
   'scale.cpp',
+  cpp_pch: test_header,
   link_with: node_libraries,
   dependencies: test_dep,
 )

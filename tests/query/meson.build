@@ -18,6 +18,7 @@ query_tests = executable(
   'model.cpp',
   'services.cpp',
   'types.cpp',
+  cpp_pch: test_header,
   dependencies: test_dep,
   link_with: query_libraries,
 )

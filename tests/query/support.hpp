@@ -11,12 +11,8 @@
 
 namespace pleach::test {
 
-// How far the tests of deep recursion go. A sanitizer makes each frame and each throw far dearer.
-#if defined(PLEACH_DETAIL_ASAN) || defined(PLEACH_DETAIL_TSAN)
-inline constexpr int deep = 30'000;
-#else
-inline constexpr int deep = 1'000'000;
-#endif
+// How far the tests of deep recursion go.
+inline constexpr int deep = is_sanitized ? 30'000 : 1'000'000;
 
 using Calls = std::vector<std::string>;
 

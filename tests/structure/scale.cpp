@@ -197,7 +197,7 @@ TEST_CASE_METHOD(Writer, "a large constant is not hashed again for each new pare
 TEST_CASE_METHOD(Writer, "a million distinct small terms have a million distinct hashes") {
   const Variables params = many("p", 10);
   Terms atoms{params.begin(), params.end()};
-  for (int i = 0; i != 45; ++i) {
+  for (int i = 0; i != (pleach::test::is_sanitized ? 10 : 45); ++i) {
     atoms.push_back(num(i));
     atoms.push_back(var("free" + std::to_string(i)));
   }
@@ -213,5 +213,6 @@ TEST_CASE_METHOD(Writer, "a million distinct small terms have a million distinct
     nodes.collect();
   }
   std::sort(hashes.begin(), hashes.end());
-  CHECK(std::unique(hashes.begin(), hashes.end()) - hashes.begin() == 1'000'000);
+  CHECK(std::unique(hashes.begin(), hashes.end()) - hashes.begin() ==
+        std::ssize(atoms) * std::ssize(atoms) * std::ssize(atoms));
 }

@@ -2,12 +2,13 @@ tensor_tests = executable(
   'tensor-tests',
   'evaluate.cpp',
   'infer.cpp',
+  'layout.cpp',
   'math.cpp',
   'operators.cpp',
   'passes.cpp',
   'program.cpp',
   'values.cpp',
-  'layout.cpp',
+  cpp_pch: test_header,
   dependencies: [test_dep, pleach_tensor_dep],
 )
 test('tensor', tensor_tests, workdir: meson.current_source_dir(), suite: 'tensor', timeout: 120)

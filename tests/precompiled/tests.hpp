@@ -1,0 +1,6 @@
+// What nearly every test includes. It pays for a program of four files or more.
+#include <pleach/node.hpp>
+#include <pleach/query.hpp>
+#include <pleach/structure.hpp>
+
+#include "support/catch.hpp"
