@@ -8,6 +8,7 @@ executable(
   'harness.cpp',
   'intern.cpp',
   'kernels.cpp',
+  'language.cpp',
   'models.cpp',
   'program.cpp',
   'rewrite.cpp',

@@ -4,6 +4,7 @@ examples = {
   'nodes': pleach_dep,
   'structure': pleach_dep,
   'kernel_ir': pleach_dep,
+  'language': pleach_dep,
   'inspect': pleach_dep,
   'queries': pleach_dep,
   'rewriting': pleach_dep,

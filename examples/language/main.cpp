@@ -1,0 +1,204 @@
+// An editor's view of a small typed language: each edit gives the whole text of a file, and gets
+// back all diagnostics. Read syntax.hpp first, and then names.hpp and queries.hpp.
+#include "queries.hpp"
+
+#include <cstdlib>
+#include <iostream>
+
+namespace {
+
+using Strings = std::vector<std::string>;
+
+// What an edit led to.
+struct Outcome {
+  Strings checked;      // the functions that were checked again, as "file.function"
+  Strings diagnostics;  // as "file:line: message"
+
+  friend bool operator==(const Outcome&, const Outcome&) = default;
+};
+
+class Workspace {
+ public:
+  Workspace() {
+    engine_.observe([this](const pleach::QueryCall& call) {
+      if (const auto* keys = call.keys<language::check_function>()) {
+        const auto& [file, function] = *keys;
+        checked_.push_back(file + "." + function->name);
+      }
+    });
+  }
+
+  Outcome write(const std::string& file, const std::string& text) {
+    files_.insert(file);
+    engine_.set<language::Text>(file, text);
+    return refresh();
+  }
+
+  Outcome replace(const std::string& file, std::string_view before, std::string_view after) {
+    std::string text = engine_.get<language::Text>(file);
+    return write(file, text.replace(text.find(before), before.size(), after));
+  }
+
+  Outcome remove(const std::string& file) {
+    files_.erase(file);
+    engine_.erase<language::Text>(file);
+    return refresh();
+  }
+
+  std::size_t size() const { return engine_.size() + nodes_.size(); }
+
+ private:
+  Outcome refresh() {
+    engine_.set<language::Files>(Strings(files_.begin(), files_.end()));
+    Strings diagnostics;
+    for (const auto& [file, line, message] : language::diagnose(engine_)) {
+      diagnostics.push_back(file + ":" + std::to_string(line) + ": " + message);
+    }
+    // The engine goes first, because its stale results are what keeps the old nodes alive.
+    engine_.collect();
+    nodes_.collect();
+    return {std::exchange(checked_, {}), diagnostics};
+  }
+
+  pleach::Factory nodes_;
+  pleach::Engine engine_{nodes_};
+  std::set<std::string> files_;
+  Strings checked_;
+};
+
+void check(bool holds, const char* claim) {
+  std::cout << (holds ? "ok: " : "FAILED: ") << claim << '\n';
+  if (!holds) {
+    std::exit(1);
+  }
+}
+
+void check(const char* claim, const Outcome& found, const Outcome& wanted) {
+  std::cout << "\nchecked " << pleach::to_text(found.checked) << '\n';
+  for (const std::string& diagnostic : found.diagnostics) {
+    std::cout << diagnostic << '\n';
+  }
+  check(found == wanted, claim);
+}
+
+const std::string shapes = R"(fn area(w: int, h: int): int { w * h }
+fn square(side: int): int { area(side, side) }
+fn is_small(size: int): bool { size < 10 }
+)";
+
+const std::string shop = R"(# What a carpet costs.
+fn price(w: int, h: int): int {
+  3 * shapes.area(w, h)
+}
+fn delivery(side: int): int {
+  if shapes.is_small(shapes.square(side))
+  then 5
+  else 20
+}
+)";
+
+void edit_a_program() {
+  Workspace workspace;
+  check("at first, every function is checked", workspace.write("shapes", shapes),
+        {{"shapes.area", "shapes.square", "shapes.is_small"}, {}});
+  check("a new file leaves the others alone", workspace.write("shop", shop),
+        {{"shop.price", "shop.delivery"}, {}});
+
+  check("editing a body checks that function alone", workspace.replace("shapes", "w * h", "h * w"),
+        {{"shapes.area"}, {}});
+
+  const std::string wrong_type = ": expected bool but found int";
+  check("changing a signature checks its callers, and not theirs",
+        workspace.replace("shapes", "size: int): bool { size < 10", "size: int): int { size"),
+        {{"shapes.is_small", "shop.delivery"}, {"shop:6" + wrong_type}});
+
+  check("a blank line checks nothing, and the diagnostic moves",
+        workspace.replace("shop", "  if", "\n  if"), {{}, {"shop:7" + wrong_type}});
+  check("so does one above the function", workspace.replace("shop", "fn price", "\nfn price"),
+        {{}, {"shop:8" + wrong_type}});
+
+  check(
+      "a broken body does not disturb its callers", workspace.replace("shapes", "h * w", "h *"),
+      {{"shapes.area"}, {"shapes:1: expected an expression but found `}`", "shop:8" + wrong_type}});
+
+  check("removing a file checks those who called into it", workspace.remove("shapes"),
+        {{"shop.price", "shop.delivery"},
+         {"shop:4: unknown function `shapes.area`", "shop:8: unknown function `shapes.is_small`",
+          "shop:8: unknown function `shapes.square`"}});
+}
+
+void change_a_signature_with_many_callers() {
+  Workspace workspace;
+  workspace.write("shapes", shapes);
+  workspace.write("shop", shop);
+  const std::string too_many = ": wrong number of arguments: ";
+  check("callers are found in every file",
+        workspace.replace("shapes", "w: int, h: int): int { w * h", "w: int): int { w * w"),
+        {{"shapes.area", "shapes.square", "shop.price"},
+         {"shapes:2" + too_many + "`area` takes 1, not 2",
+          "shop:3" + too_many + "`shapes.area` takes 1, not 2"}});
+}
+
+std::string repeat(std::string_view text, int times) {
+  std::string result;
+  for (int i = 0; i != times; ++i) {
+    result += text;
+  }
+  return result;
+}
+
+void check_text(const char* claim, const std::string& text, const Strings& diagnostics) {
+  const Outcome found = Workspace{}.write("a", text);
+  check(claim, found, {found.checked, diagnostics});
+}
+
+void make_mistakes() {
+  check_text("functions may call each other",
+             "fn even(n: int): bool { if n < 1 then true else odd(n - 1) }\n"
+             "fn odd(n: int): bool { if n < 1 then false else a.even(n - 1) }\n",
+             {});
+  check_text("unknown names are reported once", "fn f(): bool {\n g(\n x) }\n",
+             {"a:2: unknown function `g`", "a:3: unknown name `x`"});
+  check_text("so are duplicates", "fn f(x: int,\n x: int): int { x }\nfn f(): int { 1 }\n",
+             {"a:2: duplicate parameter `x`", "a:3: duplicate function `f`"});
+  check_text("equal expressions keep their own lines",
+             "fn f(x: bool): int {\n if x\n then f(1) + x\n else x }\n",
+             {"a:3: expected bool but found int", "a:3: expected int but found bool",
+              "a:4: expected int but found bool"});
+  check_text(
+      "parsing goes on after an error", "fn f(x: real)\nfn g(): int { \x01 }\nfn h(",
+      {"a:1: expected a type but found `real`", "a:2: expected an expression but found `\\x01`",
+       "a:3: expected a name but found the end of the file"});
+  check_text("lines may end in CRLF, and the last in nothing",
+             "# One\r\nfn f(): int {\r\n  true\r\n} # Four", {"a:3: expected int but found bool"});
+  check_text("nesting is bounded", "fn f(): int { " + repeat("(", 10'000),
+             {"a:1: the expression is nested too deeply"});
+  check_text("but length is not", "fn f(): int { " + repeat("1 + ", 10'000) + "1 }", {});
+}
+
+void type_a_file() {
+  Workspace workspace;
+  workspace.write("shapes", shapes);
+  workspace.write("shop", shop);
+  const std::size_t size = workspace.size();
+
+  bool agree = true;
+  for (std::size_t length = 0; length <= shapes.size(); ++length) {
+    const std::string typed = shapes.substr(0, length);
+    Workspace fresh;
+    fresh.write("shapes", typed);
+    agree &= workspace.write("shapes", typed).diagnostics == fresh.write("shop", shop).diagnostics;
+  }
+  std::cout << '\n';
+  check(agree, "each keystroke gives the diagnostics that a fresh start does");
+  check(workspace.size() == size, "and leaves no result or node behind");
+}
+
+}  // namespace
+
+int main() {
+  edit_a_program();
+  change_a_signature_with_many_callers();
+  make_mistakes();
+  type_a_file();
+}
