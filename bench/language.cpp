@@ -93,6 +93,20 @@ void edited(bench::Trial& trial, void (*change)(File&)) {
   bench::require(found == load(fresh, texts_of(program)), "they agree with those from scratch");
 }
 
+void collection(bench::Trial& trial) {
+  pleach::Engine engine;
+  load(engine, texts_of(std::vector<File>(files)));
+  engine.collect();
+  const std::size_t size = engine.size();
+  engine.set<language::Text>(name_of(0), text_of(0, {.constant = 1}));
+  language::diagnose(engine);
+  trial.time(1, [&] {
+    engine.collect();
+    engine.factory().collect();
+  });
+  bench::require(engine.size() == size, "the check of the old body is dropped");
+}
+
 void add_edit(const std::string& name, void (*change)(File&)) {
   bench::add("language/" + name, [change](bench::Trial& trial) { edited(trial, change); });
   bench::report("language, one " + name + " edited: times as fast as from scratch", "ns",
@@ -104,6 +118,9 @@ const bench::Suite suite{[] {
   add_edit("line", [](File&) {});
   add_edit("body", [](File& file) { ++file.constant; });
   add_edit("signature", [](File& file) { file.takes_bool = !file.takes_bool; });
+  bench::add("language/collection", collection);
+  bench::report("language, both collections: share of the cost from scratch", "ns",
+                "language/collection", "language/scratch", {.at_most = 1});
 }};
 
 }  // namespace language_edits

@@ -54,7 +54,8 @@ class Workspace {
     for (const auto& [file, line, message] : language::diagnose(engine_)) {
       diagnostics.push_back(file + ":" + std::to_string(line) + ": " + message);
     }
-    // The engine goes first, because its stale results are what keeps the old nodes alive.
+    // The engine goes first, because its stale results keep the old nodes alive. Both take time
+    // linear in what they hold, so an editor of large programs would collect only when idle.
     engine_.collect();
     nodes_.collect();
     return {std::exchange(checked_, {}), diagnostics};
@@ -108,7 +109,7 @@ void edit_a_program() {
         {{"shapes.area"}, {}});
 
   const std::string wrong_type = ": expected bool but found int";
-  check("changing a signature checks its callers, and not theirs",
+  check("changing a signature checks its callers",
         workspace.replace("shapes", "size: int): bool { size < 10", "size: int): int { size"),
         {{"shapes.is_small", "shop.delivery"}, {"shop:6" + wrong_type}});
 
@@ -132,7 +133,7 @@ void change_a_signature_with_many_callers() {
   workspace.write("shapes", shapes);
   workspace.write("shop", shop);
   const std::string too_many = ": wrong number of arguments: ";
-  check("callers are found in every file",
+  check("callers are checked in every file, but their own callers are not",
         workspace.replace("shapes", "w: int, h: int): int { w * h", "w: int): int { w * w"),
         {{"shapes.area", "shapes.square", "shop.price"},
          {"shapes:2" + too_many + "`area` takes 1, not 2",
