@@ -8,6 +8,7 @@ examples = {
   'queries': pleach_dep,
   'rewriting': pleach_dep,
   'scalar': pleach_dep,
+  'pricing': pleach_dep,
   'saving': pleach_persist_dep,
   'caching': pleach_persist_dep,
   'demo': pleach_tensor_dep,
