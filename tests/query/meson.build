@@ -15,6 +15,7 @@ query_tests = executable(
   'edits.cpp',
   'failures.cpp',
   'libraries.cpp',
+  'long_lived.cpp',
   'model.cpp',
   'types.cpp',
   dependencies: test_dep,

@@ -61,11 +61,12 @@ struct Thrown {
   int code;
 };
 
+inline int number_in(const char* text) {
+  return std::atoi(text + std::strcspn(text, "0123456789"));
+}
+
 // A number for the exception being handled, which differs as the exceptions do.
 inline int failure_code() {
-  const auto number_in = [](const char* text) {
-    return std::atoi(text + std::strcspn(text, "0123456789"));
-  };
   try {
     throw;
   } catch (const Thrown& thrown) {
@@ -255,14 +256,14 @@ class Scratch {
 };
 
 // Sets or erases one input in both places, and returns which, or nothing if it stays as it was.
-inline std::optional<int> random_edit(Random& random, Engine& engine, Inputs& inputs) {
+inline std::optional<int> random_edit(Random& random, World& world, Inputs& inputs) {
   const int slot = random.below(input_count);
   std::optional<int> value;
   if (random.below(6) == 0) {
-    engine.erase<Slot>(slot);
+    world.erase<Slot>(slot);
   } else {
     value = random.below(4);
-    engine.set<Slot>(slot, *value);
+    world.set<Slot>(slot, *value);
   }
   return std::exchange(inputs[slot], value) != value ? std::optional{slot} : std::nullopt;
 }
