@@ -17,6 +17,7 @@ query_tests = executable(
   'libraries.cpp',
   'long_lived.cpp',
   'model.cpp',
+  'services.cpp',
   'types.cpp',
   dependencies: test_dep,
   link_with: query_libraries,
