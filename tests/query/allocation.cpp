@@ -97,6 +97,135 @@ TEST_CASE("a failure at any allocation leaves a random program right") {
   CHECK(failures > 500);
 }
 
+// Emits the value of one query of a program. Its own often stays equal when that changes.
+int noted(Query& q, int index) {
+  const int value = q.get<step>(index);
+  if (value != 0) {
+    q.emit(10 * index + value);
+    q.emit(std::string(50, 'a'));
+  }
+  return value % 2;
+}
+int all_noted(Query& q) {
+  int sum = 0;
+  for (int index = 0; index != std::ssize(q.service<const Program>()); ++index) {
+    try {
+      sum += q.get<noted>(index);
+    } catch (...) {
+      q.emit(-index);
+    }
+  }
+  return sum;
+}
+
+void check_notes(World& world, const Program& program, const Inputs& inputs) {
+  std::vector<int> notes, failures;
+  int sum = 0;
+  for (int index = 0; index != std::ssize(program); ++index) {
+    if (const int value = Scratch{program, inputs, index}.outcome; is_failure(value)) {
+      failures.push_back(-index);
+    } else if (value != 0) {
+      notes.push_back(10 * index + value);
+      sum += value % 2;
+    }
+  }
+  notes.insert(notes.end(), failures.begin(), failures.end());
+  REQUIRE(world.diagnostics<int, all_noted>() == notes);
+  REQUIRE(world.get<all_noted>() == sum);
+}
+
+// A random program with diagnostics, whose results are cached.
+struct Noting {
+  explicit Noting(unsigned seed) : random{seed} {
+    engine.provide(program);
+    for (int i = 0; i != input_count; ++i) {
+      random_edit(random, engine, inputs);
+    }
+    engine.get<all_noted>();
+  }
+
+  // Makes two edits, and asks for the diagnostics.
+  void work(World& world, Inputs& its_inputs) {
+    random_edit(random, world, its_inputs);
+    random_edit(random, world, its_inputs);
+    world.diagnostics<int, all_noted>();
+  }
+
+  void check(World& world, Inputs& its_inputs) {
+    check_notes(world, program, its_inputs);
+    random_edit(random, world, its_inputs);
+    check_notes(world, program, its_inputs);
+  }
+
+  Random random;
+  const Program program = random_program(random);
+  Inputs inputs;
+  Engine engine;
+};
+
+// Calls `attempt(noting, nth)` on a new engine for each `nth`, until it returns false.
+template <class Attempt>
+void for_each_allocation(Attempt attempt) {
+  long failures = 0;
+  for (unsigned seed = 0; seed != 8; ++seed) {
+    bool reached = true;
+    for (long nth = 0; reached; ++nth, ++failures) {
+      CAPTURE(seed, nth);
+      Noting noting{seed};
+      reached = attempt(noting, nth);
+      noting.check(noting.engine, noting.inputs);
+      noting.engine.collect();
+      noting.engine.collect();
+      const auto unset = std::count(noting.inputs.begin(), noting.inputs.end(), std::nullopt);
+      REQUIRE(std::ssize(noting.engine) == input_count - unset);
+    }
+  }
+  CHECK(failures > 100);
+}
+
+TEST_CASE("a failure at any allocation in scenarios that it ends leaves the engine as it was") {
+  for_each_allocation([](Noting& noting, long nth) {
+    const std::size_t size = noting.engine.size();
+    const bool reached = fails_at(nth, [&] {
+      Inputs inputs = noting.inputs;
+      Scenario outer = noting.engine.scenario();
+      noting.work(outer, inputs);
+      Scenario inner = outer.scenario();
+      noting.work(inner, inputs);
+    });
+    REQUIRE(noting.engine.size() == size);
+    REQUIRE(work(noting.engine, [&] { noting.engine.get<all_noted>(); }).runs == 0);
+    return reached;
+  });
+}
+
+TEST_CASE("a scenario carries on after a failure at any allocation") {
+  for_each_allocation([](Noting& noting, long nth) {
+    Inputs inputs = noting.inputs;
+    Scenario scenario = noting.engine.scenario();
+    const bool reached = fails_at(nth, [&] {
+      noting.work(scenario, inputs);
+      noting.work(scenario, inputs);
+    });
+    noting.check(scenario, inputs);
+    return reached;
+  });
+}
+
+TEST_CASE("a failure at any allocation of an emit, an audit or a collection loses no diagnostic") {
+  for_each_allocation([](Noting& noting, long nth) {
+    return fails_at(nth, [&] {
+      noting.work(noting.engine, noting.inputs);
+      noting.engine.audit();
+      random_edit(noting.random, noting.engine, noting.inputs);
+      noting.engine.collect();
+      noting.work(noting.engine, noting.inputs);
+      noting.engine.collect();
+      noting.engine.collect();
+    });
+  });
+}
+
 struct Word {
   std::string text;
 };
