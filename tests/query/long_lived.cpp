@@ -301,9 +301,13 @@ class Trial {
     tally_["several diagnostics"] += static_cast<long>(found.size() > 1);
   }
 
+  std::vector<Cause> why(int index) {
+    return is_sized(index) ? causes_->why<sized::task>(key(index), true)
+                           : causes_->why<plain::task>(key(index));
+  }
+
   void check_why(int index) {
-    const std::vector<Cause> chain = is_sized(index) ? causes_->why<sized::task>(key(index), true)
-                                                     : causes_->why<plain::task>(key(index));
+    const std::vector<Cause> chain = why(index);
     REQUIRE(!chain.empty());
     REQUIRE(chain.back().kind != Cause::Kind::written);
     REQUIRE(number_in(chain.back().call.c_str()) == index);
@@ -414,6 +418,10 @@ class Trial {
       slots[slot] = slots[slot] || model_.inputs[slot];
     }
     engine_.collect();
+    if (one_in(2)) {
+      model_.cached = {};
+      audit();
+    }
     engine_.collect();
     nodes_.collect();
     REQUIRE(engine_.size() == slots.count() + queries);
@@ -427,8 +435,12 @@ class Trial {
   void audit() {
     const std::size_t size = engine_.size();
     const std::size_t bytes = engine_.bytes_held();
+    const std::vector<Cause> chain = causes_ ? why(model_.last_root) : std::vector<Cause>{};
+    const std::uint64_t runs = engine_.counters().runs;
     probe_ = {};
     REQUIRE(engine_.audit() == Calls{});
+    runs_not_traced_ += engine_.counters().runs - runs;
+    REQUIRE((!causes_ || why(model_.last_root) == chain));
     REQUIRE(engine_.size() == size);
     REQUIRE((engine_.bytes_held() == bytes || budget_ != unbounded));
     for (int index = 0; index != most_queries; ++index) {
@@ -441,7 +453,7 @@ class Trial {
     if (trace_) {
       const std::string json = trace_->json();
       const auto lines = static_cast<std::uint64_t>(std::count(json.begin(), json.end(), '\n'));
-      REQUIRE(lines - 2 == engine_.counters().runs - runs_before_trace_);
+      REQUIRE(lines - 2 == engine_.counters().runs - runs_not_traced_);
       ++tally_["traced"];
     }
     causes_.reset();
@@ -451,7 +463,7 @@ class Trial {
     }
     if (one_in(3)) {
       trace_.emplace(engine_);
-      runs_before_trace_ = engine_.counters().runs;
+      runs_not_traced_ = engine_.counters().runs;
     }
     engine_.set_timing(one_in(4));
   }
@@ -476,7 +488,7 @@ class Trial {
   std::size_t holds_made_ = 0;
   std::optional<Causes> causes_;
   std::optional<Trace> trace_;
-  std::uint64_t runs_before_trace_ = 0;
+  std::uint64_t runs_not_traced_ = 0;
 };
 
 void check_mixtures(unsigned first_seed, unsigned programs, int steps) {

@@ -46,20 +46,42 @@ inline void collect(Runtime& runtime) {
   cells.shrink();
 }
 
+// While it lasts, no watcher hears of a run, and none counts as a need for the next collection.
+class Unnoticed {
+ public:
+  explicit Unnoticed(Runtime& runtime) : runtime_{runtime} {
+    runtime.cells.for_each([&](Id id, const Cell& cell) {
+      if (!cell.needed) {
+        unneeded_.push_back(id);
+      }
+    });
+    watchers_.swap(runtime.watchers);
+  }
+  Unnoticed(const Unnoticed&) = delete;
+  Unnoticed& operator=(const Unnoticed&) = delete;
+
+  ~Unnoticed() {
+    watchers_.swap(runtime_.watchers);
+    for (const Id id : unneeded_) {
+      runtime_.cells[id].needed = false;
+    }
+  }
+
+ private:
+  Runtime& runtime_;
+  std::vector<Id> unneeded_;
+  std::vector<Watcher*> watchers_;
+};
+
 // Runs a settled query again in a scenario of its own, so that nothing comes of it.
 inline bool gives_another_result(Runtime& runtime, Id id) {
   Cell& cell = runtime.cells[id];
   struct Undo {
     Runtime& runtime;
-    Cell& cell;
     Journal::Serial scenario;
-    bool needed;
 
-    ~Undo() {
-      runtime.close_scenario(scenario);
-      cell.needed = needed;
-    }
-  } const undo{runtime, cell, runtime.open_scenario(), cell.needed};
+    ~Undo() { runtime.close_scenario(scenario); }
+  } const undo{runtime, runtime.open_scenario()};
   std::optional<OutermostLoan> loan;
   if (runtime.cells.type(id).sized) {
     loan.emplace(runtime.budget, id);
@@ -84,6 +106,7 @@ inline std::vector<std::string> audit(Runtime& runtime) {
       queries.push_back(id);
     }
   });
+  const Unnoticed unnoticed{runtime};
   std::vector<std::string> culprits;
   for (const Id id : queries) {
     if (runtime.cells.type(id).is_comparable(runtime.cells[id]) &&
