@@ -514,6 +514,65 @@ TEST_CASE("a random mixture of all that an engine does agrees with an evaluation
   check_mixtures(0, 100, 300);
 }
 
+// Its move throws once it is armed.
+struct Brittle {
+  Brittle(int number, const bool* is_armed) : value{number}, armed{is_armed} {}
+  Brittle(const Brittle&) = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor,bugprone-exception-escape)
+  Brittle(Brittle&& other)
+      : value{*other.armed ? throw Thrown{0} : other.value}, armed{other.armed} {}
+  friend bool operator==(const Brittle&, const Brittle&) = default;
+
+  int value;
+  const bool* armed;
+};
+
+struct Glass : Input<Brittle()> {};
+
+int glass_or_zero(Query& q) {
+  const Brittle* const found = q.find<Glass>();
+  return found != nullptr ? found->value : 0;
+}
+
+TEST_CASE("an input that a scenario cannot move back is unset for every world around it") {
+  const bool ask_between = GENERATE(false, true);
+  bool armed = false;
+  Engine engine;
+  engine.set<Glass>(Brittle{1, &armed});
+  CHECK(engine.get<glass_or_zero>() == 1);
+  {
+    Scenario outer = engine.scenario();
+    {
+      Scenario inner = outer.scenario();
+      inner.set<Glass>(Brittle{2, &armed});
+      armed = true;
+    }
+    armed = false;
+    CHECK((!ask_between || outer.get<glass_or_zero>() == 0));
+  }
+  CHECK_THROWS_AS(engine.get<Glass>(), MissingInput);
+  CHECK(engine.get<glass_or_zero>() == 0);
+}
+
+TEST_CASE("a scenario's own value of an input can be lost without the engine's") {
+  bool armed = false;
+  Engine engine;
+  engine.set<Glass>(Brittle{1, &armed});
+  {
+    Scenario outer = engine.scenario();
+    Scenario middle = outer.scenario();
+    middle.set<Glass>(Brittle{2, &armed});
+    {
+      Scenario inner = middle.scenario();
+      inner.set<Glass>(Brittle{3, &armed});
+      armed = true;
+    }
+    armed = false;
+    CHECK(middle.get<glass_or_zero>() == 0);
+  }
+  CHECK(engine.get<glass_or_zero>() == 1);
+}
+
 TEST_CASE("ten million steps of that mixture agree with an evaluation from scratch", "[.long]") {
   check_mixtures(100, 10'000, 1000);
 }

@@ -86,7 +86,7 @@ class Journal {
   }
 
   // Undoes the innermost scenario. `lost` is told of each cell whose value threw while it was moved
-  // back, and `remove` of each that the scenario added.
+  // back, now or in a scenario inside it, and `remove` of each that the scenario added.
   template <class Lost, class Remove>
   void close(Lost&& lost, Remove&& remove) noexcept {
     const Level level = levels_.back();
@@ -102,12 +102,11 @@ class Journal {
       edges_.restore_reads(old.id, old.reads);
       diagnostics_.set(old.id, std::move(old.diagnostics));
     });
-    undo(values_, level.values, [&](const OldValue& old) {
-      if (!restore(old)) {
-        lost(old.id);
-      }
-    });
+    for (std::size_t i = values_.size(); i-- != level.values;) {
+      values_[i].lost = values_[i].lost || !restore(values_[i]);
+    }
     undo(added_, level.added, remove);
+    pass_on_losses(level.values, lost);
   }
 
  private:
@@ -127,7 +126,8 @@ class Journal {
     Id id;
     bool dropped;
     std::size_t bytes;
-    void* box;  // null if there was no value
+    void* box;          // null if there was no value
+    bool lost = false;  // the box is gone, and its value could not be moved back
   };
 
   struct OldRun {
@@ -141,6 +141,21 @@ class Journal {
     for (; list.size() > first; list.pop_back()) {
       undo_one(list.back());
     }
+  }
+
+  // The scenario around takes over the record of a lost value, because it too will put back states
+  // that rest on that value.
+  template <class Lost>
+  void pass_on_losses(std::size_t first, Lost& lost) noexcept {
+    std::size_t kept = first;
+    for (std::size_t i = first; i != values_.size(); ++i) {
+      const Cell& cell = cells_[values_[i].id];
+      if (values_[i].lost && cell.state != State::vacant && !cell.has_value) {
+        lost(values_[i].id);
+        values_[kept++] = values_[i];
+      }
+    }
+    values_.resize(is_open() ? kept : first);
   }
 
   bool restore(const OldValue& old) noexcept {
