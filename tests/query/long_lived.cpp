@@ -130,6 +130,25 @@ SlotSet slots_read(const Scratch& scratch) {
   return slots;
 }
 
+// Cycles come and go with the inputs, under two roots that catch them and so have diagnostics.
+Program tangled_program(Random& random) {
+  constexpr int roots = 2, size = 6;
+  const auto member = [&] { return roots + random.below(size - roots); };
+  Program program(roots);
+  for (auto& root : program) {
+    root = {{Op::try_call, member()}, {Op::try_call, member()}};
+  }
+  while (program.size() != size) {
+    program.push_back({{Op::find, random.below(input_count)},
+                       {Op::skip_if_odd, 0},
+                       {Op::call, member()},
+                       {Op::find, random.below(input_count)}});
+  }
+  return program;
+}
+
+using MakeProgram = Program (*)(Random&);
+
 // What is known of the engine or of one scenario, from the evaluations alone.
 struct Model {
   Inputs inputs;
@@ -144,7 +163,8 @@ using Tally = std::map<std::string_view, long>;
 
 class Trial {
  public:
-  Trial(unsigned seed, Tally& tally) : random_{seed}, tally_{tally} {
+  Trial(unsigned seed, MakeProgram make, Tally& tally)
+      : random_{seed}, tally_{tally}, program_{make(random_)} {
     engine_.provide(program_);
     engine_.provide(probe_);
     engine_.observe([this](const QueryCall& call) {
@@ -475,7 +495,7 @@ class Trial {
 
   Random random_;
   Tally& tally_;
-  const Program program_ = random_program(random_);
+  const Program program_;
   Probe probe_;
   Factory nodes_;
   Engine engine_{nodes_};
@@ -491,15 +511,20 @@ class Trial {
   std::uint64_t runs_not_traced_ = 0;
 };
 
-void check_mixtures(unsigned first_seed, unsigned programs, int steps) {
+Tally check_mixtures(MakeProgram make, unsigned first_seed, unsigned programs, int steps) {
   Tally tally;
   for (unsigned seed = first_seed; seed != first_seed + programs; ++seed) {
-    Trial trial{seed, tally};
+    Trial trial{seed, make, tally};
     for (int step = 0; step != steps; ++step) {
       CAPTURE(seed, step);
       trial.step();
     }
   }
+  return tally;
+}
+
+void check_everything(unsigned first_seed, unsigned programs, int steps) {
+  Tally tally = check_mixtures(random_program, first_seed, programs, steps);
   for (const char* const event :
        {"audited", "cached after a collection", "cached after a scenario",
         "cancelled with work done", "collected twice", "cycle", "deep scenario", "evicted",
@@ -511,7 +536,11 @@ void check_mixtures(unsigned first_seed, unsigned programs, int steps) {
 }
 
 TEST_CASE("a random mixture of all that an engine does agrees with an evaluation from scratch") {
-  check_mixtures(0, 100, 300);
+  check_everything(0, 100, 300);
+}
+
+TEST_CASE("that mixture keeps diagnostics right as cycles form and break") {
+  CHECK(check_mixtures(tangled_program, 0, 40, 300)["cycle"] > 500);
 }
 
 // Its move throws once it is armed.
@@ -574,7 +603,7 @@ TEST_CASE("a scenario's own value of an input can be lost without the engine's")
 }
 
 TEST_CASE("ten million steps of that mixture agree with an evaluation from scratch", "[.long]") {
-  check_mixtures(100, 10'000, 1000);
+  check_everything(100, 10'000, 1000);
 }
 
 }  // namespace
