@@ -92,6 +92,26 @@ TEST_CASE_METHOD(Sample,
   CHECK(engine.size() == 3);
 }
 
+TEST_CASE_METHOD(Sample, "a result that only a scenario has read is still needed") {
+  for (int round = 0; round != 3; ++round) {
+    CHECK(engine.scenario().get<chain>(0) == 1);
+    engine.collect();
+    CHECK(log.take() == Calls{"chain(0)"});
+  }
+}
+
+TEST_CASE_METHOD(Sample, "dependencies still hold after a collection has dropped most of them") {
+  engine.get<chain>(10'000);
+  engine.collect();
+  engine.get<total>();
+  engine.collect();
+  CHECK(engine.size() == 9);
+  log.take();
+  engine.set<Number>(2, 4);
+  CHECK(engine.get<total>() == 9);
+  CHECK(log.take() == Calls{"magnitude(2)", "pair_sum(1)", "total()"});
+}
+
 TEST_CASE("sizes stay flat over 100,000 edits that make new nodes") {
   Factory nodes;
   Engine engine{nodes};
@@ -208,6 +228,9 @@ TEST_CASE_METHOD(Sample, "an audit names the queries that read behind the engine
   hidden = -1;
   CHECK(engine.audit() == Calls{"impure(0)", "impure(1)"});
   CHECK(work(engine, [&] { CHECK(engine.get<over_impure>() == 3); }) == Counters{.hits = 1});
+  CHECK_THROWS(engine.get<impure>(2));
+  hidden = 0;
+  CHECK(engine.audit() == Calls{"impure(2)"});
 }
 
 TEST_CASE_METHOD(Sample, "a report has entries, bytes, runs and time for each query") {
@@ -231,7 +254,15 @@ TEST_CASE_METHOD(Sample, "why a query ran is the chain from the input that chang
   CHECK(causes.why<total>().empty());
   engine.set<Number>(2, -3);
   engine.set<Number>(0, 9);
+  {
+    Scenario what_if = engine.scenario();
+    what_if.get<total>();
+    what_if.set<Number>(1, 7);
+    what_if.get<total>();
+    CHECK(causes.why<total>().front().call == "Number(1)");
+  }
   engine.get<total>();
+  CHECK(engine.audit().empty());
   const std::vector<Cause> expected{
       {written, "Number(0)"}, {stale, "magnitude(0)"}, {stale, "pair_sum(0)"}, {stale, "total()"}};
   CHECK(causes.why<total>() == expected);

@@ -31,7 +31,8 @@ struct Cause {
 };
 
 /// While it lasts, it notes why each query of an engine runs. It keeps a line of text for each, and
-/// forgets those that the engine does. The engine must outlive it.
+/// forgets those that the engine does, and a scenario's runs when that ends. The engine must
+/// outlive it.
 class Causes : private detail::Watcher {
  public:
   explicit Causes(Engine& engine) : engine_{engine}, attachment_{engine, *this} {}
@@ -73,6 +74,13 @@ class Causes : private detail::Watcher {
   };
   using Links = std::unordered_map<detail::Id, std::shared_ptr<Link>>;
 
+  struct Replaced {
+    std::uint64_t scenario;
+    Links* links;
+    detail::Id id;
+    std::shared_ptr<Link> link;
+  };
+
   static std::shared_ptr<Link> find(const Links& links, detail::Id id) {
     const auto found = links.find(id);
     return found == links.end() ? nullptr : found->second;
@@ -80,23 +88,45 @@ class Causes : private detail::Watcher {
 
   const detail::Cells& cells() const { return attachment_.runtime.cells; }
 
-  void dirtied(detail::Id reader, detail::Id source) override {
-    if (cells().type(source).run == nullptr && !runs_.contains(source)) {
-      runs_[source] =
-          std::make_shared<Link>(Cause{Cause::Kind::written, cells().describe(source)}, nullptr);
+  void note(Links& links, detail::Id id, std::shared_ptr<Link> link) {
+    std::shared_ptr<Link>& entry = links[id];
+    if (const std::uint64_t scenario = attachment_.runtime.journal.innermost(); scenario != 0) {
+      replaced_.push_back({scenario, &links, id, entry});
     }
-    changes_[reader] = find(runs_, source);
+    entry = std::move(link);
+  }
+
+  void note_run(detail::Id id, Cause::Kind kind, std::shared_ptr<Link> before) {
+    note(runs_, id, std::make_shared<Link>(Cause{kind, cells().describe(id)}, std::move(before)));
+  }
+
+  void dirtied(detail::Id reader, detail::Id source) override {
+    if (cells().type(source).run == nullptr && !find(runs_, source)) {
+      note_run(source, Cause::Kind::written, nullptr);
+    }
+    note(changes_, reader, find(runs_, source));
   }
 
   void started(detail::Id query, detail::Id asker) override {
     const detail::Cell& cell = cells()[query];
-    const bool is_stale =
-        cell.state == detail::State::dirty && (changes_.contains(query) || cell.has_value);
-    const Cause::Kind kind = is_stale                             ? Cause::Kind::stale
-                             : cell.state == detail::State::dirty ? Cause::Kind::asked
-                                                                  : Cause::Kind::repeated;
-    std::shared_ptr<Link> before = is_stale ? find(changes_, query) : find(runs_, asker);
-    runs_[query] = std::make_shared<Link>(Cause{kind, cells().describe(query)}, std::move(before));
+    if (cell.state != detail::State::dirty) {
+      note_run(query, Cause::Kind::repeated, find(runs_, asker));
+    } else if (cell.has_value || cell.reads != 0) {
+      note_run(query, Cause::Kind::stale, find(changes_, query));
+    } else {
+      note_run(query, Cause::Kind::asked, find(runs_, asker));
+    }
+  }
+
+  void cut_short(detail::Id query, detail::Id source) override {
+    note_run(query, Cause::Kind::stale, find(runs_, source));
+  }
+
+  void closing(std::uint64_t scenario) noexcept override {
+    for (; !replaced_.empty() && replaced_.back().scenario == scenario; replaced_.pop_back()) {
+      Replaced& old = replaced_.back();
+      old.links->find(old.id)->second = std::move(old.link);
+    }
   }
 
   void forgotten(detail::Id cell) noexcept override {
@@ -105,8 +135,9 @@ class Causes : private detail::Watcher {
   }
 
   Engine& engine_;
-  Links runs_;     // the last of each query; for an input, any write
-  Links changes_;  // what last made each query stale
+  Links runs_;                      // the last of each query; for an input, any write
+  Links changes_;                   // what last made each query stale
+  std::vector<Replaced> replaced_;  // to put back as scenarios end
   detail::Attachment attachment_;
 };
 

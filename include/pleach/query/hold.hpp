@@ -22,6 +22,7 @@ class Hold {
 
   ~Hold() {
     if (runtime_ != nullptr) {
+      const detail::Turns::Waiting turn{runtime_->turns};
       runtime_->budget.release(id_);
     }
   }

@@ -240,7 +240,10 @@ class World {
 class Scenario : public World {
  public:
   Scenario(Scenario&& other) noexcept : World{other} { other.serial_ = ended; }
-  ~Scenario() { runtime().close_scenario(serial_); }
+  ~Scenario() {
+    const detail::Turns::Waiting turn{runtime().turns};
+    runtime().close_scenario(serial_);
+  }
 
  private:
   friend World;

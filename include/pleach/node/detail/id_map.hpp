@@ -62,16 +62,14 @@ class IdMap {
       return;
     }
     IdMap smaller;
-    const auto add = [&](std::uint32_t key, Id id) {
-      smaller.make_room(key);
-      smaller.insert(key, id);
-    };
-    for (std::size_t key = 0; key != direct_.size(); ++key) {
+    smaller.sparse_ = sparse_;
+    smaller.size_ = sparse_.size();
+    for (std::uint32_t key = 0; key != direct_.size(); ++key) {
       if (direct_[key] != 0) {
-        add(static_cast<std::uint32_t>(key), direct_[key]);
+        smaller.make_room(key);
+        smaller.insert(key, direct_[key]);
       }
     }
-    sparse_.for_each([&](std::uint32_t tag, Id id) { add(tag * unscramble, id); });
     *this = std::move(smaller);
   }
 

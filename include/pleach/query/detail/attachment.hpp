@@ -13,7 +13,10 @@ class Attachment {
   }
   Attachment(const Attachment&) = delete;
   Attachment& operator=(const Attachment&) = delete;
-  ~Attachment() { std::erase(runtime.watchers, &watcher_); }
+  ~Attachment() {
+    const Turns::Waiting turn{runtime.turns};
+    std::erase(runtime.watchers, &watcher_);
+  }
 
   Runtime& runtime;
 

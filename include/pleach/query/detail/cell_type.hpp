@@ -39,6 +39,12 @@ struct Signature {
             Entry::sized};
   }
 
+  [[gnu::noinline]] static Id add(Runtime& runtime, Table& table, const Factory& factory,
+                                  const auto&... keys) {
+    return runtime.journal.add_cell(
+        [&] { return Entry::add(runtime.cells, table, factory, keys...); });
+  }
+
   // A cell that is in no table, for an error to describe.
   static Entry blank(const auto&... keys) {
     return Entry{State::clean, detail::convert<std::remove_cvref_t<Keys>>(keys)...};
@@ -55,11 +61,7 @@ struct Signature {
         return id;
       }
       Entry::require_native(type, factory, keys...);
-      const auto add = [&] { return Entry::add(runtime.cells, table, factory, keys...); };
-      if (Absent == IfAbsent::skip) {
-        return 0;
-      }
-      return runtime.journal.is_open() ? runtime.journal.add_cell(add) : add().id;
+      return Absent == IfAbsent::add ? add(runtime, table, factory, keys...) : 0;
     } else {
       return sizeof(Reject<typename Entry::KeyTuple>);
     }

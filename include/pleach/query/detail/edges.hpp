@@ -89,6 +89,29 @@ class Edges {
     }
   }
 
+  // Moves the edges to fewer pages, if most are free. No copy of a list may be outstanding.
+  void shrink() {
+    const std::size_t used = pages_.size() * page_edges - available_;
+    if (available_ < 4 * (used + page_edges)) {
+      return;
+    }
+    Edges fewer{cells_};
+    fewer.reserve(used);
+    cells_.for_each([](Id, Cell& cell) { cell.readers = 0; });
+    cells_.for_each([&](Id reader, Cell& cell) {
+      Id* link = &cell.reads;
+      for (Id edge = cell.reads; edge != 0; edge = (*this)[edge].next_read) {
+        *link = fewer.allocate(reader, (*this)[edge].source);
+        fewer.tell_source(*link);
+        link = &fewer[*link].next_read;
+      }
+    });
+    pages_ = std::move(fewer.pages_);
+    last_ = fewer.last_;
+    free_ = 0;
+    available_ = fewer.available_;
+  }
+
  private:
   static constexpr Id page_edges = 512;
   using Page = std::array<Edge, page_edges>;

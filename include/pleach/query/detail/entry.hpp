@@ -116,8 +116,7 @@ struct Entry : Header {
   }
 
   // Adds a cell without a value. If it throws, it has changed nothing.
-  [[gnu::noinline]] static Filing add(Cells& cells, Table& table, const Factory& factory,
-                                      const Keys&... given) {
+  static Filing add(Cells& cells, Table& table, const Factory& factory, const Keys&... given) {
     const auto number = detail::number_of(factory, given...);
     const std::uint32_t filed = number ? *number : tag(given...);
     number ? table.numbered.make_room(filed) : table.hashed.make_room();

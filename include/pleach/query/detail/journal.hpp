@@ -38,6 +38,13 @@ class Journal {
     return serials_;
   }
 
+  void shrink() {
+    states_.shrink_to_fit();
+    values_.shrink_to_fit();
+    runs_.shrink_to_fit();
+    added_.shrink_to_fit();
+  }
+
   // A scenario must be open for these, and they change nothing if they throw.
 
   void save_state(Id id) {
@@ -74,10 +81,17 @@ class Journal {
     }
   }
 
+  // This one needs no open scenario.
   template <class Add>
   Id add_cell(Add&& add) {
-    make_room(added_);
-    return added_.emplace_back(add()).id;
+    if (is_open()) [[unlikely]] {
+      make_room(added_);
+    }
+    const auto [id, key, is_numbered] = add();
+    if (is_open()) [[unlikely]] {
+      added_.push_back({id, key, is_numbered});
+    }
+    return id;
   }
 
   bool has_saved_value(Id id) const {

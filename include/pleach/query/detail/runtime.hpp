@@ -111,6 +111,9 @@ class Runtime {
   void close_scenario(Journal::Serial serial) noexcept {
     while (journal.is_open(serial)) {
       clear_queue();
+      for (Watcher* const watcher : watchers) {
+        watcher->closing(journal.innermost());
+      }
       journal.close([&](Id id) { lost_value(id); },
                     [&](const Filing& added) {
                       if (!budget.is_held(added.id)) {
@@ -119,6 +122,16 @@ class Runtime {
                       }
                     });
     }
+  }
+
+  // Gives back the memory of the largest get so far. The engine is idle, with no scenario open.
+  void shrink() {
+    journal.shrink();
+    changed_.shrink_to_fit();
+    frames_.shrink_to_fit();
+    reads_.shrink_to_fit();
+    cells.shrink();
+    edges.shrink();
   }
 
   // Destroys a cell that has no edges, and is in no index.
@@ -185,6 +198,7 @@ class Runtime {
   // A get by the running query. It returns with the cell holding its value, or throws.
   void read(Id id, Cell& cell) {
     note_read(id);
+    cell.needed = true;  // Its edge may not last, in a scenario or a get that is stopped.
     if (cell.state == State::clean && cell.has_value) {
       ++counters.hits;
     } else {
@@ -374,6 +388,10 @@ class Runtime {
     fatal_if_thrown([&] {
       if (journal.is_open()) {
         journal.save_run(id);
+      }
+      const Id edge = frames_.back().edge;
+      for (std::size_t i = 0; edge != 0 && i != watchers.size(); ++i) {
+        watchers[i]->cut_short(id, edges[edge].source);
       }
       edges.drop_from(unread);
       diagnostics.set(id, nullptr);
@@ -578,6 +596,12 @@ class Runtime {
   // Leaves the first of each of the running query's reads.
   std::span<const Id> distinct_reads() noexcept {
     const std::size_t first = frames_.back().first_read;
+    const std::span<const Id> reads = std::span{reads_}.subspan(first);
+    const bool is_plain = reads.size() < 2 || (reads.size() == 2 && reads[0] != reads[1]);
+    return is_plain ? reads : drop_repeated_reads(first);
+  }
+
+  std::span<const Id> drop_repeated_reads(std::size_t first) noexcept {
     std::size_t kept = first;
     for (std::size_t i = first; i != reads_.size(); ++i) {
       if (Cell& cell = cells[reads_[i]]; !cell.counted) {

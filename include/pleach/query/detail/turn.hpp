@@ -22,6 +22,26 @@ class Turns {
   bool is_free() const noexcept { return owner() == std::thread::id{}; }
   bool is_stopping() const noexcept { return stopping_.load(std::memory_order_relaxed); }
 
+  // For a destructor, which cannot refuse: it waits for any other thread to leave.
+  class Waiting {
+   public:
+    explicit Waiting(Turns& turns) noexcept : taken_{turns.is_mine() ? nullptr : &turns} {
+      while (taken_ != nullptr && !turns.try_take()) {
+        std::this_thread::yield();
+      }
+    }
+    Waiting(const Waiting&) = delete;
+    Waiting& operator=(const Waiting&) = delete;
+    ~Waiting() {
+      if (taken_ != nullptr) {
+        taken_->give_back();
+      }
+    }
+
+   private:
+    Turns* taken_;
+  };
+
   // While it lasts, a stop that is requested of the token shows in `is_stopping`.
   class Stoppable {
    public:

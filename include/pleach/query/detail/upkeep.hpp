@@ -5,6 +5,16 @@
 
 namespace pleach::detail {
 
+template <class Action>
+struct Finally {
+  explicit Finally(Action given) : action{std::move(given)} {}
+  Finally(const Finally&) = delete;
+  Finally& operator=(const Finally&) = delete;
+  ~Finally() { action(); }
+
+  Action action;
+};
+
 // Marks as needed all that a needed cell has read. If it throws, more is kept, which is harmless.
 inline void spread_need(Runtime& runtime) {
   std::vector<Id> pending;
@@ -43,45 +53,29 @@ inline void collect(Runtime& runtime) {
       runtime.remove(id);
     }
   });
-  cells.shrink();
+  runtime.shrink();
 }
 
-// While it lasts, no watcher hears of a run, and none counts as a need for the next collection.
-class Unnoticed {
- public:
-  explicit Unnoticed(Runtime& runtime) : runtime_{runtime} {
-    runtime.cells.for_each([&](Id id, const Cell& cell) {
-      if (!cell.needed) {
-        unneeded_.push_back(id);
-      }
-    });
-    watchers_.swap(runtime.watchers);
-  }
-  Unnoticed(const Unnoticed&) = delete;
-  Unnoticed& operator=(const Unnoticed&) = delete;
-
-  ~Unnoticed() {
-    watchers_.swap(runtime_.watchers);
-    for (const Id id : unneeded_) {
-      runtime_.cells[id].needed = false;
+// Whether a settled query's last run threw, and not because one that it read did.
+inline bool is_first_failure(const Runtime& runtime, Id id) {
+  const auto has_failed = [&](Id each) {
+    const Cell& cell = runtime.cells[each];
+    return cell.caught && !cell.has_value &&
+           !(runtime.cells.type(each).sized && static_cast<const SizedCell&>(cell).dropped);
+  };
+  for (Id edge = runtime.cells[id].reads; edge != 0; edge = runtime.edges[edge].next_read) {
+    if (has_failed(runtime.edges[edge].source)) {
+      return false;
     }
   }
-
- private:
-  Runtime& runtime_;
-  std::vector<Id> unneeded_;
-  std::vector<Watcher*> watchers_;
-};
+  return has_failed(id);
+}
 
 // Runs a settled query again in a scenario of its own, so that nothing comes of it.
 inline bool gives_another_result(Runtime& runtime, Id id) {
   Cell& cell = runtime.cells[id];
-  struct Undo {
-    Runtime& runtime;
-    Journal::Serial scenario;
-
-    ~Undo() { runtime.close_scenario(scenario); }
-  } const undo{runtime, runtime.open_scenario()};
+  const bool had_value = cell.has_value;
+  const Finally undo{[&, scenario = runtime.open_scenario()] { runtime.close_scenario(scenario); }};
   std::optional<OutermostLoan> loan;
   if (runtime.cells.type(id).sized) {
     loan.emplace(runtime.budget, id);
@@ -95,23 +89,36 @@ inline bool gives_another_result(Runtime& runtime, Id id) {
       throw;  // The error was fatal, and not the query's own.
     }
   }
-  return runtime.journal.has_saved_value(id);
+  return had_value ? runtime.journal.has_saved_value(id) : cell.has_value;
 }
 
+// Its runs keep nothing from being collected, and the watchers do not hear of them.
 inline std::vector<std::string> audit(Runtime& runtime) {
+  Cells& cells = runtime.cells;
   runtime.mark_readers();
   std::vector<Id> queries;
-  runtime.cells.for_each([&](Id id, const Cell& cell) {
-    if (runtime.cells.type(id).run != nullptr && cell.state == State::clean) {
+  std::vector<Id> unneeded;
+  cells.for_each([&](Id id, const Cell& cell) {
+    if (cells.type(id).run != nullptr && cell.state == State::clean) {
       queries.push_back(id);
     }
+    if (!cell.needed) {
+      unneeded.push_back(id);
+    }
   });
-  const Unnoticed unnoticed{runtime};
+  std::vector<Watcher*> watchers = std::exchange(runtime.watchers, {});
+  const Finally restore{[&] {
+    runtime.watchers = std::move(watchers);
+    for (const Id id : unneeded) {
+      cells[id].needed = false;
+    }
+  }};
   std::vector<std::string> culprits;
   for (const Id id : queries) {
-    if (runtime.cells.type(id).is_comparable(runtime.cells[id]) &&
-        gives_another_result(runtime, id)) {
-      culprits.push_back(runtime.cells.describe(id));
+    const bool has_result =
+        cells.type(id).is_comparable(cells[id]) || is_first_failure(runtime, id);
+    if (has_result && gives_another_result(runtime, id)) {
+      culprits.push_back(cells.describe(id));
     }
   }
   std::sort(culprits.begin(), culprits.end());

@@ -23,6 +23,12 @@ class Watcher {
   // `reader` must run again, because `source` has changed.
   virtual void dirtied(Id /*reader*/, Id /*source*/) {}
 
+  // A query fails without running, because re-checking its read of `source` has met a cycle.
+  virtual void cut_short(Id /*query*/, Id /*source*/) {}
+
+  // The innermost scenario is about to be undone.
+  virtual void closing(std::uint64_t /*serial*/) noexcept {}
+
   // The cell is gone, and its id may be reused.
   virtual void forgotten(Id /*cell*/) noexcept {}
 };
