@@ -60,7 +60,7 @@ struct Sample {
 
 struct Link {
   int number;
-  std::optional<Ref<Link>> next;
+  std::optional<Ref<Link>> next = {};
 };
 PLEACH_FIELDS(Link, number, next);
 struct Head : Input<Ref<Link>()> {};
