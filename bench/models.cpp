@@ -17,6 +17,7 @@ using onnx::ModelProto;
 using pleach::onnx::read_document;
 
 const std::string light_resnet = "../shared/models/light_resnet50/model.onnx";
+const std::string light_densenet = "../shared/models/light_densenet121/";
 
 const pleach::test::Scratch& scratch() {
   static const pleach::test::Scratch folder;
@@ -147,7 +148,33 @@ void add_job(const std::string& name, Job job, Job least) {
                 name + "/resnet/least", {.at_most = 3});
 }
 
+// Its weights are made by fills, so a run holds only those in use, beside its activations.
+void run_densenet(bench::Trial& trial) {
+  std::size_t weights = 0;
+  const ModelProto filled = with_weights(parsed_and_digested(light_densenet + "model.onnx"));
+  for (const auto& each : filled.graph().initializer()) weights += each.raw_data().size();
+
+  const bench::PeakMemory peak;
+  pleach::Factory nodes;
+  const auto model = pleach::onnx::read_model(nodes, light_densenet + "model.onnx");
+  const pleach::onnx::Feeds feeds{
+      {model.function->inputs.front()->name,
+       pleach::onnx::read_tensor(light_densenet + "test_data_set_0/input_0.pb").value}};
+  std::size_t computed = 0;
+  trial.time(1, [&] {
+    computed = pleach::onnx::Runner{nodes, {.budget = 0}}.run(model, feeds).computed;
+  });
+  trial.weigh(peak.bytes(), weights);
+  bench::require(computed == pleach::onnx::Runner{nodes}.run(model, feeds).computed,
+                 "no node runs twice");
+}
+
 const bench::Suite suite{[] {
+  if (std::filesystem::exists(light_densenet)) {
+    bench::add("onnx/densenet", run_densenet);
+    bench::report("DenseNet-121 at a budget of 0: peak memory, times its weights", "bytes",
+                  "onnx/densenet", "", {.at_most = 1.5});
+  }
   add_job("onnx/hash", hash_first, [](const Files& files) { parsed_and_digested(files.first); });
   add_job("onnx/diff", diff_both, [](const Files& files) {
     const std::array both{parsed_and_digested(files.first), parsed_and_digested(files.second)};
