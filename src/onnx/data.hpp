@@ -36,6 +36,12 @@ const tensor::Tensor* plain_tensor(const Data& data);
 /// The same for an initializer, and null for any other value.
 const tensor::Tensor* constant_in(const Value& value);
 
+/// Whether an integer attribute is there, and is not 0.
+inline bool is_set(const Node& node, std::string_view attribute) {
+  const auto* flag = node.find<std::int64_t>(attribute);
+  return flag != nullptr && *flag != 0;
+}
+
 /// A list that is an attribute in some opsets and an input in others, if it is there and constant.
 std::optional<tensor::Integers> list_in(const Node& node, std::string_view attribute,
                                         std::size_t input);

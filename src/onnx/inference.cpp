@@ -61,10 +61,9 @@ bool is_disputed(const Node& node) {
                   [](std::int64_t end) { return end >= std::numeric_limits<std::int32_t>::max(); });
   }
   const auto* padding = node.find<std::string>("auto_pad");
-  const auto* rounding = node.find<std::int64_t>("ceil_mode");
   return (node.is("MaxPool") || node.is("AveragePool")) && padding != nullptr &&
          *padding != "NOTSET" &&
-         ((rounding != nullptr && *rounding != 0) ||
+         (is_set(node, "ceil_mode") ||
           any_of(list("dilations", 1), [](std::int64_t step) { return step != 1; }));
 }
 

@@ -8,17 +8,13 @@
 namespace pleach::onnx {
 
 inline bool is_training(const Node& node, std::int64_t opset) {
-  const auto is_set = [&](std::string_view name) {
-    const auto* flag = node.find<std::int64_t>(name);
-    return flag != nullptr && *flag != 0;
-  };
   if (node.is("BatchNormalization")) {
-    return is_set("training_mode") || node.output_count - node.omitted_outputs.size() > 1 ||
-           (opset < 7 && !is_set("is_test"));
+    return is_set(node, "training_mode") || node.output_count - node.omitted_outputs.size() > 1 ||
+           (opset < 7 && !is_set(node, "is_test"));
   }
   if (!node.is("Dropout")) return false;
-  if (opset < 7) return !is_set("is_test");
-  if (node.inputs.size() < 3 || is<Omitted>(node.inputs[2])) return false;
+  if (opset < 7) return !is_set(node, "is_test");
+  if (!has_input(node, 2)) return false;
   const auto mode = as<Initializer>(node.inputs[2]);
   return !mode || mode->data.elements != tensor::Tensor::of<bool>({}, {false});
 }

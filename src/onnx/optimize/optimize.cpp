@@ -74,16 +74,12 @@ Ref<Graph> with_named_outputs(Context& context, const Ref<Graph>& graph) {
     if (!copy) {
       const Origin origin{.outputs = {output.name},
                           .position = std::numeric_limits<std::uint32_t>::max()};
-      copy = result_of(make(context.nodes, Node{context.nodes.fresh(),
-                                                graph->depth,
-                                                "",
-                                                "Identity",
-                                                "",
-                                                {output.value},
-                                                {},
-                                                1,
-                                                {},
-                                                origin}));
+      const Node identity{.identity = context.nodes.fresh(),
+                          .depth = graph->depth,
+                          .type = "Identity",
+                          .inputs = {output.value},
+                          .origin = origin};
+      copy = result_of(make(context.nodes, identity));
       if (std::size_t& removed = context.changes[identities_removed]; removed > 0) --removed;
     }
     output.value = copy;

@@ -99,11 +99,6 @@ class Simplifier {
     return context_.noting("Transposes joined", make(context_.nodes, std::move(joined)));
   }
 
-  static bool allows_zero(const Node& reshape) {
-    const auto* flag = reshape.find<std::int64_t>("allowzero");
-    return flag != nullptr && *flag != 0;
-  }
-
   // A computed size can be 0 where it is that of the same axis, and -1 where all others are fixed.
   Ref<Node> with_fixed_shape(const Ref<Node>& node) {
     if (!is<Result>(node->inputs[1])) return node;
@@ -116,7 +111,7 @@ class Simplifier {
     for (const Dimension& element : *elements) {
       const auto* fixed = std::get_if<std::int64_t>(&element);
       const bool copies = std::holds_alternative<tensor::Symbolic>(element) &&
-                          !allows_zero(*node) && sizes.size() < axes.size() &&
+                          !is_set(*node, "allowzero") && sizes.size() < axes.size() &&
                           axes[sizes.size()] == element;
       is_open |= fixed == nullptr && !copies;
       sizes.push_back(fixed != nullptr ? *fixed : copies ? 0 : -1);
@@ -130,11 +125,10 @@ class Simplifier {
   }
 
   Ref<Node> joined_reshapes(const Ref<Node>& outer) {
-    const Tensor* shape = constant_in(outer->inputs[1]);
-    if (shape == nullptr || shape->element_type() != tensor::ElementType::int64) return outer;
-    const std::span<const std::int64_t> sizes = shape->elements<std::int64_t>();
-    if (!allows_zero(*outer) && std::find(sizes.begin(), sizes.end(), 0) != sizes.end())
-      return outer;
+    const std::optional<Integers> sizes = list_in(*outer, "shape", 1);
+    if (!sizes) return outer;
+    const bool copies = std::find(sizes->begin(), sizes->end(), 0) != sizes->end();
+    if (copies && !is_set(*outer, "allowzero")) return outer;
     for (const char* view : {"Reshape", "Flatten", "Squeeze", "Unsqueeze"}) {
       const Ref<Node> inner = context_.producer(outer->inputs[0], view);
       if (!inner || !has_input(*inner, 0)) continue;
