@@ -1,6 +1,7 @@
 #include "harness.hpp"
 
 #include <malloc.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include <cstdio>
 #include <cstdlib>
@@ -19,6 +20,11 @@ struct Row {
 std::vector<Row>& rows() {
   static std::vector<Row> all;
   return all;
+}
+
+std::map<std::string, std::string>& skipped() {
+  static std::map<std::string, std::string> reasons;
+  return reasons;
 }
 
 class Reporter : public benchmark::ConsoleReporter {
@@ -40,6 +46,12 @@ class Reporter : public benchmark::ConsoleReporter {
       if (medians_.contains(row.numerator) &&
           (row.denominator.empty() || medians_.contains(row.denominator))) {
         print(row);
+      }
+      for (const std::string& name : {row.numerator, row.denominator}) {
+        if (skipped().contains(name)) {
+          std::printf("%-76s %10s  %s\n", row.label.c_str(), "skipped", skipped()[name].c_str());
+          break;
+        }
       }
     }
   }
@@ -94,6 +106,23 @@ void require(bool holds, const char* what) {
     std::abort();
   }
 }
+
+std::string output_of(const std::vector<std::string>& command) {
+  std::string line;
+  for (const std::string& word : command) {
+    line += "'" + boost::replace_all_copy(word, "'", R"('\'')") + "' ";
+  }
+  std::FILE* pipe = popen(line.c_str(), "r");
+  require(pipe != nullptr, "a shell starts");
+  std::string output;
+  for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) {
+    output += static_cast<char>(c);
+  }
+  require(pclose(pipe) == 0, ("this succeeds: " + line).c_str());
+  return output;
+}
+
+void skip(const std::string& name, const std::string& why) { skipped()[name] = why; }
 
 void add(const std::string& name, std::function<void(Trial&)> body) {
   const auto run = [body = std::move(body)](benchmark::State& state) {

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace bench {
 
@@ -26,6 +27,9 @@ class PeakMemory {
 /// Ends the program if a result is wrong, so that no figure is reported for it.
 void require(bool holds, const char* what);
 
+/// Runs a program, found on the `PATH`, and returns what it printed. It must succeed.
+std::string output_of(const std::vector<std::string>& command);
+
 /// One run of a case.
 class Trial {
  public:
@@ -37,7 +41,11 @@ class Trial {
     const auto start = std::chrono::steady_clock::now();
     work();
     benchmark::ClobberMemory();
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    took(items, std::chrono::steady_clock::now() - start);
+  }
+
+  /// Reports the time of work that another process timed.
+  void took(std::size_t items, std::chrono::duration<double> taken) {
     state_.SetIterationTime(taken.count());
     state_.counters["ns"] = taken.count() * 1e9 / static_cast<double>(items);
   }
@@ -53,6 +61,9 @@ class Trial {
 
 /// Adds a case. It runs five times, each from a trimmed heap, and its medians count.
 void add(const std::string& name, std::function<void(Trial&)> body);
+
+/// Stands in for `add` when a case cannot run here. The rows that need it say `why`.
+void skip(const std::string& name, const std::string& why);
 
 /// Where a figure should lie. The default is for one that is only reported.
 struct Target {
