@@ -1,13 +1,11 @@
-// Interning a million binary nodes, first new and then again, beside three other ways to do it.
+// Interning a million nodes, first new and then again, beside other ways to do it.
 #include <pleach/node.hpp>
 
 #include "harness.hpp"
+#include "peers/interners.hpp"
 
-#include <mlir/Support/StorageUniquer.h>
-#include <boost/flyweight.hpp>
-
-#include <deque>
 #include <random>
+#include <thread>
 
 namespace interning {
 
@@ -25,175 +23,178 @@ struct Pleach {
   using Handle = Expr;
   pleach::Factory nodes;
 
+  static std::uintptr_t label(const Handle& h) { return hash_value(h); }
   Handle leaf(std::size_t index) { return nodes.make<Leaf>(index); }
   Handle pair(const Handle& a, const Handle& b) { return nodes.make<Pair>(a, b); }
 };
 
-// The peers have one node type, and a leaf is a pair of numbers that no address equals.
-using Words = std::pair<std::uintptr_t, std::uintptr_t>;
+constexpr std::uint32_t million = 1'000'000;
 
-struct MlirStorage : mlir::StorageUniquer::BaseStorage {
-  using KeyTy = Words;
-  KeyTy key;
+// A graph starts with some leaves, untimed. Then `make` gives its node `i`, from those made so far.
+template <std::uint32_t Window>
+struct Pairs {
+  static constexpr std::uint32_t leaves = 64;
+  // As positions among the `Window` nodes before each pair. No two are alike.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> children;
 
-  explicit MlirStorage(KeyTy given) : key{std::move(given)} {}
-  bool operator==(const KeyTy& other) const { return key == other; }
-  static llvm::hash_code hashKey(const KeyTy& k) { return llvm::hash_combine(k.first, k.second); }
-  static MlirStorage* construct(mlir::StorageUniquer::StorageAllocator& arena, const KeyTy& k) {
-    return new (arena.allocate<MlirStorage>()) MlirStorage{k};
+  Pairs() {
+    std::mt19937 random{1};
+    std::unordered_set<std::uint64_t> taken;
+    while (children.size() != million) {
+      const auto made = static_cast<std::uint32_t>(leaves + children.size());
+      std::uniform_int_distribution<std::uint32_t> pick{made - std::min(Window, made), made - 1};
+      const std::pair chosen{pick(random), pick(random)};
+      if (taken.insert(std::uint64_t{chosen.first} << 32U | chosen.second).second) {
+        children.push_back(chosen);
+      }
+    }
+  }
+
+  auto make(auto& interner, const auto& made, std::uint32_t i) const {
+    return interner.pair(made[children[i].first], made[children[i].second]);
   }
 };
 
-template <bool ThreadSafe>
-struct Mlir {
-  using Handle = std::uintptr_t;
-  mlir::StorageUniquer uniquer;
-
-  Mlir() {
-    uniquer.disableMultithreading(!ThreadSafe);
-    uniquer.registerParametricStorageType<MlirStorage>();
-  }
-  Handle leaf(std::size_t index) { return pair(0, index); }
-  Handle pair(Handle a, Handle b) {
-    return reinterpret_cast<Handle>(uniquer.get<MlirStorage>({}, Words{a, b}));
+// The shared child is the youngest, so that Pleach tries its chain first.
+struct Parents {
+  static constexpr std::uint32_t leaves = million + 1;
+  static auto make(auto& interner, const auto& made, std::uint32_t i) {
+    return interner.pair(made[million], made[i]);
   }
 };
 
-struct Flyweight {
-  using Handle = boost::flyweight<Words>;
-
-  static std::uintptr_t address(const Handle& h) {
-    return reinterpret_cast<std::uintptr_t>(&h.get());
-  }
-  static Handle leaf(std::size_t index) { return Handle{Words{0, index}}; }
-  static Handle pair(const Handle& a, const Handle& b) {
-    return Handle{Words{address(a), address(b)}};
-  }
+struct Leaves {
+  static constexpr std::uint32_t leaves = 0;
+  static auto make(auto& interner, const auto&, std::uint32_t i) { return interner.leaf(i); }
 };
 
-// What one would write by hand: linear probing over stored hashes, with no locks or counts.
-class FlatSet {
+template <class Shape>
+const Shape& shape() {
+  static const Shape once;
+  return once;
+}
+
+template <class Interner, class Shape>
+class Graph {
  public:
-  using Handle = std::uintptr_t;
+  void start(Interner& interner, std::size_t first_leaf = 0) {
+    for (std::uint32_t i = 0; i != Shape::leaves; ++i) {
+      made_[i] = interner.leaf(first_leaf + i);
+    }
+  }
 
-  Handle leaf(std::size_t index) { return pair(0, index); }
-  Handle pair(Handle a, Handle b) {
-    const Words key{a, b};
-    const std::size_t hash = pleach::Hash{}(key);
-    Slot& slot = probe(hash, [&](const Slot& s) { return s.hash == hash && *s.node == key; });
-    if (slot.node != nullptr) {
-      return reinterpret_cast<Handle>(slot.node);
+  void build(Interner& interner) {
+    for (std::uint32_t i = 0; i != million; ++i) {
+      made_[Shape::leaves + i] = shape_.make(interner, made_, i);
     }
-    slot = {hash, &arena_.emplace_back(key)};
-    if (4 * arena_.size() > 3 * slots_.size()) {
-      grow();
+  }
+
+  std::uint32_t count_found(Interner& interner) const {
+    std::uint32_t found = 0;
+    for (std::uint32_t i = 0; i != million; ++i) {
+      found += shape_.make(interner, made_, i) == made_[Shape::leaves + i];
     }
-    return reinterpret_cast<Handle>(&arena_.back());
+    return found;
+  }
+
+  bool is_distinct() const {
+    std::vector<std::uintptr_t> labels(made_.size());
+    std::transform(made_.begin(), made_.end(), labels.begin(), Interner::label);
+    std::sort(labels.begin(), labels.end());
+    return std::adjacent_find(labels.begin(), labels.end()) == labels.end();
   }
 
  private:
-  struct Slot {
-    std::size_t hash = 0;
-    const Words* node = nullptr;
-  };
+  using Handles = std::vector<typename Interner::Handle>;
 
-  template <class Matches>
-  Slot& probe(std::size_t at, Matches matches) {
-    for (;; ++at) {
-      if (Slot& slot = slots_[at & (slots_.size() - 1)]; slot.node == nullptr || matches(slot)) {
-        return slot;
-      }
-    }
-  }
-
-  void grow() {
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-      if (slot.node != nullptr) {
-        probe(slot.hash, [](const Slot&) { return false; }) = slot;
-      }
-    }
-  }
-
-  std::deque<Words> arena_;
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  const Shape& shape_ = shape<Shape>();
+  Handles made_ = Handles(Shape::leaves + million);
 };
 
-constexpr std::uint32_t leaves = 64;
-constexpr std::uint32_t pairs = 1'000'000;
-
-// The children of each pair, as positions among the `window` nodes before it. No two are alike.
-using Plan = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
-
-Plan make_plan(std::uint32_t window) {
-  std::mt19937 random{1};
-  std::unordered_set<std::uint64_t> taken;
-  Plan plan;
-  while (plan.size() != pairs) {
-    const auto made = static_cast<std::uint32_t>(leaves + plan.size());
-    std::uniform_int_distribution<std::uint32_t> pick{made - std::min(window, made), made - 1};
-    const std::pair children{pick(random), pick(random)};
-    if (taken.insert(std::uint64_t{children.first} << 32U | children.second).second) {
-      plan.push_back(children);
-    }
-  }
-  return plan;
-}
-
-template <class Interner, std::uint32_t Window>
+template <class Interner, class Shape>
 void run(bench::Trial& trial, bool hits) {
-  static const Plan plan = make_plan(Window);
-  std::vector<typename Interner::Handle> made(leaves + pairs);
-  const std::size_t before = bench::heap_bytes();
   Interner interner;
-  for (std::uint32_t i = 0; i != leaves; ++i) {
-    made[i] = interner.leaf(i);
-  }
-  const auto build = [&] {
-    for (std::uint32_t i = 0; i != pairs; ++i) {
-      made[leaves + i] = interner.pair(made[plan[i].first], made[plan[i].second]);
-    }
-  };
+  Graph<Interner, Shape> graph;
+  graph.start(interner);
   if (hits) {
-    build();
+    graph.build(interner);
     std::uint32_t found = 0;
-    trial.time(pairs, [&] {
-      for (std::uint32_t i = 0; i != pairs; ++i) {
-        found += interner.pair(made[plan[i].first], made[plan[i].second]) == made[leaves + i];
-      }
-    });
-    bench::require(found == pairs, "each node is found again");
+    trial.time(million, [&] { found = graph.count_found(interner); });
+    bench::require(found == million, "each node is found again");
   } else {
-    trial.time(pairs, build);
-    trial.weigh(bench::heap_bytes() - before, pairs);
+    const std::size_t before = bench::heap_bytes();
+    trial.time(million, [&] { graph.build(interner); });
+    trial.weigh(bench::heap_bytes() - before, million);
+    bench::require(graph.is_distinct(), "no two nodes are merged");
   }
-  made.clear();
 }
 
-template <std::uint32_t Window>
-void declare(const std::string& children, bench::Target speed, bench::Target bytes) {
+// Two graphs with different leaves in one factory, each on its own thread or both on one.
+template <bool Together>
+void two_graphs(bench::Trial& trial) {
+  using Shape = Pairs<64>;
+  Pleach interner;
+  std::array<Graph<Pleach, Shape>, 2> graphs;
+  const auto build = [&](std::size_t which) {
+    graphs[which].start(interner, which * Shape::leaves);
+    graphs[which].build(interner);
+  };
+  trial.time(2 * std::size_t{million}, [&] {
+    std::jthread first{build, 0};
+    if (!Together) {
+      first.join();
+    }
+    const std::jthread second{build, 1};
+  });
+  bench::require(interner.nodes.size() == 2 * std::size_t{Shape::leaves + million},
+                 "the graphs share nothing");
+}
+
+struct Targets {
+  bench::Target mlir{}, flat_set{}, bytes{};
+};
+
+template <class Shape>
+void declare(const std::string& name, const Targets& targets) {
   for (const bool hits : {false, true}) {
-    const std::string work = "intern/" + children + (hits ? "/hit" : "/miss");
-    const auto add = [&](const std::string& name, void (*body)(bench::Trial&, bool)) {
-      bench::add(work + "/" + name, [=](bench::Trial& trial) { body(trial, hits); });
+    const std::string work = "intern/" + name + (hits ? "/hit" : "/miss");
+    const auto add = [&](const std::string& who, void (*body)(bench::Trial&, bool)) {
+      bench::add(work + who, [=](bench::Trial& trial) { body(trial, hits); });
     };
-    const auto add_peer = [&](const std::string& name, auto body, bench::Target target) {
-      add(name, body);
-      bench::report(work + ": times as fast as " + name, "ns", work + "/" + name, work + "/pleach",
+    const auto beside = [&](const std::string& peer, bench::Target target = {}) {
+      bench::report(work + ": times as fast as " + peer, "ns", work + "/" + peer, work + "/pleach",
                     target);
     };
-    add("pleach", run<Pleach, Window>);
-    add_peer("mlir", run<Mlir<true>, Window>, speed);
-    add_peer("mlir_one_thread", run<Mlir<false>, Window>, {});
-    add_peer("flyweight", run<Flyweight, Window>, {});
-    add_peer("flat_set", run<FlatSet, Window>, {});
+    add("/pleach", run<Pleach, Shape>);
+    if constexpr (Shape::leaves == 64) {
+#ifdef PLEACH_BENCH_MLIR
+      add("/mlir", run<Mlir<true>, Shape>);
+      add("/mlir_unlocked", run<Mlir<false>, Shape>);
+      beside("mlir_unlocked");
+#else
+      bench::skip(work + "/mlir", "MLIR 14 is not installed");
+#endif
+      beside("mlir", targets.mlir);
+      add("/flyweight", run<Flyweight, Shape>);
+      beside("flyweight");
+    }
+    add("/flat_set", run<FlatSet, Shape>);
+    bench::report(work + ": times the cost of flat_set", "ns", work + "/pleach", work + "/flat_set",
+                  targets.flat_set);
   }
-  bench::report("intern/" + children + ": bytes a node", "bytes",
-                "intern/" + children + "/miss/pleach", "", bytes);
+  bench::report("intern/" + name + ": bytes a node", "bytes", "intern/" + name + "/miss/pleach", "",
+                targets.bytes);
 }
 
 const bench::Suite suite{[] {
-  declare<64>("recent", {.at_least = 3}, {.at_most = 64});
-  declare<pairs>("random", {}, {});
+  declare<Pairs<64>>("recent", {.mlir = {.at_least = 5}, .bytes = {.at_most = 56}});
+  declare<Pairs<million>>("random", {.mlir = {.at_least = 1.5}});
+  declare<Parents>("parents", {.flat_set = {.at_most = 1.5}});
+  declare<Leaves>("leaves", {.flat_set = {.at_most = 1.5}});
+  bench::add("intern/one_thread", two_graphs<false>);
+  bench::add("intern/two_threads", two_graphs<true>);
+  bench::report("intern, two threads: times the throughput of one", "ns", "intern/one_thread",
+                "intern/two_threads", {.at_least = 1.6});
 }};
 
 }  // namespace interning

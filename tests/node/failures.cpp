@@ -80,6 +80,13 @@ struct Item {
 };
 PLEACH_FIELDS(Item, parts, fragile);
 
+struct Between {
+  Expr before;
+  Fragile fragile;
+  Expr after;
+};
+PLEACH_FIELDS(Between, before, fragile, after);
+
 // Makes 22 nodes into `made`, which has the room: leaves, more parents of one child than are filed
 // on it, nodes that exist already, and rebuilt ones.
 void build(Factory& nodes, Nodes& made) {
@@ -200,4 +207,33 @@ TEST_CASE("memory is flat over rounds of making and collecting") {
     const int growth = round(2000 * i) - settled;
     REQUIRE(growth <= 0);
   }
+}
+
+TEST_CASE("a child is counted once for each node that holds it, whichever step of make fails") {
+  const Step step = GENERATE(Step::copy, Step::move, Step::compare, Step::hash, Step::allocate);
+  int failures = 0;
+  for (int after = 0; after != 30; ++after) {
+    CAPTURE(step, after);
+    Factory nodes;
+    Expr old = nodes.make<Num>(1);
+    Ref<Num> young = nodes.make<Num>(2);
+    Nodes made;
+    made.reserve(100);
+    // Both children's chains overflow, and the second round finds every node again.
+    failures += !survives({step, after}, [&] {
+      for (int i = 0; i != 24; ++i) {
+        const Fragile label{i % 12};
+        made.push_back(i % 2 == 0 ? nodes.make<Between>(old, label, young)
+                                  : nodes.make<Between>(Expr{young}, label, old));
+      }
+    });
+    const std::size_t parents = std::min<std::size_t>(made.size(), 12);
+    old = young = nullptr;
+    nodes.collect();
+    REQUIRE(nodes.size() == (parents == 0 ? 0 : parents + 2));
+    made.clear();
+    nodes.collect();
+    REQUIRE(nodes.size() == 0);
+  }
+  CHECK(failures > 0);
 }

@@ -76,18 +76,25 @@ TEST_CASE("threads that make and drop the same nodes get the same handles") {
 TEST_CASE("threads that all miss at once still make each node once") {
   const std::size_t labels = GENERATE(1U, 2U, 4U);
   Factory nodes;
-  const Expr child = nodes.make<Num>(1);
+  Expr child = nodes.make<Num>(1);
   const auto witness = std::make_shared<int>();
   std::barrier meeting{threads};
   std::array<pleach::Ref<Raced>, threads> made;
   together([&](std::size_t thread) {
-    made[thread] = nodes.make(Raced{child, thread % labels, {meeting, witness}});
+    const Rendezvous rendezvous{meeting, witness};
+    made[thread] = nodes.make<Raced>(child, thread % labels, rendezvous);
   });
   for (std::size_t thread = 0; thread != threads; ++thread) {
     CHECK(made[thread] == made[thread % labels]);
   }
   CHECK(nodes.size() == 1 + labels);
   CHECK(static_cast<std::size_t>(witness.use_count()) == 1 + labels);
+  made = {};
+  nodes.collect();
+  CHECK(nodes.size() == 1);
+  child = nullptr;
+  nodes.collect();
+  CHECK(nodes.size() == 0);
 }
 
 TEST_CASE("threads that come and go share one factory") {

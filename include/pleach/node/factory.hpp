@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/node/detail/loan.hpp>
 #include <pleach/node/detail/node_type.hpp>
 #include <pleach/node/detail/roles.hpp>
 #include <pleach/node/identity.hpp>
@@ -59,6 +60,16 @@ requires(!std::is_aggregate_v<T> && std::is_constructible_v<T, Arguments...>) T
   return T(std::forward<Arguments>(arguments)...);
 }
 
+template <class T, class... Arguments>
+constexpr bool lends() {
+  if constexpr (std::is_aggregate_v<T> && is_node_type<T>()) {
+    return detail::can_lend<Arguments...>(find_parts<T>()) &&
+           Fitting<T, decltype(detail::lend(std::declval<Loan*&>(), std::declval<Arguments>()))...>;
+  } else {
+    return false;
+  }
+}
+
 // Arguments that are members of a `T`, rather than a whole one.
 template <class T, class... Arguments>
 concept Piecewise = !std::is_same_v<List<T>, List<std::remove_cvref_t<Arguments>...>>;
@@ -90,11 +101,17 @@ class Factory {
                   "pleach: the arguments of make<T> do not fit T's members, in the order "
                   "declared; if a child has the wrong type, add its type to the field's Ref, "
                   "or narrow it with pleach::cast");
-    if constexpr (fit) {
-      T value = detail::construct<T>(std::forward<Arguments>(arguments)...);
+    if constexpr (!fit) {
+      return {};
+    } else if constexpr (detail::lends<T, Arguments...>()) {
+      std::array<detail::Loan, sizeof...(Arguments)> loans;
+      detail::Loan* next = loans.data();
+      T value = detail::construct<T>(detail::lend(next, std::forward<Arguments>(arguments))...);
+      const detail::Lending lending{loans.data(), next};
       return intern<T>(value);
     } else {
-      return {};
+      T value = detail::construct<T>(std::forward<Arguments>(arguments)...);
+      return intern<T>(value);
     }
   }
 

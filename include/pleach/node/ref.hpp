@@ -45,6 +45,16 @@ inline constexpr bool widens<Ref<From...>, Ref<To...>> = sizeof...(To) == 0 ||
                                                          (sizeof...(From) != 0 &&
                                                           (is_among<From, To...> && ...));
 
+// An argument of `make` that becomes a member without being counted: see loan.hpp.
+struct Loan {
+  Node* node;
+  Node** borrower;
+};
+template <class R>
+struct Lent {
+  Loan* loan;
+};
+
 // The library's way between handles and the nodes behind them.
 struct Access {
   template <class... Ts>
@@ -106,6 +116,10 @@ class Ref {
   template <class... Us>
   requires detail::widens<Ref<Us...>, Ref> Ref(Ref<Us...> other)
   noexcept : node_{detail::Access::leak(other)} {}
+
+  template <class R>
+  requires detail::widens<R, Ref> Ref(detail::Lent<R> lent)
+  noexcept { lent.loan->borrower = &node_; }
 
   Ref& operator=(Ref other) noexcept {
     std::swap(node_, other.node_);

@@ -269,7 +269,7 @@ class Arena {
       }
     }
     std::string name = qualified_name(id.info());
-    const std::uint64_t name_hash = mix(hash_seed, std::hash<std::string>{}(name)) & ~trait::all;
+    const std::uint64_t name_hash = id.hash() & ~trait::all;
     return *kinds_.emplace_back(std::make_unique<Kind>(Kind{
         id, &type, store_, round_up(sizeof(Node), type.alignment), name_hash, std::move(name)}));
   }

@@ -91,7 +91,7 @@ class IdMap {
       }
     });
     if (staying != sparse_.size()) {
-      sparse_.retain_if(
+      sparse_ = sparse_.select(
           [&](std::uint32_t tag, Id) { return std::uint32_t{tag * unscramble} >= size; }, staying);
     }
     direct_ = std::move(direct);

@@ -1,5 +1,5 @@
 // A hash table of 32-bit ids, eight bytes an entry. It holds no keys: each id is filed under a
-// 32-bit tag, and the caller confirms a match.
+// 32-bit tag, and the caller confirms a match. Threads may `find` while one does an `insert`.
 #pragma once
 
 #include <pleach/reflect/detail/config.hpp>
@@ -19,21 +19,28 @@ class IdTable {
 
   template <class Confirm>
   Id find(std::uint32_t tag, Confirm&& confirm) const {
-    if (size_ == 0) {
+    if (entries_.empty()) {
       return 0;
     }
-    for (std::size_t at = home(tag); entries_[at].id != 0; at = after(at)) {
-      if (entries_[at].tag == tag && confirm(entries_[at].id)) {
-        return entries_[at].id;
+    for (std::size_t at = home(tag);; at = after(at)) {
+      const Id id = __atomic_load_n(&entries_[at].id, __ATOMIC_ACQUIRE);
+      if (id == 0 || (entries_[at].tag == tag && confirm(id))) {
+        return id;
       }
     }
-    return 0;
+  }
+
+  bool has_room() const { return size_ < entries_.size() / 4 * 3; }
+
+  // A copy with room.
+  IdTable grown() const {
+    return select([](std::uint32_t, Id) { return true; }, size_ + 1);
   }
 
   // After this, one `insert` cannot fail.
   void make_room() {
-    if (size_ >= entries_.size() / 4 * 3) {
-      retain_if([](std::uint32_t, Id) { return true; }, size_ + 1);
+    if (!has_room()) {
+      *this = grown();
     }
   }
 
@@ -42,7 +49,8 @@ class IdTable {
     while (entries_[at].id != 0) {
       at = after(at);
     }
-    entries_[at] = {tag, id};
+    entries_[at].tag = tag;
+    __atomic_store_n(&entries_[at].id, id, __ATOMIC_RELEASE);
     ++size_;
   }
 
@@ -75,24 +83,25 @@ class IdTable {
   // Gives back memory if the table is mostly empty.
   void shrink() {
     if (entries_.size() > 8 * (size_ + 1)) {
-      retain_if([](std::uint32_t, Id) { return true; }, 2 * size_);
+      *this = select([](std::uint32_t, Id) { return true; }, 2 * size_);
     }
   }
 
-  // Keeps the entries that `keep(tag, id)` accepts, at most `room`, in a table sized for that many.
+  // The entries that `keep(tag, id)` accepts, at most `room`, in a table sized for that many.
   template <class Keep>
-  void retain_if(Keep&& keep, std::size_t room) {
+  IdTable select(Keep&& keep, std::size_t room) const {
     std::size_t capacity = 8;
     while (capacity / 4 * 3 < room) {
       capacity *= 2;
     }
-    const std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(capacity));
-    size_ = 0;
-    for (const Entry& entry : old) {
+    IdTable kept;
+    kept.entries_ = std::vector<Entry>(capacity);
+    for (const Entry& entry : entries_) {
       if (entry.id != 0 && keep(entry.tag, entry.id)) {
-        insert(entry.tag, entry.id);
+        kept.insert(entry.tag, entry.id);
       }
     }
+    return kept;
   }
 
   template <class Visit>

@@ -12,8 +12,8 @@
 
 namespace pleach::detail {
 
-[[noreturn]] inline void throw_bad_child(const NodeType& type, const void* value,
-                                         const Store& store) {
+[[noreturn, gnu::noinline]] inline void throw_bad_child(const NodeType& type, const void* value,
+                                                        const Store& store) {
   const auto places = Places::of(type, value);
   const auto bad = std::find_if(places.begin(), places.end(), [&](const Places::Place& place) {
     return place.node == nullptr || place.node->kind->store != &store;
@@ -85,20 +85,20 @@ struct Operations {
     detail::for_each_handle(value, false, replace);
   }
 
-  static Node* intern(Store& store, T& value) {
-    Node* anchor = nullptr;
+  [[gnu::flatten]] static Node* intern(Store& store, T& value) {
+    Anchors anchors;
     std::uint64_t traits = own_traits<T>;
     const auto check = [&](const auto& handle) {
       Node* const child = Access::node(handle);
       if (child == nullptr || child->kind->store != &store) {
         throw_bad_child(table, &value, store);
       }
-      anchor = anchor == nullptr || child->id > anchor->id ? child : anchor;
+      anchors.add(child);
       traits |= child->hash & trait::all;
     };
     detail::for_each_handle(std::as_const(value), false, check);
-    const std::uint64_t content = detail::hash_into(hash_seed, value) & ~trait::all;
-    return store.intern(table, &value, content | traits, anchor);
+    const std::uint64_t content = detail::hash_into(hash_seed, value) ^ type_id<T>().hash();
+    return store.intern(table, &value, (content & ~trait::all) | traits, anchors);
   }
 
   static constexpr NodeType table{type_id<T>,

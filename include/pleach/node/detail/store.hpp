@@ -1,14 +1,15 @@
 // The intern table, and the life of nodes.
 //
-// Filing. A node's anchor is its child with the highest id, which is usually the youngest and so
-// still in cache. Equal nodes have the same children, hence the same anchor. A node is filed in a
-// short chain that hangs from its anchor; when the chain is full it is closed for good, and later
-// nodes go to a shared table, as do nodes without children.
+// Filing. A node's anchors are its two children with the highest ids, which are usually the
+// youngest and so still in cache. Equal nodes have the same children, hence the same anchors. A
+// node is filed in a short chain that hangs from its first anchor. When a chain is full it is
+// closed for good, and later nodes go to their second anchor, and failing that to a shared table.
 //
 // Threads. Between collections a chain only grows, at its head, by a compare-and-swap that releases
 // the new node to the acquiring loads of others. Whoever loses the race looks at the nodes added
 // meanwhile and tries again. A closed chain never changes, so all who have missed in it meet at the
-// same shard of the table, under its mutex.
+// same shard of the table. That is searched without a lock, and again under its mutex before a node
+// is added. A full table is replaced by a larger copy, and kept for its readers until a collection.
 //
 // Counts. A node's count covers handles, those in its parents included. Increments are relaxed;
 // decrements are acquire-release, so that every use of a node comes before its destruction.
@@ -25,6 +26,24 @@ class Factory;
 }
 
 namespace pleach::detail {
+
+struct Anchors {
+  Node* first = nullptr;
+  Node* second = nullptr;
+
+  // Which of two children is younger is a toss-up, so this selects and does not branch.
+  void add(Node* child) noexcept {
+    if (first == nullptr) {
+      first = child;
+    } else if (child != first) {
+      const std::array pair{first, child};
+      const bool younger = child->id > first->id;
+      Node* const older = pair[!younger];
+      first = pair[younger];
+      second = second == nullptr || older->id > second->id ? older : second;
+    }
+  }
+};
 
 class Store {
  public:
@@ -47,10 +66,11 @@ class Store {
   }
 
   // The node that holds `value`, counted once for the caller. It may move from `value`.
-  Node* intern(const NodeType& type, void* value, std::uint64_t content_hash, Node* anchor) {
-    Draft draft{arena_, type, value, content_hash};
-    if (anchor != nullptr) {
-      if (Node* const node = intern_in_chain(draft, anchor->parents)) {
+  [[gnu::noinline, gnu::flatten]] Node* intern(const NodeType& type, void* value,
+                                               std::uint64_t hash, Anchors anchors) {
+    Draft draft{arena_, type, value, hash};
+    for (; anchors.first != nullptr; anchors = {anchors.second, nullptr}) {
+      if (Node* const node = intern_in_chain(draft, anchors.first->parents)) {
         return node;
       }
     }
@@ -58,6 +78,9 @@ class Store {
   }
 
   void collect() {
+    for (Shard& shard : shards_) {
+      shard.drop_old_versions();
+    }
     std::vector<Node*> suspects;  // a node may be here twice, and be gone the second time
     std::vector<Node*> held;
     const auto unused = [](const Node& node) {
@@ -103,14 +126,8 @@ class Store {
   // not published after all.
   class Draft {
    public:
-    Draft(Arena& arena, const NodeType& type, void* value, std::uint64_t content_hash)
-        : arena_{arena},
-          type_{type},
-          lane_{arena.lane()},
-          pool_{arena.pool(lane_, type)},
-          kind_{pool_.kind},
-          value_{value},
-          hash_{content_hash ^ kind_->name_hash} {}
+    Draft(Arena& arena, const NodeType& type, void* value, std::uint64_t hash)
+        : arena_{arena}, type_{type}, value_{value}, hash_{hash} {}
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
 
@@ -119,20 +136,23 @@ class Store {
         if (value_ == node_->value()) {
           type_.destroy(value_);
         }
-        Arena::give_back(lane_, type_, *node_);
+        Arena::give_back(*lane_, type_, *node_);
       }
     }
 
     std::uint64_t hash() const { return hash_; }
 
     bool matches(const Node& node) const {
-      return node.hash == hash_ && node.kind == kind_ && type_.equal(node.value(), value_);
+      return node.hash == hash_ && (node.kind->type == &type_ || node.kind->id == type_.id()) &&
+             type_.equal(node.value(), value_);
     }
 
     Node& build() {
       if (node_ == nullptr) {
-        node_ = &arena_.take(lane_, pool_);
-        node_->kind = kind_;
+        lane_ = &arena_.lane();
+        Arena::Pool& pool = arena_.pool(*lane_, type_);
+        node_ = &arena_.take(*lane_, pool);
+        node_->kind = pool.kind;
         node_->hash = hash_;
         node_->count.store(1, std::memory_order_relaxed);
         node_->parents.store(0, std::memory_order_relaxed);
@@ -147,17 +167,34 @@ class Store {
    private:
     Arena& arena_;
     const NodeType& type_;
-    Arena::Lane& lane_;
-    Arena::Pool& pool_;
-    const Kind* kind_;
     void* value_;
     std::uint64_t hash_;
+    Arena::Lane* lane_ = nullptr;
     Node* node_ = nullptr;
   };
 
   struct alignas(64) Shard {
+    struct Version {
+      IdTable table;
+      Version* older = nullptr;
+    };
+
+    Version first;
+    std::atomic<Version*> newest = &first;
     std::mutex mutex;
-    IdTable table;
+
+    ~Shard() { drop_old_versions(); }
+    IdTable& table() const { return newest.load(std::memory_order_acquire)->table; }
+
+    [[gnu::noinline]] void grow() { newest = new Version{table().grown(), newest}; }
+
+    void drop_old_versions() noexcept {
+      IdTable kept = std::move(table());
+      while (newest != &first) {
+        delete newest.exchange(newest.load()->older);
+      }
+      first.table = std::move(kept);
+    }
   };
 
   struct Orphans {
@@ -175,10 +212,12 @@ class Store {
     Id head = chain.load(std::memory_order_acquire);
     Id searched = 0;
     for (int length = 0;;) {
-      for (Id id = head & ~closed; id != searched; id = arena_[id].next, ++length) {
-        if (draft.matches(arena_[id])) {
-          return retain(&arena_[id]);
+      for (Id id = head & ~closed; id != searched; ++length) {
+        Node& node = arena_[id];
+        if (draft.matches(node)) {
+          return retain(&node);
         }
+        id = node.next;
       }
       if ((head & closed) != 0) {
         return nullptr;
@@ -198,19 +237,25 @@ class Store {
 
   Node* intern_in_table(Draft& draft) {
     Shard& home = shard(draft.hash());
-    const std::lock_guard lock{home.mutex};
-    const Id found =
-        home.table.find(tag(draft.hash()), [&](Id id) { return draft.matches(arena_[id]); });
-    if (found != 0) {
-      return retain(&arena_[found]);
+    Node* found = nullptr;
+    const auto matches = [&](Id id) { return draft.matches(*(found = &arena_[id])); };
+    if (home.table().find(tag(draft.hash()), matches) != 0) {
+      return retain(found);
     }
-    home.table.make_room();
-    home.table.insert(tag(draft.hash()), draft.build().id);
+    const std::lock_guard lock{home.mutex};
+    if (home.table().find(tag(draft.hash()), matches) != 0) {
+      return retain(found);
+    }
+    if (!home.table().has_room()) {
+      home.grow();
+    }
+    home.table().insert(tag(draft.hash()), draft.build().id);
     return draft.published();
   }
 
-  void unfile(const Node& node, Node* anchor) noexcept {
-    if (anchor != nullptr) {
+  void unfile(const Node& node, Anchors anchors) noexcept {
+    for (; anchors.first != nullptr; anchors = {anchors.second, nullptr}) {
+      Node* const anchor = anchors.first;
       const Id head = anchor->parents.load(std::memory_order_relaxed);
       if ((head & ~closed) == node.id) {
         anchor->parents.store(node.next | (head & closed), std::memory_order_relaxed);
@@ -223,20 +268,21 @@ class Store {
         }
       }
     }
-    shard(node.hash).table.erase(tag(node.hash), node.id);
+    shard(node.hash).table().erase(tag(node.hash), node.id);
   }
 
   // Leaves in `held` the nodes of this store that it held. If it throws, it has changed nothing.
   void destroy_unused(Node& node, std::vector<Node*>& held) {
     held.clear();
     node.append_children(held);
-    const auto youngest =
-        std::max_element(held.begin(), held.end(), [](Node* a, Node* b) { return a->id < b->id; });
-    Node* const anchor = held.empty() ? nullptr : *youngest;
+    Anchors anchors;
+    for (Node* const child : held) {
+      anchors.add(child);
+    }
     held.clear();
     node.type().children(node.value(), held, true);
     std::erase_if(held, [this](Node* other) { return other->kind->store != this; });
-    unfile(node, anchor);
+    unfile(node, anchors);
     arena_.drop_notes(node);
     node.type().destroy(node.value());
     node.kind = nullptr;

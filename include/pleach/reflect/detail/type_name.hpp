@@ -56,7 +56,7 @@ inline std::string short_name(const std::type_info& type) {
 // merges those under clang; they are matched by address alone.
 class TypeId {
  public:
-  explicit TypeId(const std::type_info& type)
+  [[gnu::noinline]] explicit TypeId(const std::type_info& type)
       : info_{&type},
         hash_{std::hash<std::string_view>{}(type.name())},
         local_{looks_local(type)} {}
