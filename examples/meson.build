@@ -23,3 +23,13 @@ foreach name, dep : examples
     test('example ' + name, example, suite: 'examples')
   endif
 endforeach
+
+if pleach_persist_dep.found()
+  tutorial = executable(
+    'calc',
+    'tutorial/main.cpp',
+    dependencies: pleach_persist_dep,
+    override_options: ['optimization=0'],
+  )
+  test('example tutorial', find_program('tutorial/check.sh'), args: tutorial, suite: 'examples')
+endif

@@ -16,7 +16,6 @@ rm -rf pleach-*/ build
 
 flags=$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs pleach | xargs)
 [[ $flags == "-I$scratch/prefix/include" ]] || fail "pkg-config gives '$flags'"
-compile_and_run "$flags"
 
 mv prefix moved
 cmake -S consumer -B build -G Ninja -DCMAKE_PREFIX_PATH="$scratch/moved"

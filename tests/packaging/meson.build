@@ -18,3 +18,22 @@ if header_deps.length() == 0 and git.found() and cmake.found()
     )
   endforeach
 endif
+
+# A sanitized library cannot be linked into a reader's plain program.
+plain = get_option('b_sanitize') == 'none'
+if header_deps.length() == 0 and pleach_persist_dep.found() and plain and not is_subproject
+  installed = []
+  foreach target : ['pleach_persist', 'pleach_tensor', 'pleach_onnx', 'pleach_exe']
+    installed += get_variable(target, [])
+  endforeach
+  prefix = get_option('prefix')
+  test(
+    'the tutorial works as typed, against an installed copy',
+    find_program('tutorial.sh'),
+    args: [meson.project_build_root(), prefix, prefix / get_option('libdir')],
+    depends: installed,
+    env: {'CXX': ' '.join(cpp.cmd_array())},
+    suite: 'packaging',
+    timeout: 300,
+  )
+endif
