@@ -15,6 +15,9 @@ meson install -C "$1" --destdir "$scratch/root" --no-rebuild --quiet
 pkgconfig=$scratch/root$3/pkgconfig
 sed -i "s|^prefix=.*|prefix=$scratch/root$2|" "$pkgconfig"/*.pc
 
+# Meson points this at the libraries in the build folder.
+unset LD_LIBRARY_PATH
+
 mkdir calc
 cd calc
 blocks meson >meson.build
