@@ -330,9 +330,9 @@ TEST_CASE_METHOD(Differ, "a cause within a subgraph or a function says where it 
 }
 
 TEST_CASE_METHOD(Differ, "any name and any difference give valid JSON and safe text") {
-  const std::string name = "\x1b\"\\\n\xc3\xa9";
+  const std::string name = "\x1b\"\\\n\xc3\xa9\xc2\x85\xe2\x80\xa8\xf0\x9f\x8c\xb3";
   const Diff found =
-      diff(weighted(2, name + "\xff\xed\xa0\x80"),
+      diff(weighted(2, name + "\xff\xed\xa0\x80\xc0\xaf\xf4\x90\x80\x80\xe2\x80"),
            weighted(std::numeric_limits<float>::quiet_NaN()).initializer("u", floats({}, {1})));
   google::protobuf::Struct parsed;
   INFO(json(found));
@@ -341,7 +341,8 @@ TEST_CASE_METHOD(Differ, "any name and any difference give valid JSON and safe t
   const auto& causes = parsed.fields().at("causes").list_value();
   const auto& first = causes.values(0).struct_value().fields();
   CHECK(first.at("kind").string_value() == "weight_changed");
-  CHECK(first.at("a").string_value() == name + R"(\xff\xed\xa0\x80)");
+  CHECK(first.at("a").string_value() ==
+        name + R"(\xff\xed\xa0\x80\xc0\xaf\xf4\x90\x80\x80\xe2\x80)");
   CHECK(first.at("elements").struct_value().fields().at("largest_difference").string_value() ==
         "NaN");
   CHECK(causes.values(1).struct_value().fields().at("a").has_null_value());

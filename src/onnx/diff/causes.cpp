@@ -4,23 +4,18 @@
 
 #include "onnx/canonical.hpp"
 #include "onnx/data.hpp"
+#include "onnx/diff/changes.hpp"
 #include "onnx/diff/pairing.hpp"
-#include "onnx/diff/report.hpp"
+#include "onnx/diff/weights.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace pleach::onnx {
 namespace {
 
 using Kind = Cause::Kind;
-using tensor::Integers;
-
-std::string arrow(const std::string& a, const std::string& b) {
-  return (a.empty() ? "none" : a) + " -> " + (b.empty() ? "none" : b);
-}
 
 std::string value_name(const Vertex& vertex, std::uint32_t port = 0) {
   if (vertex.node == nullptr) return name_of(cast<Value>(vertex.part));
@@ -39,106 +34,6 @@ std::string vertex_name(const Vertex& vertex) {
 
 std::string operator_text(const Vertex& vertex) { return printable(operator_name(*vertex.node)); }
 
-template <class Map>
-std::set<std::string> keys_of(const Map& a, const Map& b) {
-  std::set<std::string> keys;
-  for (const auto& entry : a) keys.insert(entry.first);
-  for (const auto& entry : b) keys.insert(entry.first);
-  return keys;
-}
-
-std::optional<Setting> setting_of(const Settings& settings, const std::string& name) {
-  const auto found = settings.find(name);
-  return found == settings.end() ? std::nullopt : std::optional{found->second};
-}
-
-// Subgraphs are compared as vertices of their own.
-struct SameSetting {
-  bool operator()(const Data& a, const Data& b) const { return same_data(a, b); }
-  bool operator()(const Encoded& a, const Encoded& b) const { return a.bytes == b.bytes; }
-  bool operator()(const Ref<Graph>&, const Ref<Graph>&) const { return true; }
-  bool operator()(const std::vector<Data>& a, const std::vector<Data>& b) const {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_data);
-  }
-  bool operator()(const std::vector<Ref<Graph>>& a, const std::vector<Ref<Graph>>& b) const {
-    return a.size() == b.size();
-  }
-  template <class T>
-  bool operator()(const T& a, const T& b) const {
-    return Equal{}(a, b);
-  }
-};
-
-bool same_setting(const std::optional<Setting>& a, const std::optional<Setting>& b) {
-  if (!a || !b || a->index() != b->index()) return !a && !b;
-  return std::visit([&]<class T>(const T& x) { return SameSetting{}(x, std::get<T>(*b)); }, *a);
-}
-
-// The value of an attribute, or its default. That of a list takes its length from `other`.
-std::optional<Setting> effective(const Node& node, const Node& other, const std::string& name,
-                                 std::int64_t opset) {
-  if (auto given = setting_of(node.attributes, name)) return given;
-  const auto* list = other.find<Integers>(name);
-  if (list == nullptr) return default_of(node, name, opset);
-  Integers reversal(list->size());
-  std::iota(reversal.rbegin(), reversal.rend(), 0);
-  for (const Integers& guess :
-       {*list, Integers(list->size(), 0), Integers(list->size(), 1), reversal}) {
-    Node trial{.domain = node.domain,
-               .type = node.type,
-               .inputs = node.inputs,
-               .attributes = {{name, guess}}};
-    drop_defaults(trial, opset);
-    if (trial.attributes.empty()) return guess;
-  }
-  return default_of(node, name, opset);
-}
-
-Cause attribute_change(const std::string& name, const std::optional<Setting>& a,
-                       const std::optional<Setting>& b) {
-  const Cause::Attribute values{name, a ? setting_text(*a) : "", b ? setting_text(*b) : ""};
-  Cause cause{.detail = arrow(values.a, values.b)};
-  const Data* x = a ? std::get_if<Data>(&*a) : nullptr;
-  const Data* y = b ? std::get_if<Data>(&*b) : nullptr;
-  if (x != nullptr && y != nullptr && values.a == values.b) cause = weight_change(*x, *y);
-  cause.kind = Kind::attribute_changed;
-  cause.detail = printable(name) + ' ' + cause.detail;
-  cause.attribute = values;
-  return cause;
-}
-
-// Compares declared types, and pairs the symbolic dimensions in them one to one.
-class Types {
- public:
-  bool same(const DeclaredType& a, const DeclaredType& b) {
-    if (a.containers != b.containers || a.element != b.element) return false;
-    if (!a.shape || !b.shape) return !a.shape && !b.shape;
-    return std::equal(a.shape->begin(), a.shape->end(), b.shape->begin(), b.shape->end(),
-                      [&](const Size& x, const Size& y) { return same(x, y); });
-  }
-
-  static std::string change(const DeclaredType& a, const DeclaredType& b) {
-    return type_text(a) != type_text(b)
-               ? arrow(type_text(a), type_text(b))
-               : type_text(a) + " shares its symbolic dimensions with other values";
-  }
-
- private:
-  bool same(const Size& a, const Size& b) {
-    const auto* x = std::get_if<NamedSize>(&a);
-    const auto* y = std::get_if<NamedSize>(&b);
-    if (x == nullptr || y == nullptr) return Equal{}(a, b);
-    const auto known = partners_.find(x->identity);
-    if (known != partners_.end()) return known->second == y->identity;
-    if (!taken_.insert(y->identity).second) return false;
-    partners_.emplace(x->identity, y->identity);
-    return true;
-  }
-
-  std::map<Identity, Identity> partners_;
-  std::set<Identity> taken_;
-};
-
 // The main graphs, or the bodies of one function.
 struct Bodies {
   Pairing pairing;
@@ -150,7 +45,7 @@ struct Bodies {
 
 class Finder {
  public:
-  Finder(const Bodies& bodies, Types& types, Diff& found)
+  Finder(const Bodies& bodies, TypeMatcher& types, Diff& found)
       : bodies_{bodies},
         all_{bodies.pairing.vertices},
         types_{types},
@@ -251,7 +146,7 @@ class Finder {
     if (have_weights && type_text(*x.weight) != type_text(*y.weight)) return;
     if (!types_.same(x.input->type, y.input->type)) {
       add(Kind::input_changed, x.input->name, y.input->name,
-          Types::change(x.input->type, y.input->type));
+          type_change(x.input->type, y.input->type));
     }
   }
 
@@ -285,11 +180,7 @@ class Finder {
   }
 
   void compare_attributes(const Vertex& x, const Vertex& y) {
-    for (const std::string& name : keys_of(x.node->attributes, y.node->attributes)) {
-      const auto a = effective(*x.node, *y.node, name, bodies_.opset_a);
-      const auto b = effective(*y.node, *x.node, name, bodies_.opset_b);
-      if (same_setting(a, b)) continue;
-      Cause cause = attribute_change(name, a, b);
+    for (Cause& cause : attribute_changes(*x.node, bodies_.opset_a, *y.node, bodies_.opset_b)) {
       cause.detail = operator_text(x) + ' ' + cause.detail;
       add(std::move(cause), vertex_name(x), vertex_name(y));
     }
@@ -314,7 +205,7 @@ class Finder {
       } else if (is_main && a->name != b->name) {
         found_.renames.push_back({false, a->name, b->name});
       }
-      if (!types_.same(a->type, b->type)) changes.push_back(Types::change(a->type, b->type));
+      if (!types_.same(a->type, b->type)) changes.push_back(type_change(a->type, b->type));
       if (changes.empty()) continue;
       add(Kind::output_changed, a->name, b->name, support::joined(changes, std::identity{}));
     }
@@ -390,7 +281,7 @@ class Finder {
 
   const Bodies& bodies_;
   const std::vector<Vertex>& all_;
-  Types& types_;
+  TypeMatcher& types_;
   Diff& found_;
   // For a subgraph, the node whose attribute it is.
   std::vector<std::size_t> holders_;
@@ -412,14 +303,14 @@ void compare_opsets(const Opsets& a, const Opsets& b, const std::string& place, 
 }
 
 void compare_functions(const std::string& name, const LocalFunction& a, const LocalFunction& b,
-                       Types& types, Diff& found) {
+                       TypeMatcher& types, Diff& found) {
   compare_opsets(a.opsets, b.opsets, ", in function " + to_text(name), found);
   if (a.parameters != b.parameters) {
     found.causes.push_back({Kind::function_changed, name, name,
                             "attributes " + arrow(to_text(a.parameters), to_text(b.parameters))});
   }
   for (const std::string& key : keys_of(a.defaults, b.defaults)) {
-    if (same_setting(setting_of(a.defaults, key), setting_of(b.defaults, key))) continue;
+    if (same_setting(a.defaults, b.defaults, key)) continue;
     found.causes.push_back(
         {Kind::function_changed, name, name, "the default of " + printable(key) + " differs"});
   }
@@ -430,7 +321,7 @@ void compare_functions(const std::string& name, const LocalFunction& a, const Lo
 
 Diff find_causes(const Root& a, const Root& b) {
   Diff found;
-  Types types;
+  TypeMatcher types;
   compare_opsets(a.opsets, b.opsets, "", found);
   const Bodies bodies{pair_up(a.graph, b.graph), standard_opset(a.opsets),
                       standard_opset(b.opsets)};

@@ -4,6 +4,8 @@
 
 #include "onnx/graph.hpp"
 
+// Compares tensors of every element type that ONNX has.
+
 namespace pleach::onnx {
 
 /// Whether type, shape and bits are the same.
