@@ -121,6 +121,17 @@ TEST_CASE_METHOD(Reader, "Split and Unsqueeze are read in the form of every opse
         expand_dims(x, 1));
 }
 
+TEST_CASE_METHOD(Reader, "the list of an old operator never stands in for its missing input") {
+  const auto bare = [](const std::string& op) { return x_to_y(9).node(op, {}, {"y"}); };
+  const Integers list{0};
+  refuses(bare("Squeeze").with("axes", list), "it has no input");
+  refuses(bare("Split").with("split", Integers{1}), "it has no input");
+  refuses(bare("ReduceSum").with("axes", list), "it has no input");
+  refuses(bare("Slice").with("starts", list).with("ends", list).with("axes", list),
+          "it has no input");
+  refuses(x_to_y(9).node("Squeeze", {"x", "x"}, {"y"}), "only one input");
+}
+
 TEST_CASE_METHOD(Reader, "a model cannot reach an operator that is not ONNX's") {
   refuses(x_to_y().node("BiasAdd", {"x", "x"}, {"y"}).with("axis", 0),
           "unsupported operator: BiasAdd");

@@ -52,15 +52,22 @@ inline tensor::Expr list_constant(Factory& nodes, const tensor::Integers& list) 
   return constant(nodes, tensor::Tensor::of<std::int64_t>({std::ssize(list)}, list));
 }
 
-/// Makes a list attribute the last input.
+/// Makes a list attribute the last input. It never becomes the first, which is the data.
 inline void move_to_input(Factory& nodes, tensor::Operation& operation,
                           const std::string& attribute) {
+  if (operation.inputs.empty()) throw Error("it has no input");
   const auto entry = operation.attributes.extract(attribute);
   const auto* list = entry ? std::get_if<tensor::Integers>(&entry.mapped()) : nullptr;
   if (list == nullptr) {
     throw Error("the attribute " + attribute + ", a list of integers, is required");
   }
   operation.inputs.push_back(list_constant(nodes, *list));
+}
+
+/// For an operator with one input, whose `axes` became an optional second.
+inline void move_any_axes_to_input(Factory& nodes, tensor::Operation& operation) {
+  refuse_second_input(nodes, operation);
+  if (operation.attributes.contains("axes")) move_to_input(nodes, operation, "axes");
 }
 
 }  // namespace pleach::onnx

@@ -77,13 +77,10 @@ void default_to_second_axis(Factory&, Operation& operation) {
   operation.attributes.try_emplace("axis", 1);
 }
 
-void move_any_axes_to_input(Factory& nodes, Operation& operation) {
-  if (operation.attributes.contains("axes")) move_axes_to_input(nodes, operation);
-}
-
 void move_bounds_to_inputs(Factory& nodes, Operation& operation) {
   move_to_input(nodes, operation, "starts");
   move_to_input(nodes, operation, "ends");
+  if (operation.attributes.contains("axes")) move_axes_to_input(nodes, operation);
 }
 
 void move_paddings_to_input(Factory& nodes, Operation& operation) {
@@ -151,12 +148,10 @@ constexpr std::array upgrades = {
     Upgrade{"Resize", 13, newest_opset, refuse_half_pixel_for_nn},
     Upgrade{"Slice", 1, 9, refuse_second_input},
     Upgrade{"Slice", 1, 9, move_bounds_to_inputs},
-    Upgrade{"Slice", 1, 9, move_any_axes_to_input},
     Upgrade{"Split", 1, 1, make_sizes_integers},
     Upgrade{"Split", 2, 12, refuse_second_input},
     Upgrade{"Split", 1, 12, move_split_to_input},
     Upgrade{"Split", 18, newest_opset, require_sizes_or_count},
-    Upgrade{"Squeeze", 1, 12, refuse_second_input},
     Upgrade{"Squeeze", 1, 12, move_any_axes_to_input},
     Upgrade{"Unsqueeze", 1, 12, move_axes_to_input},
 };

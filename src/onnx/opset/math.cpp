@@ -119,13 +119,6 @@ void require_addend(Factory&, Operation& operation) {
   if (operation.inputs.size() < 3) throw Error("it has 3 inputs before opset 11");
 }
 
-void move_any_axes_to_input(Factory& nodes, Operation& operation) {
-  refuse_second_input(nodes, operation);
-  if (operation.attributes.contains("axes") && !operation.inputs.empty()) {
-    move_to_input(nodes, operation, "axes");
-  }
-}
-
 // From the last axis there is nothing to flatten.
 void flatten_from_axis(Factory&, Operation& operation) {
   const auto axis = take<std::int64_t>(operation, "axis", 1);
