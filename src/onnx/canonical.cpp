@@ -32,14 +32,8 @@ std::optional<Identity> identity_of(const Ref<>& part) {
 // the outputs, and any other by a digest of its fields, its number of readers and its children.
 class UnusedOrder {
  public:
-  explicit UnusedOrder(const Ref<Root>& root) : nodes_{root.factory()} {
-    for (const Ref<>& part : post_order(root)) {
-      if (is<Result>(part)) continue;
-      for (const Ref<>& child : children(part)) {
-        const auto read = as<Result>(child);
-        if (const auto identity = identity_of(read ? read->node : child)) ++readers_[*identity];
-      }
-    }
+  explicit UnusedOrder(const Ref<Root>& root)
+      : nodes_{root.factory()}, readers_{count_readers(root)} {
     const Ref<Root> needed = rewrite(root, [&](const Ref<Graph>& graph) {
       Graph bare = *graph;
       bare.unused.clear();
@@ -130,8 +124,8 @@ class UnusedOrder {
   }
 
   Factory& nodes_;
-  std::unordered_map<Identity, std::size_t> places_;
   std::unordered_map<Identity, std::size_t> readers_;
+  std::unordered_map<Identity, std::size_t> places_;
   std::unordered_map<Ref<>, std::string> keys_;
 };
 

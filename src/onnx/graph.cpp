@@ -72,6 +72,26 @@ std::vector<std::pair<std::string, Ref<Graph>>> subgraphs_of(const Node& node) {
   return found;
 }
 
+std::unordered_map<Identity, std::size_t> count_readers(const Ref<Root, Graph>& root) {
+  std::unordered_map<Identity, std::size_t> readers;
+  const auto count = [&](const auto& read) {
+    match(
+        read, [](const Omitted&) {},
+        [&](const Result& result) { ++readers[result.node->identity]; },
+        [&](const auto& holder) { ++readers[holder.identity]; });
+  };
+  for (const Ref<>& part : post_order(root)) {
+    if (const auto node = as<Node>(part)) {
+      for (const Value& input : node->inputs) count(input);
+    } else if (const auto graph = as<Graph>(part)) {
+      for (const Ref<Input>& input : graph->inputs) count(input);
+      for (const Output& output : graph->outputs) count(output.value);
+      for (const auto& unused : graph->unused) count(unused);
+    }
+  }
+  return readers;
+}
+
 Members members_of(const Ref<Graph>& graph) {
   const auto is_within = [&](const Ref<>& part) { return depth_of(part) >= graph->depth; };
   const auto is_own = [&](const Ref<>& part) { return depth_of(part) == graph->depth; };

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -269,6 +270,11 @@ std::uint32_t depth_of(const Ref<>& part);
 
 /// The subgraphs in a node's attributes, each with the attribute's name.
 std::vector<std::pair<std::string, Ref<Graph>>> subgraphs_of(const Node& node);
+
+/// How many readers each input, each initializer, and each node's outputs together have, by
+/// identity, which outlasts the rebuilding of a node. A graph reads its outputs, its inputs and
+/// what it lists as unused. Digests depend on these counts.
+std::unordered_map<Identity, std::size_t> count_readers(const Ref<Root, Graph>& root);
 
 /// What a graph itself defines.
 struct Members {

@@ -56,10 +56,6 @@ bool stretches_to(const tensor::Type& operand, const tensor::Type& target);
 /// The pads of a Pad for all its axes, if they are known.
 std::optional<tensor::Integers> pads_of(const Node& pad);
 
-/// How many readers each initializer has, and each node's outputs together, by identity. That
-/// outlasts the rebuilding of a node.
-std::unordered_map<Identity, std::size_t> count_readers(const Ref<Graph>& graph);
-
 /// The input that `result` always equals, or null.
 Value passed_through(Context& context, const Ref<Result>& result);
 

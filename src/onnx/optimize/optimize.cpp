@@ -111,22 +111,6 @@ Opsets used_by(const Ref<Graph>& graph, Opsets opsets) {
 
 }  // namespace
 
-std::unordered_map<Identity, std::size_t> count_readers(const Ref<Graph>& graph) {
-  std::unordered_map<Identity, std::size_t> readers;
-  const auto count = [&](const Value& value) {
-    if (const auto result = as<Result>(value)) ++readers[result->node->identity];
-    if (const auto fixed = as<Initializer>(value)) ++readers[fixed->identity];
-  };
-  for (const Ref<>& part : post_order(graph)) {
-    if (const auto node = as<Node>(part))
-      std::for_each(node->inputs.begin(), node->inputs.end(), count);
-    if (const auto each = as<Graph>(part)) {
-      for (const Output& output : each->outputs) count(output.value);
-    }
-  }
-  return readers;
-}
-
 Ref<Graph> copy_of(const Ref<Graph>& subgraph, std::uint32_t levels) {
   Factory& nodes = subgraph.factory();
   const auto moved = [&](auto part) -> Ref<> {
