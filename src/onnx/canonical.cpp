@@ -169,7 +169,7 @@ Ref<Root> canonical(const Ref<Root>& root) {
 }
 
 Digest hash(const Document& document, const HashOptions& options) {
-  const Ref<Root>& root = document.contents().root;
+  const Ref<Root>& root = detail::Contents::of(document).root;
   return digest(canonical(options.weights ? root : rewrite(root, without_weights)));
 }
 

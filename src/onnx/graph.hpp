@@ -235,6 +235,10 @@ struct detail::Contents {
   bool has_external_data = false;
   /// Whether a part that Pleach does not read, such as `training_info`, refers to values by name.
   bool is_pinned = false;
+
+  static const Contents& of(const Document& document) { return *document.contents_; }
+
+  Document to_document() && { return Document{std::make_shared<Contents>(std::move(*this))}; }
 };
 
 // `Factory::make`, compiled once.

@@ -44,7 +44,7 @@ Ref<tensor::Variable> to_variable(const Input& input, const Lowering& lowering) 
 }  // namespace
 
 Model to_model(Factory& nodes, const Document& document, const tensor::Operators& operators) {
-  const Root& root = *document.contents().root;
+  const Root& root = *detail::Contents::of(document).root;
   const Lowering lowering{nodes, standard_opset(root.opsets), operators};
   const NodeView parts = post_order(root.graph);
   check_supported(parts, lowering);

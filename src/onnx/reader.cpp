@@ -314,7 +314,7 @@ Document read_document(const std::filesystem::path& file) {
     parse_file(file, "an ONNX model", *model);
     if (!model->has_graph()) throw Error("not an ONNX model: it has no graph");
     if (model->ir_version() < 1) throw Error("not an ONNX model: it has no IR version");
-    return Document{std::make_shared<detail::Contents>(Reader{file, model}.run())};
+    return Reader{file, model}.run().to_document();
   });
 }
 

@@ -145,7 +145,7 @@ Box box_for(const Ref<>& part, Types& types) {
 }  // namespace
 
 std::string listing(const Document& document) {
-  const Root& root = *document.contents().root;
+  const Root& root = *detail::Contents::of(document).root;
   std::string text;
   Types types{root.graph, root.opsets};
   list(root.graph, types, "", text);
@@ -158,7 +158,7 @@ std::string listing(const Document& document) {
 }
 
 std::string graphviz(const Document& document) {
-  const Root& root = *document.contents().root;
+  const Root& root = *detail::Contents::of(document).root;
   Types types{root.graph, root.opsets};
   Factory nodes;
   std::unordered_map<Ref<>, Ref<Box>> boxes;

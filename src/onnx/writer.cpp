@@ -290,11 +290,12 @@ class Writer {
 }  // namespace
 
 void write_document(const std::filesystem::path& file, const Document& document) {
+  const detail::Contents& contents = detail::Contents::of(document);
   support::about_file(file, [&] {
-    if (!document.contents().has_external_data) {
-      if (Writer whole{document.contents(), false}; whole.fits()) return whole.save(file);
+    if (!contents.has_external_data) {
+      if (Writer whole{contents, false}; whole.fits()) return whole.save(file);
     }
-    Writer{document.contents(), true}.save(file);
+    Writer{contents, true}.save(file);
   });
 }
 

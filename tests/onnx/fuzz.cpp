@@ -98,7 +98,7 @@ void check(const Document& document, const Scratch& folder, bool runs, bool flag
 
   const pleach::onnx::OptimizeOptions options{.freeze_initializers = flag, .exact = !flag};
   const pleach::onnx::Optimized once = optimize(document, options);
-  if (&once.document.contents() == &document.contents()) return;
+  if (once.changes.empty() && hash(once.document) == hash(document)) return;
   check_written(once.document, folder / "optimized.onnx");
   const pleach::onnx::Optimized twice = optimize(once.document, options);
   require(twice.changes.empty() && hash(twice.document) == hash(once.document),

@@ -10,6 +10,7 @@
 
 namespace pleach::onnx {
 
+/// How `check_folder` runs and compares.
 struct CheckOptions {
   /// A floating-point element may be off by the absolute tolerance plus this share of the one
   /// expected. A NaN or an infinity matches only itself, and other elements must be equal.
@@ -21,6 +22,7 @@ struct CheckOptions {
   std::function<void(std::size_t done, std::size_t total)> progress = {};
 };
 
+/// What `check_folder` finds.
 struct Checked {
   std::size_t data_sets = 0;
   /// A line with the place and the cause for each data set that fails, or one for the whole folder
@@ -28,9 +30,9 @@ struct Checked {
   std::vector<std::string> failures = {};
 };
 
-/// Runs a folder's `model.onnx` on each `test_data_set_*` in it, and compares the outputs. It keeps
-/// no result longer than it is needed. Throws `Error` only for a tolerance that is negative or not
-/// finite.
+/// Runs a folder's `model.onnx` on each `test_data_set_*` in it, and compares the outputs. It costs
+/// one run for each, and keeps no result longer than it is needed. Throws `Error` only for a
+/// tolerance that is negative or not finite.
 Checked check_folder(const std::filesystem::path& folder, const CheckOptions& options = {});
 
 }  // namespace pleach::onnx

@@ -11,6 +11,8 @@ namespace pleach::onnx {
 
 /// One edit that tells two models apart.
 struct Cause {
+  /// What was edited, and how. `json` writes these names. `other` is for a difference that has no
+  /// kind of its own, such as one in `training_info`.
   enum class Kind {
     weight_changed,
     weight_added,
@@ -55,7 +57,9 @@ struct Cause {
   std::string b = {};
   /// One line that is safe to show on a terminal.
   std::string detail = {};
+  /// For a tensor that has changed and kept its type and shape.
   std::optional<Elements> elements = {};
+  /// For `attribute_changed`.
   std::optional<Attribute> attribute = {};
 };
 
@@ -70,14 +74,17 @@ struct Diff {
 
   /// Empty exactly when the models have the same `hash`.
   std::vector<Cause> causes;
+  /// They are no causes.
   std::vector<Rename> renames;
 };
 
 /// The edits that turn `a` into `b`, without what lies downstream of them. Names and the order of
-/// nodes have no part in finding them. Takes time about linear in the size of the models.
+/// nodes have no part in finding them. Takes time about linear in the size of the models, and
+/// refuses none.
 Diff diff(const Document& a, const Document& b);
 
 /// A line for each cause and each rename, and one that sums up. It is safe to show on a terminal.
+/// Linear in their number.
 std::string listing(const Diff& diff);
 
 /// The same as a JSON object with `equal`, `causes` and `renames`, and a final newline.

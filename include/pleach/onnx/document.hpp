@@ -13,17 +13,14 @@ namespace detail {
 struct Contents;
 }
 
-/// All that an ONNX file holds, whether or not Pleach can run it. It never changes, a copy costs
-/// O(1), and any number of threads may use one.
+/// All that an ONNX file holds, whether or not Pleach can run it. It comes from `read_document` or
+/// `optimize`. It never changes, a copy costs O(1), and any number of threads may use one.
 class Document {
- public:
+  friend detail::Contents;
+
   explicit Document(std::shared_ptr<const detail::Contents> contents)
       : contents_{std::move(contents)} {}
 
-  /// For Pleach's own use.
-  const detail::Contents& contents() const noexcept { return *contents_; }
-
- private:
   std::shared_ptr<const detail::Contents> contents_;
 };
 
@@ -32,15 +29,16 @@ class Document {
 Document read_document(const std::filesystem::path& file);
 
 /// Writes a model, and replaces any file that is there only once it is whole. If the model had
-/// external data, or is too large without, its tensors go into a new file beside it. Throws
-/// `Error`, naming the file and the cause.
+/// external data, or is too large without, its tensors go into a new file beside it. Linear in
+/// the model's size. Throws `Error`, naming the file and the cause.
 void write_document(const std::filesystem::path& file, const Document& document);
 
 /// The model as a program with inferred types, a line for each input, initializer, node and output.
-/// Throws `Error` for a node of the main graph whose operator refuses its inputs' types.
+/// Linear in the model's nodes. Throws `Error` for a node of the main graph whose operator refuses
+/// its inputs' types.
 std::string listing(const Document& document);
 
-/// The same as a graph in Graphviz's `dot` language.
+/// The same as a graph in Graphviz's `dot` language. Costs and throws as `listing` does.
 std::string graphviz(const Document& document);
 
 }  // namespace pleach::onnx

@@ -5,13 +5,15 @@
 
 namespace pleach::onnx {
 
+/// What `hash` sees.
 struct HashOptions {
   /// Whether the elements of floating-point initializers count. Their types and shapes always do.
   bool weights = true;
 };
 
 /// A fingerprint that is safe to store. It sees through names, the order of nodes and attributes,
-/// defaults that are spelled out, metadata and how tensors are stored. Linear in the model's size.
+/// defaults that are spelled out, metadata and how tensors are stored. Linear in the model's size,
+/// and refuses no model.
 Digest hash(const Document& document, const HashOptions& options = {});
 
 }  // namespace pleach::onnx

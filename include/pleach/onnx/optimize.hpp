@@ -8,6 +8,7 @@
 
 namespace pleach::onnx {
 
+/// What `optimize` may change.
 struct OptimizeOptions {
   /// Turns each input that has a default into a constant, and so removes it from the inputs.
   bool freeze_initializers = false;
@@ -15,6 +16,7 @@ struct OptimizeOptions {
   bool exact = false;
 };
 
+/// What `optimize` made, and how.
 struct Optimized {
   Document document;
   /// How often each kind of change was made, by its description. Empty if the model is as it was.
@@ -25,7 +27,8 @@ struct Optimized {
 };
 
 /// An equivalent model with fewer nodes, and the same inputs, outputs, metadata and opset. What
-/// Pleach cannot run passes through. Optimising the result changes nothing.
+/// Pleach cannot run passes through, so no model is refused. Optimising the result changes nothing.
+/// It repeats passes, each linear in the model's size, until one makes no change.
 Optimized optimize(const Document& document, const OptimizeOptions& options = {});
 
 }  // namespace pleach::onnx

@@ -36,10 +36,12 @@ struct CacheOptions {
 /// may share a cache.
 class CompileCache {
  public:
+  /// Makes the artifact for a key.
   using Compile = std::function<std::string()>;
+  /// Throws `Error` for an artifact that cannot be used.
   using Check = std::function<void(std::string_view artifact)>;
 
-  /// The stores are layers, nearest first. Throws `Error` if one is null.
+  /// The stores are layers, nearest first. None is used yet. Throws `Error` if one is null.
   explicit CompileCache(std::vector<std::shared_ptr<CacheStore>> stores, CacheOptions options = {});
   CompileCache(const CompileCache&) = delete;
   CompileCache& operator=(const CompileCache&) = delete;
@@ -61,6 +63,7 @@ class CompileCache {
   /// The same, with a key's digest, or any other that covers all that `compile` depends on.
   std::string get(const Digest& key, const Compile& compile, const Check& check = {});
 
+  /// What it has done so far. O(1).
   CacheCounters counters() const;
 
  private:

@@ -27,11 +27,13 @@ class CacheKey {
     std::string type;
   };
 
+  /// What a key is made of.
   struct Parts {
     /// It is taken as the body of a function of the inputs, so what it defines is local. Other free
     /// variables count by name.
     Ref<> graph;
     std::vector<Input> inputs = {};
+    /// What the artifact is for, such as a processor.
     std::string target = {};
     std::map<std::string, std::string> options = {};
     /// The compiler's own version.

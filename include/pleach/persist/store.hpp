@@ -35,7 +35,7 @@ class CacheStore {
   /// Throws `LimitError` for an entry that is too large ever to fit.
   virtual std::uint64_t put(const Digest& key, std::string_view entry) = 0;
 
-  /// May visit every entry.
+  /// What it holds. This may visit every entry.
   virtual StoreUsage usage() = 0;
 
   /// Removes Pleach's entries, and nothing else that is in the same place.
@@ -65,9 +65,9 @@ std::shared_ptr<CacheStore> memory_store(const StoreOptions& options = {});
 std::shared_ptr<CacheStore> sqlite_store(const std::filesystem::path& path,
                                          const StoreOptions& options = {});
 
-/// A store on a Redis or Valkey server, at `redis://[:password@]host[:port][/db]`. Whoever can
-/// write to the server is trusted. Throws `Error` for a malformed URL, and in a build without
-/// hiredis.
+/// A store on a Redis or Valkey server, at `redis://[:password@]host[:port][/db]`. `get` and `put`
+/// cost one round trip. Whoever can write to the server is trusted. Throws `Error` for a malformed
+/// URL, and in a build without hiredis.
 std::shared_ptr<CacheStore> redis_store(std::string_view url, const StoreOptions& options = {});
 
 /// `redis_store` for a URL, and `sqlite_store` for anything else. Throws as they do, and so for a

@@ -354,8 +354,8 @@ std::vector<Diff::Rename> renames_by_position(const Graph& a, const Graph& b) {
 }  // namespace
 
 Diff diff(const Document& a, const Document& b) {
-  const Ref<Root> x = canonical(a.contents().root);
-  const Ref<Root> y = canonical(b.contents().root);
+  const Ref<Root> x = canonical(detail::Contents::of(a).root);
+  const Ref<Root> y = canonical(detail::Contents::of(b).root);
   if (structural_equal(x, y)) return {{}, renames_by_position(*x->graph, *y->graph)};
   Diff found = find_causes(*x, *y);
   if (found.causes.empty()) {

@@ -133,7 +133,7 @@ Ref<Graph> copy_of(const Ref<Graph>& subgraph, std::uint32_t levels) {
 }
 
 Optimized optimize(const Document& document, const OptimizeOptions& options) {
-  detail::Contents contents = document.contents();
+  detail::Contents contents = detail::Contents::of(document);
   Root root = *contents.root;
   const std::size_t count = count_of<Node>(root.graph);
   Optimized unchanged{document, {}, count, count};
@@ -148,8 +148,7 @@ Optimized optimize(const Document& document, const OptimizeOptions& options) {
   root.opsets = used_by(root.graph, root.opsets);
   contents.root = make(context.nodes, std::move(root));
   std::erase_if(context.changes, [](const auto& change) { return change.second == 0; });
-  return {Document{std::make_shared<detail::Contents>(std::move(contents))},
-          std::move(context.changes), count, count_after};
+  return {std::move(contents).to_document(), std::move(context.changes), count, count_after};
 }
 
 }  // namespace pleach::onnx
