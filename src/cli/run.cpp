@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
-#include "onnx/inputs.hpp"
+#include "onnx/model.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>
@@ -156,11 +156,12 @@ int run(const RunOptions& options) {
   }
 
   // Every file is read, and every input checked, before anything is computed.
+  const std::size_t max_result = options.max_result.value_or(tensor::default_max_result);
   Factory nodes;
   std::vector<onnx::Model> models;
   for (const std::string& file : files) {
     progress.start("reading " + printable(file));
-    models.push_back(onnx::read_model(nodes, file));
+    models.push_back(onnx::read_model(nodes, file, tensor::standard_operators(), max_result));
   }
   const std::vector<Feeds> feeds = read_inputs(options.inputs, models, files);
   for (std::size_t index = 0; index < models.size(); ++index) {
@@ -169,7 +170,7 @@ int run(const RunOptions& options) {
 
   onnx::Runner runner{nodes,
                       {.budget = options.memory,
-                       .max_result = options.max_result.value_or(tensor::default_max_result),
+                       .max_result = max_result,
                        .progress = updating(progress),
                        .cache = cache ? &*cache : nullptr}};
   for (std::size_t index = 0; index < models.size(); ++index) {

@@ -2,7 +2,7 @@
 #include <pleach/onnx/run.hpp>
 #include <pleach/onnx/tensor_file.hpp>
 
-#include "onnx/inputs.hpp"
+#include "onnx/model.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>
@@ -132,7 +132,8 @@ Checked check_folder(const fs::path& folder, const CheckOptions& options) {
   std::vector<fs::path> sets;
   std::vector<std::string> failures;
   attempt(folder, failures, [&] {
-    model = read_model(nodes, folder / "model.onnx");
+    model =
+        read_model(nodes, folder / "model.onnx", tensor::standard_operators(), options.max_result);
     sets = entries(folder, "test_data_set_");
     if (sets.empty()) throw Error(printable(folder.string()) + ": there is no test_data_set_*");
   });

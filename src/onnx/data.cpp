@@ -24,8 +24,6 @@ constexpr auto element_facts = std::to_array<ElementFacts>({
     {"uint2", 2, false},     {"int2", 2, false},
 });
 
-constexpr std::size_t max_dense_bytes = std::size_t{1} << 30;
-
 // An index is one offset, or one coordinate for each axis.
 std::int64_t offset_of(std::span<const std::int64_t> index, const tensor::Shape& sizes) {
   std::int64_t offset = 0;
@@ -40,9 +38,6 @@ std::int64_t offset_of(std::span<const std::int64_t> index, const tensor::Shape&
 }
 
 Tensor densified(const Data& data) {
-  if (tensor::byte_count(data.elements.element_type(), data.shape) > max_dense_bytes) {
-    throw Error("the " + type_text(data) + " is over the limit of 1 GiB when dense");
-  }
   const tensor::Shape sizes = data.indices->shape().size() == 1
                                   ? tensor::Shape{tensor::element_count(data.shape)}
                                   : data.shape;

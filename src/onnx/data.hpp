@@ -46,7 +46,8 @@ inline bool is_set(const Node& node, std::string_view attribute) {
 std::optional<tensor::Integers> list_in(const Node& node, std::string_view attribute,
                                         std::size_t input);
 
-/// The tensor, made dense. Throws `Error` if Pleach does not have its type.
+/// The tensor, made dense. Throws `Error` if Pleach does not have its type. A few bytes can claim
+/// any size for a sparse one, so the caller bounds that first.
 tensor::Tensor to_tensor(const Data& data);
 
 /// Such as `float16[2, 3]` or `sequence of float32[batch]`.

@@ -187,6 +187,37 @@ TEST_CASE_METHOD(Shell, "--max-result sets the limit on a result") {
   CHECK_THAT(pleach("check case --max-result 7").out, ContainsSubstring("limit of 7 bytes"));
 }
 
+TEST_CASE_METHOD(Shell, "--max-result limits a sparse tensor wherever it is made dense") {
+  const std::string place = GENERATE("initializer"s, "default"s, "attribute"s);
+  const auto sparse_model = [&](std::int64_t size) {
+    onnx::SparseTensorProto sparse;
+    *sparse.mutable_values() = to_proto(floats({1}, {7}), "y");
+    *sparse.mutable_indices() = to_proto(integers({2}));
+    sparse.add_dims(size);
+    Builder model = Builder{}.output("y");
+    if (place == "default") model.input("y", {size});
+    if (place == "attribute") {
+      model.node("Constant", {}, {"y"});
+      onnx::AttributeProto& value = *model.graph().mutable_node(0)->add_attribute();
+      value.set_name("sparse_value");
+      value.set_type(onnx::AttributeProto::SPARSE_TENSOR);
+      *value.mutable_sparse_tensor() = sparse;
+    } else {
+      *model.graph().add_sparse_initializer() = sparse;
+    }
+    return model;
+  };
+  save("case/model.onnx", sparse_model(3));
+  save("case/test_data_set_0/output_0.pb", floats({3}, {0, 0, 7}));
+  CHECK(pleach("check case --max-result 12").status == 0);
+  CHECK_THAT(pleach("check case --max-result 11").out, ContainsSubstring("11 bytes when dense"));
+  CHECK(pleach("run case/model.onnx --max-result 12").status == 0);
+  refuses("run case/model.onnx --max-result 11", "11 bytes when dense");
+
+  save("huge.onnx", sparse_model(1'000'000'000'000));
+  refuses("run huge.onnx", "when dense; raise it with --max-result");
+}
+
 TEST_CASE_METHOD(Terminal, "progress fits its terminal, and is erased before other output") {
   {
     Progress progress{"reading", file, 0ms};

@@ -50,7 +50,7 @@ bool stays_in_folder(::onnx::ModelProto& model) {
   return true;
 }
 
-// `to_model` makes a sparse tensor dense, under a limit of its own that is far above `max_result`.
+// `to_model` makes a sparse tensor dense, under the default limit, far above `max_result`.
 bool has_large_sparse_tensor(::onnx::ModelProto& model) {
   for (const auto* message : pleach::test::messages_in(model)) {
     const auto* sparse = dynamic_cast<const ::onnx::SparseTensorProto*>(message);

@@ -16,7 +16,8 @@ struct CheckOptions {
   /// expected. A NaN or an infinity matches only itself, and other elements must be equal.
   double relative_tolerance = 1e-3;
   double absolute_tolerance = 1e-4;
-  /// The most bytes that one output of an operator, or its scratch memory, may take.
+  /// The most bytes that one output of an operator, its scratch memory, or a sparse tensor that is
+  /// made dense may take.
   std::size_t max_result = tensor::default_max_result;
   /// Told how many operations of a data set are settled, of how many.
   std::function<void(std::size_t done, std::size_t total)> progress = {};

@@ -7,7 +7,14 @@
 #include <string_view>
 #include <vector>
 
+// What `check_folder` and the command need of a model, beyond the public header.
+
 namespace pleach::onnx {
+
+/// As the public one, but a sparse tensor may take `max_result` bytes when dense, in place of
+/// `tensor::default_max_result`.
+Model read_model(Factory& nodes, const std::filesystem::path& file,
+                 const tensor::Operators& operators, std::size_t max_result);
 
 /// The names of the inputs of `model` that have no default, in order.
 inline std::vector<std::string> required_inputs(const Model& model) {
