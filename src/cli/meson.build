@@ -7,6 +7,7 @@ endif
 pleach_cli_dep = declare_dependency(
   sources: files(
     'cache.cpp',
+    'check.cpp',
     'main.cpp',
     'models.cpp',
     'progress.cpp',

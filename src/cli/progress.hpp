@@ -29,6 +29,11 @@ class Progress {
   /// Cheap enough to call for every step.
   void update(std::size_t done, std::size_t total);
 
+  /// `update` as a function, for the options of a job.
+  auto updater() {
+    return [this](std::size_t done, std::size_t total) { update(done, total); };
+  }
+
   /// Calls `print`, which must flush, with the line out of the way.
   template <class Print>
   void interrupt(const Print& print) {

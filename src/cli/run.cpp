@@ -1,4 +1,3 @@
-#include <pleach/onnx/check.hpp>
 #include <pleach/onnx/run.hpp>
 #include <pleach/onnx/tensor_file.hpp>
 #include <pleach/tensor/npy.hpp>
@@ -9,7 +8,6 @@
 #include "support/errors.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
@@ -130,19 +128,6 @@ void say(Progress& progress, const std::string& line) {
   progress.interrupt([&] { std::cerr << line << '\n'; });
 }
 
-void print(const std::string& folder, const onnx::Checked& checked) {
-  for (const std::string& failure : checked.failures) std::cout << "FAIL " << failure << '\n';
-  if (checked.failures.empty()) {
-    std::cout << "PASS " << printable(folder) << ": "
-              << support::counted(checked.data_sets, "data set") << '\n';
-  }
-  std::cout.flush();
-}
-
-auto updating(Progress& progress) {
-  return [&progress](std::size_t done, std::size_t total) { progress.update(done, total); };
-}
-
 }  // namespace
 
 int run(const RunOptions& options) {
@@ -171,7 +156,7 @@ int run(const RunOptions& options) {
   onnx::Runner runner{nodes,
                       {.budget = options.memory,
                        .max_result = max_result,
-                       .progress = updating(progress),
+                       .progress = progress.updater(),
                        .cache = cache ? &*cache : nullptr}};
   for (std::size_t index = 0; index < models.size(); ++index) {
     const std::string name = printable(files[index]);
@@ -189,30 +174,6 @@ int run(const RunOptions& options) {
     progress.interrupt([&] { print(files[index], models[index], result); });
   }
   return exit_success;
-}
-
-int check(const CheckOptions& options) {
-  for (const double bound : {options.tolerance.relative, options.tolerance.absolute}) {
-    if (!std::isfinite(bound) || bound < 0) {
-      throw Error("--rtol and --atol must be finite and not negative");
-    }
-  }
-  std::size_t started = 0;
-  std::size_t failed = 0;
-  const std::size_t count = options.folders.size();
-  for (Progress progress{"checking"}; const std::string& folder : options.folders) {
-    progress.start("checking " + printable(folder) + " (" + std::to_string(++started) + " of " +
-                   std::to_string(count) + ')');
-    const onnx::Checked checked = onnx::check_folder(
-        folder, {.relative_tolerance = options.tolerance.relative,
-                 .absolute_tolerance = options.tolerance.absolute,
-                 .max_result = options.max_result.value_or(tensor::default_max_result),
-                 .progress = updating(progress)});
-    progress.interrupt([&] { print(folder, checked); });
-    if (!checked.failures.empty()) ++failed;
-  }
-  std::cout << count - failed << " passed, " << failed << " failed\n";
-  return failed == 0 ? exit_success : exit_different;
 }
 
 }  // namespace pleach::cli
