@@ -1,4 +1,4 @@
-# Checks of the project as a whole: its headers, its compile errors and its docs.
+# Checks of the project as a whole: its headers, its layers, its compile errors and its docs.
 
 # One source file for each public header. Linking them together finds a missing `inline` too.
 unbuilt_layers = []
@@ -47,6 +47,13 @@ test(
 test(
   'the docs quote the examples',
   find_program('quotes.sh'),
+  workdir: meson.project_source_root(),
+  suite: 'project',
+)
+
+test(
+  'each layer includes only those above it',
+  find_program('layers.sh'),
   workdir: meson.project_source_root(),
   suite: 'project',
 )
