@@ -50,7 +50,7 @@ bool stays_in_folder(::onnx::ModelProto& model) {
   return true;
 }
 
-// `to_model` makes a sparse tensor dense, under a limit of its own that is far above `max_result`.
+// `to_model` makes a sparse tensor dense, under the default limit, far above `max_result`.
 bool has_large_sparse_tensor(::onnx::ModelProto& model) {
   for (const auto* message : pleach::test::messages_in(model)) {
     const auto* sparse = dynamic_cast<const ::onnx::SparseTensorProto*>(message);
@@ -98,7 +98,7 @@ void check(const Document& document, const Scratch& folder, bool runs, bool flag
 
   const pleach::onnx::OptimizeOptions options{.freeze_initializers = flag, .exact = !flag};
   const pleach::onnx::Optimized once = optimize(document, options);
-  if (&once.document.contents() == &document.contents()) return;
+  if (once.changes.empty() && hash(once.document) == hash(document)) return;
   check_written(once.document, folder / "optimized.onnx");
   const pleach::onnx::Optimized twice = optimize(once.document, options);
   require(twice.changes.empty() && hash(twice.document) == hash(once.document),

@@ -111,22 +111,6 @@ Opsets used_by(const Ref<Graph>& graph, Opsets opsets) {
 
 }  // namespace
 
-std::unordered_map<Identity, std::size_t> count_readers(const Ref<Graph>& graph) {
-  std::unordered_map<Identity, std::size_t> readers;
-  const auto count = [&](const Value& value) {
-    if (const auto result = as<Result>(value)) ++readers[result->node->identity];
-    if (const auto fixed = as<Initializer>(value)) ++readers[fixed->identity];
-  };
-  for (const Ref<>& part : post_order(graph)) {
-    if (const auto node = as<Node>(part))
-      std::for_each(node->inputs.begin(), node->inputs.end(), count);
-    if (const auto each = as<Graph>(part)) {
-      for (const Output& output : each->outputs) count(output.value);
-    }
-  }
-  return readers;
-}
-
 Ref<Graph> copy_of(const Ref<Graph>& subgraph, std::uint32_t levels) {
   Factory& nodes = subgraph.factory();
   const auto moved = [&](auto part) -> Ref<> {
@@ -149,7 +133,7 @@ Ref<Graph> copy_of(const Ref<Graph>& subgraph, std::uint32_t levels) {
 }
 
 Optimized optimize(const Document& document, const OptimizeOptions& options) {
-  detail::Contents contents = document.contents();
+  detail::Contents contents = detail::Contents::of(document);
   Root root = *contents.root;
   const std::size_t count = count_of<Node>(root.graph);
   Optimized unchanged{document, {}, count, count};
@@ -164,8 +148,7 @@ Optimized optimize(const Document& document, const OptimizeOptions& options) {
   root.opsets = used_by(root.graph, root.opsets);
   contents.root = make(context.nodes, std::move(root));
   std::erase_if(context.changes, [](const auto& change) { return change.second == 0; });
-  return {Document{std::make_shared<detail::Contents>(std::move(contents))},
-          std::move(context.changes), count, count_after};
+  return {std::move(contents).to_document(), std::move(context.changes), count, count_after};
 }
 
 }  // namespace pleach::onnx
