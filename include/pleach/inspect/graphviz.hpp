@@ -11,7 +11,8 @@ namespace pleach {
 /// coloured, as are the arrows between them. Users' strings stay text, whatever they hold. Time and
 /// text are linear in the distinct nodes and edges, and the text depends on content alone. Throws
 /// `Error` on a null handle, and what `note` or `label` throws.
-inline std::string graphviz(const Ref<>& root, const Display& display = {}) {
+template <class = void>
+std::string graphviz(const Ref<>& root, const Display& display = {}) {
   const detail::Graph graph{root};
   const std::vector<bool> marked = graph.among(display.highlight);
   const auto name = [](detail::Id vertex) { return 'n' + std::to_string(vertex); };

@@ -12,7 +12,8 @@ namespace pleach {
 /// values are cut, but every child appears. Time and text are linear in the distinct nodes and
 /// edges, and the text depends on content alone. Throws `Error` on a null handle, and what `note`
 /// throws.
-inline std::string graph_text(const Ref<>& root, const Display& display = {}) {
+template <class = void>
+std::string graph_text(const Ref<>& root, const Display& display = {}) {
   constexpr std::size_t longest_inline = 48;
   const detail::Graph graph{root};
   const std::vector<bool> marked = graph.among(display.highlight);

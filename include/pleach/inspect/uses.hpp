@@ -20,6 +20,7 @@ class Uses {
  public:
   /// Indexes the graph, in time linear in its distinct nodes and edges. Throws `Error` on a null
   /// handle.
+  template <class = void>
   explicit Uses(const Ref<>& root) : graph_{root} {}
 
   /// Whether `node` is the root or lies below it, in O(1).
@@ -33,6 +34,7 @@ class Uses {
   }
 
   /// Those edges, in the order that a walk from the root meets them. Costs their number.
+  template <class = void>
   std::vector<Use> of(const Ref<>& node) const {
     std::vector<Use> uses;
     if (const std::optional<detail::Id> vertex = find(node)) {
@@ -46,6 +48,7 @@ class Uses {
 
   /// The place where a `Cursor` would first meet `node`. Costs the length of that path. Throws
   /// `Error` if the node is not in the graph.
+  template <class = void>
   Path first_path(const Ref<>& node) const {
     const std::optional<detail::Id> vertex = find(node);
     if (!vertex) {
@@ -57,6 +60,7 @@ class Uses {
 
   /// The first `limit` places of `node`, in a `Cursor`'s order; a small graph can have 2^64 of
   /// them. Costs a sort of the edges above the node, and the length of the result.
+  template <class = void>
   std::vector<Path> paths(const Ref<>& node, std::size_t limit) const {
     const std::optional<detail::Id> target = find(node);
     if (!target) {
@@ -90,6 +94,7 @@ class Uses {
   // For each node above a target, its edges that lead there, in order. None is a dead end.
   using Ways = std::unordered_map<detail::Id, std::vector<std::size_t>>;
 
+  template <class = void>
   Ways ways_to(detail::Id target) const {
     Ways ways;
     for (std::vector<detail::Id> pending{target}; !pending.empty();) {

@@ -70,12 +70,14 @@ class Verifier {
   /// once, after its children, and reported at its first place. Then comes each unbound variable,
   /// at the first place where it is unbound. Costs the checks, about as much as `free_variables`,
   /// and the length of the report. Throws `Error` on a null handle, and what a check throws.
+  template <class = void>
   std::vector<Problem> operator()(const Ref<>& root) const {
     return search(root, std::numeric_limits<std::size_t>::max()).problems;
   }
 
   /// The same search, but throws `Error` if it finds any problems, with their number and the first
   /// hundred, one to a line.
+  template <class = void>
   void require(const Ref<>& root) const {
     const Findings findings = search(root, 100);
     if (findings.count == 0) {
@@ -99,10 +101,17 @@ class Verifier {
     std::vector<Problem> problems{};
     std::optional<detail::Graph> index{};
 
-    const detail::Graph& graph() { return index ? *index : index.emplace(root); }
-    detail::Id vertex(const detail::Node& node) { return *graph().find(&node); }
+    template <class = void>
+    const detail::Graph& graph() {
+      return index ? *index : index.emplace(root);
+    }
+    template <class = void>
+    detail::Id vertex(const detail::Node& node) {
+      return *graph().find(&node);
+    }
   };
 
+  template <class = void>
   Findings search(const Ref<>& root, std::size_t most_listed) const {
     Findings findings{root, most_listed};
     run_checks(findings);
@@ -131,6 +140,7 @@ class Verifier {
     }
   }
 
+  template <class = void>
   void run_checks(Findings& findings) const {
     for (const Ref<>& node : post_order(findings.root)) {
       for (const auto& check : checks_) {
@@ -146,9 +156,10 @@ class Verifier {
     }
   }
 
+  template <class = void>
   void find_unbound(Findings& findings) const {
-    using Route = std::vector<detail::UnboundSearch::Step>;
-    detail::UnboundSearch search{[&](const detail::Node& variable, const Route& route) {
+    using Route = std::vector<detail::UnboundSearch<>::Step>;
+    detail::UnboundSearch<> search{[&](const detail::Node& variable, const Route& route) {
       if (++findings.count > findings.most_listed) {
         return;
       }

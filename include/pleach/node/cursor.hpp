@@ -13,6 +13,7 @@ class Cursor {
   /// Starts at `root`, and keeps it alive. Throws `Error` if it is null.
   explicit Cursor(Ref<> root) : root_{std::move(root)} { detail::node_of(root_); }
 
+  /// The node at this place.
   Ref<> node() const { return detail::Access::share<Ref<>>(current()); }
 
   /// The way here from the root, in time linear in its length.
@@ -29,6 +30,7 @@ class Cursor {
 
   /// Each move returns whether there was somewhere to go, and otherwise stays put.
   /// This one goes to the child at `index`, counted as in `children`.
+  template <class = void>
   bool down(std::size_t index = 0) {
     auto places = detail::Places::of(current()->type(), current()->value());
     if (index >= places.size()) {
@@ -48,9 +50,13 @@ class Cursor {
   }
 
   /// To the next place in pre-order.
-  bool next() { return down() || skip(); }
+  template <class = void>
+  bool next() {
+    return down() || skip();
+  }
 
   /// To the next place in pre-order that is not below this one.
+  template <class = void>
   bool skip() {
     const auto open = std::find_if(levels_.rbegin(), levels_.rend(), [](const Level& level) {
       return level.index + 1 != level.places.size();

@@ -5,8 +5,9 @@
 #include <pleach/node/detail/roles.hpp>
 #include <pleach/node/identity.hpp>
 
-#include <chrono>
-#include <random>
+#include <sys/random.h>
+
+#include <ctime>
 
 namespace pleach {
 namespace detail {
@@ -97,7 +98,10 @@ class Factory {
   template <class T, class... Arguments>
   requires detail::Piecewise<T, Arguments...> Ref<T> make(Arguments&&... arguments) {
     constexpr bool fit = requires { detail::construct<T>(std::forward<Arguments>(arguments)...); };
-    static_assert(fit,
+    static_assert(!detail::is_ref<T>,
+                  "pleach: make takes a node type, not a handle type; write make<Add>, whose "
+                  "result converts to any Ref that lists Add");
+    static_assert(fit || detail::is_ref<T>,
                   "pleach: the arguments of make<T> do not fit T's members, in the order "
                   "declared; if a child has the wrong type, add its type to the field's Ref, "
                   "or narrow it with pleach::cast");
@@ -118,15 +122,15 @@ class Factory {
   /// An identity unlike any other, in any factory, process or file.
   Identity fresh() {
     std::call_once(seeded_, [this] {
-      std::random_device entropy;
-      for (std::uint64_t& word : seed_) {
-        word = std::uint64_t{entropy()} << 32U | entropy();
+      if (getentropy(&seed_, sizeof seed_) != 0) {
+        throw Error{"the system gives no random bytes for a fresh identity; use Identity{key}"};
       }
     });
     // The clock tells apart two processes that were forked with the same seed and count.
-    const std::array<std::int64_t, 2> unique{
-        drawn_.fetch_add(1, std::memory_order_relaxed),
-        std::chrono::steady_clock::now().time_since_epoch().count()};
+    std::timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const std::array<std::int64_t, 3> unique{drawn_.fetch_add(1, std::memory_order_relaxed),
+                                             now.tv_sec, now.tv_nsec};
     Identity identity;
     identity.bits_ =
         detail::siphash(seed_, {reinterpret_cast<const char*>(&unique), sizeof unique});

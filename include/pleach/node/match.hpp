@@ -49,6 +49,12 @@ constexpr std::size_t choose_handler() {
   }
 }
 
+// Stands in for the result of a match that did not compile, so that one error is reported.
+struct Unmatched {
+  template <class T>
+  operator T() const;
+};
+
 // One arm of a match: nodes that `Test` takes go to handler `Index`, as an `Argument`.
 template <class Test, std::size_t Index, class Argument>
 struct Arm {
@@ -58,6 +64,12 @@ struct Arm {
   static decltype(auto) call(Node& node, Handlers& handlers) {
     if constexpr (is_ref<Argument>) {
       return std::get<Index>(handlers)(Access::share<Argument>(&node));
+    } else if constexpr (!std::is_invocable_v<decltype(std::get<Index>(handlers)),
+                                              const Argument&>) {
+      static_assert(sizeof(Handlers) == 0,
+                    "pleach: nodes are immutable; let the handler take const T&, and change a "
+                    "node with pleach::with");
+      return Unmatched{};
     } else {
       return std::get<Index>(handlers)(detail::value_of<Argument>(node));
     }
@@ -128,12 +140,6 @@ decltype(auto) dispatch(Node& node, Handlers handlers) {
     return detail::run_arms<typename Results::type, Arms...>(node, handlers);
   }
 }
-
-// Stands in for the result of a match that did not compile, so that one error is reported.
-struct Unmatched {
-  template <class T>
-  operator T() const;
-};
 
 template <class T>
 struct MissingHandlerFor {

@@ -50,7 +50,8 @@ class Path {
 
 /// The node that `path` leads to from `root`, or the one that holds the field where it ends. Throws
 /// `Error` if there is no such place. Each step costs O(1), or a map's size to enter one.
-inline Ref<> at(const Ref<>& root, const Path& path) {
+template <class = void>
+Ref<> at(const Ref<>& root, const Path& path) {
   detail::Node* node = &detail::node_of(root);
   for (std::string_view rest = path.text(); !rest.empty();) {
     const auto place = node != nullptr ? detail::Places::follow(*node, rest) : std::nullopt;

@@ -4,7 +4,7 @@
 #include <pleach/node/detail/id_map.hpp>
 #include <pleach/node/ref.hpp>
 
-#include <range/v3/view/interface.hpp>
+#include <range/v3/range_fwd.hpp>
 
 namespace pleach {
 namespace detail {
@@ -56,13 +56,18 @@ void walk_post_order(Node& root, Enter&& enter, Visit&& visit, bool ignored_too 
 }  // namespace detail
 
 /// A contiguous view of `const Ref<>`, which keeps its nodes alive and is cheap to copy.
-class NodeView : public ranges::view_interface<NodeView, ranges::finite> {
+class NodeView : public ranges::view_base {
  public:
   NodeView() = default;
 
   const Ref<>* begin() const { return list_ ? list_->nodes.data() : nullptr; }
   const Ref<>* end() const { return begin() + size(); }
   std::size_t size() const { return list_ ? list_->nodes.size() : 0; }
+  bool empty() const { return size() == 0; }
+  const Ref<>* data() const { return begin(); }
+  const Ref<>& operator[](std::size_t index) const { return begin()[index]; }
+  const Ref<>& front() const { return *begin(); }
+  const Ref<>& back() const { return end()[-1]; }
 
  private:
   friend NodeView children(const Ref<>&);

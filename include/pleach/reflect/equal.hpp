@@ -66,12 +66,11 @@ bool equal_values(const T& a, const T& b) {
     });
     return equal;
   } else if constexpr (shape == Shape::record) {
-    if constexpr (listing_problem<T>() == Problem::left_out) {
-      return sizeof(Unsupported<T, Problem::left_out>) == 0;
+    if constexpr (listing_flaw<T>() == Flaw::left_out) {
+      return sizeof(Unsupported<T, Flaw::left_out>) == 0;
     }
-    return hana::unpack(fields<T>, [&](const auto&... field) {
-      return (detail::equal_values(field.of(a), field.of(b)) && ...);
-    });
+    return Fields<T>::all_of(
+        [&](const auto& field) { return detail::equal_values(field.of(a), field.of(b)); });
   } else if constexpr (shape == Shape::leaf || shape == Shape::borrowed) {
     if constexpr (shape == Shape::leaf && LeafWithEquality<T>) {
       return detail::leaf_equal(a, b);
@@ -90,9 +89,8 @@ bool equal_values(const T& a, const T& b) {
 
 template <class... Ts>
 constexpr bool all_comparable(List<Ts...>) {
-  return (
-      (shape_of<Ts> == Shape::leaf ? LeafWithEquality<Ts> : own_problem<Ts>() == Problem::none) &&
-      ...);
+  return ((shape_of<Ts> == Shape::leaf ? LeafWithEquality<Ts> : own_flaw<Ts>() == Flaw::none) &&
+          ...);
 }
 
 template <class T>

@@ -42,8 +42,8 @@ std::uint64_t hash_into(std::uint64_t state, const T& value) {
         value, [&](auto, const auto& part) { state = detail::hash_into(state, part); });
     return state;
   } else if constexpr (shape == Shape::record) {
-    hana::for_each(fields<T>,
-                   [&](const auto& field) { state = detail::hash_into(state, field.of(value)); });
+    Fields<T>::for_each(
+        [&](const auto& field) { state = detail::hash_into(state, field.of(value)); });
     return state;
   } else if constexpr (shape == Shape::handle) {
     return mix(state, HandleTraits<T>::hash(value));

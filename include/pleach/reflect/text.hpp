@@ -116,7 +116,7 @@ void print_record(Printer& out, const T& value) {
   Layout* const layout = out.depth() == 0 ? out.layout : nullptr;
   out.write(short_name(typeid(T)));
   detail::print_list(out, "{", "}", [&](auto next) {
-    hana::for_each(fields<T>, [&](const auto& field) {
+    Fields<T>::for_each([&](const auto& field) {
       if ((field.role != Role::ignore || !out.hides_ignored) && next()) {
         const std::size_t begin = out.size();
         out.write(field.name);

@@ -25,51 +25,11 @@ inline constexpr detail::Anything any{};
 /// available as `m[x]`: `constexpr Capture<"x", Expr> x`. Used twice, it must match the same both
 /// times.
 template <detail::CaptureName Name, class T = Ref<>>
-struct Capture {
-  using IsPattern = void;
-  using Type = T;
-  using Captures = detail::List<Capture>;
-
+struct Capture : detail::Capturing<Capture<Name, T>, T> {
   /// Captures only what also matches `pattern`.
   template <detail::Pattern P>
   auto operator()(P pattern) const {
     return detail::Both<P, Capture>{{}, std::move(pattern), *this};
-  }
-
-  // What follows is the library's: see detail/matchers.hpp.
-  static detail::RuleKey key() { return {}; }
-
-  template <class V, class M, class Next>
-  static bool match(const V& value, M& captured, const Next& next) {
-    const void*& slot = detail::Slots::of<Capture>(captured);
-    const void* found = nullptr;
-    if constexpr (!detail::is_ref<T>) {
-      static_assert(std::is_same_v<V, T>,
-                    "pleach: a capture's type differs from that of its field; declare it as "
-                    "Capture<\"name\", FieldType>");
-      found = std::addressof(value);
-      if (slot != nullptr) {
-        return detail::equal_values(*static_cast<const V*>(slot), value) && next();
-      }
-    } else if constexpr (detail::require_may_hold<V, T>()) {
-      found = detail::Access::node(value);
-      if (slot != nullptr || !(detail::widens<V, T> || pleach::is<T>(value))) {
-        return slot == found && next();
-      }
-    }
-    slot = found;
-    const bool matched = next();
-    slot = nullptr;
-    return matched;
-  }
-
-  template <class V, class M>
-  V build(const M& captured) const {
-    if constexpr (detail::is_ref<T>) {
-      return detail::fitted<V>(captured[*this]);
-    } else {
-      return captured[*this];
-    }
   }
 };
 

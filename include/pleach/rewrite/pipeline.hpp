@@ -20,7 +20,8 @@ namespace detail {
 
 // An engine's results depend on the registry only through this, which stops a change to another
 // entry.
-inline Pass registered_pass(Query& q, const std::string& name) {
+template <class = void>
+Pass registered_pass(Query& q, const std::string& name) {
   const Pass* const pass = q.get<PassRegistry>().find(name);
   if (pass == nullptr) {
     throw Error{"there is no pass " + to_text(name) + "; add it to the engine's PassRegistry"};
@@ -28,10 +29,11 @@ inline Pass registered_pass(Query& q, const std::string& name) {
   return *pass;
 }
 
-inline Ref<> run_pass(Query& q, const std::string& name, const Ref<>& program) {
+template <class = void>
+Ref<> run_pass(Query& q, const std::string& name, const Ref<>& program) {
   Ref<> result;
   try {
-    result = q.get<registered_pass>(name).run(q, program);
+    result = q.get<registered_pass<>>(name).run(q, program);
   } catch (const Error& error) {
     // A subclass keeps its type, for those who catch it.
     if (typeid(error) != typeid(Error)) {
@@ -63,6 +65,7 @@ struct Pipeline {
 
   /// The passes that it would run, in order, each after its requirements. Throws `Error` for a name
   /// that is not registered, and for requirements that are missing, disabled or circular.
+  template <class = void>
   std::vector<Pass> schedule(const Passes& registry) const {
     std::vector<Pass> order;
     for (const Step& step : steps(registry)) {
@@ -94,13 +97,14 @@ struct Pipeline {
     bool is_requirement;
   };
 
+  template <class = void>
   Ref<> run_one(Engine& engine, const Pass& pass, const Ref<>& program) const {
     PassRun event{pass, program};
     for (const Hook& hook : before) {
       hook(event);
     }
     const auto start = std::chrono::steady_clock::now();
-    event.output = engine.get<detail::run_pass>(pass.name, program);
+    event.output = engine.get<detail::run_pass<>>(pass.name, program);
     event.elapsed = std::chrono::steady_clock::now() - start;
     for (const Hook& hook : after) {
       hook(event);
@@ -108,6 +112,7 @@ struct Pipeline {
     return event.output;
   }
 
+  template <class = void>
   static const Pass& named(const Passes& registry, const std::string& name, const std::string& by) {
     if (const Pass* const pass = registry.find(name)) {
       return *pass;
@@ -116,6 +121,7 @@ struct Pipeline {
                 to_text(registry.names(), 400)};
   }
 
+  template <class = void>
   std::vector<Step> steps(const Passes& registry) const {
     for (const std::string& name : enabled) {
       if (std::find(passes.begin(), passes.end(), name) == passes.end()) {
@@ -139,6 +145,7 @@ struct Pipeline {
     return order;
   }
 
+  template <class = void>
   void add_with_requirements(const Passes& registry, const Pass& wanted,
                              std::vector<Step>& order) const {
     std::vector<std::pair<const Pass*, std::size_t>> chain{{&wanted, 0}};  // with requirements done

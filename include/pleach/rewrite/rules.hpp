@@ -1,4 +1,4 @@
-// Named rules, and sets of them. Both are immutable values that threads can share, and both are
+// Named rules, and sets of them. Threads can apply one at the same time. Both are
 // rules in the sense of `rewrite`: called on a node, they return its replacement or the node.
 #pragma once
 
@@ -9,6 +9,7 @@ namespace pleach {
 
 class Rules;
 
+/// One way to replace a node, with a name for messages.
 class Rule {
  public:
   /// Replaces what matches `pattern` by `result`: a pattern made of its captures, or a function of
@@ -23,7 +24,14 @@ class Rule {
         if constexpr (detail::Pattern<Result>) {
           made = result.template build<Ref<>>(captured);
         } else {
-          made = result(std::as_const(captured));
+          constexpr bool is_handle =
+              std::is_convertible_v<decltype(result(std::as_const(captured))), Ref<>>;
+          static_assert(is_handle,
+                        "pleach: a rule's result returns a handle; make the node with "
+                        "m.factory().make(...)");
+          if constexpr (is_handle) {
+            made = result(std::as_const(captured));
+          }
         }
         return made && made != node;
       });
@@ -75,6 +83,7 @@ class Rule {
 };
 
 namespace detail {
+template <class>
 class Normalizer;
 }
 
@@ -109,7 +118,8 @@ class Rules {
   std::size_t step_limit = 1'000'000;
 
  private:
-  friend detail::Normalizer;
+  template <class>
+  friend class detail::Normalizer;
 
   using Read = decltype(detail::RuleKey::read);
   using Candidates = std::vector<std::size_t>;  // positions in `rules_`, ascending

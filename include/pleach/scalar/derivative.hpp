@@ -6,34 +6,46 @@
 
 namespace pleach::scalar {
 
+namespace detail {
+
+inline Expr derivative(Query& q, const Expr& e, const Expr& x);
+
+// A query is a plain function. As the friend of a template, it is compiled only where it is used.
+template <class>
+class Differentiation {
+  friend Expr derivative(Query& q, const Expr& e, const Expr& x) {
+    if (!is<Variable>(x)) {
+      throw Error{"cannot differentiate by " + to_text(x) + "; pass an expression made by `input`"};
+    }
+    const auto slope = [&](const Expr& operand) -> const Expr& {
+      return q.get<derivative>(operand, x);
+    };
+    return match(
+        e, [&](const Literal&) { return literal(q.factory(), 0); },
+        [&](const Variable&) { return literal(q.factory(), e == x ? 1 : 0); },
+        [&](const Unary& n) {
+          const Expr& dx = slope(n.operand);
+          return is_literal(dx, 0) ? dx : lookup(n.op).differentiate({e, n.operand, dx});
+        },
+        [&](const Binary& n) {
+          const BinaryTerms terms{e, n.lhs, n.rhs, slope(n.lhs), slope(n.rhs)};
+          const bool flat = is_literal(terms.da, 0) && is_literal(terms.db, 0);
+          return flat ? terms.da : lookup(n.op).differentiate(terms);
+        },
+        [&](const Select& n) {
+          const Expr& if_true = slope(n.if_true);
+          return either(n.condition, if_true, slope(n.if_false));
+        });
+  }
+};
+static_assert(std::is_empty_v<Differentiation<void>>);  // This defines the friend.
+
+}  // namespace detail
+
 /// The query for the derivative of `e` by the input `x`, as an expression:
 /// `engine.get<derivative>(e, x)`. It makes a few nodes for each distinct node of `e`. A comparison
 /// has slope 0, as has `abs` at 0; `select`, `min` and `max` have that of the operand which they
 /// pick. Throws `Error` if `x` is not an input.
-inline Expr derivative(Query& q, const Expr& e, const Expr& x) {
-  if (!is<Variable>(x)) {
-    throw Error{"cannot differentiate by " + to_text(x) + "; pass an expression made by `input`"};
-  }
-  const auto slope = [&](const Expr& operand) -> const Expr& {
-    return q.get<derivative>(operand, x);
-  };
-  return match(
-      e, [&](const Literal&) { return literal(q.factory(), 0); },
-      [&](const Variable&) { return literal(q.factory(), e == x ? 1 : 0); },
-      [&](const Unary& n) {
-        const Expr& dx = slope(n.operand);
-        return detail::is_literal(dx, 0) ? dx
-                                         : detail::lookup(n.op).differentiate({e, n.operand, dx});
-      },
-      [&](const Binary& n) {
-        const detail::BinaryTerms terms{e, n.lhs, n.rhs, slope(n.lhs), slope(n.rhs)};
-        const bool flat = detail::is_literal(terms.da, 0) && detail::is_literal(terms.db, 0);
-        return flat ? terms.da : detail::lookup(n.op).differentiate(terms);
-      },
-      [&](const Select& n) {
-        const Expr& if_true = slope(n.if_true);
-        return detail::either(n.condition, if_true, slope(n.if_false));
-      });
-}
+using detail::derivative;
 
 }  // namespace pleach::scalar

@@ -9,20 +9,33 @@ namespace pleach::scalar {
 /// The value of each named input: `engine.set<Value>("x", 3.0)`.
 struct Value : Input<double(std::string)> {};
 
+namespace detail {
+
+inline double evaluate(Query& q, const Expr& e);
+
+// A query is a plain function. As the friend of a template, it is compiled only where it is used.
+template <class>
+class Evaluation {
+  friend double evaluate(Query& q, const Expr& e) {
+    return match(
+        e, [](const Literal& n) { return n.value; },
+        [&](const Variable& n) { return q.get<Value>(n.name); },
+        [&](const Unary& n) { return lookup(n.op).compute(q.get<evaluate>(n.operand)); },
+        [&](const Binary& n) {
+          const double lhs = q.get<evaluate>(n.lhs);
+          return lookup(n.op).compute(lhs, q.get<evaluate>(n.rhs));
+        },
+        [&](const Select& n) {
+          return q.get<evaluate>(q.get<evaluate>(n.condition) != 0 ? n.if_true : n.if_false);
+        });
+  }
+};
+static_assert(std::is_empty_v<Evaluation<void>>);  // This defines the friend.
+
+}  // namespace detail
+
 /// The query for an expression's value in IEEE arithmetic: `engine.get<evaluate>(e)`. Each distinct
 /// node is one cached result. Throws `MissingInput` if an input that it needs is not set.
-inline double evaluate(Query& q, const Expr& e) {
-  return match(
-      e, [](const Literal& n) { return n.value; },
-      [&](const Variable& n) { return q.get<Value>(n.name); },
-      [&](const Unary& n) { return detail::lookup(n.op).compute(q.get<evaluate>(n.operand)); },
-      [&](const Binary& n) {
-        const double lhs = q.get<evaluate>(n.lhs);
-        return detail::lookup(n.op).compute(lhs, q.get<evaluate>(n.rhs));
-      },
-      [&](const Select& n) {
-        return q.get<evaluate>(q.get<evaluate>(n.condition) != 0 ? n.if_true : n.if_false);
-      });
-}
+using detail::evaluate;
 
 }  // namespace pleach::scalar

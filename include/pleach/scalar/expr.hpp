@@ -12,6 +12,7 @@ struct Unary;
 struct Binary;
 struct Select;
 
+/// A formula over doubles. It holds one of the five nodes below.
 using Expr = Ref<Literal, Variable, Unary, Binary, Select>;
 
 enum class UnaryOp { negate, abs, sqrt, exp, log, sin, cos, tanh, erf };
@@ -60,39 +61,69 @@ struct Select {
 PLEACH_FIELDS(Select, condition, if_true, if_false);
 
 /// The input with this name, whose value is the engine's `Value` input.
-inline Expr input(Factory& nodes, std::string name) {
+template <class = void>
+Expr input(Factory& nodes, std::string name) {
   return nodes.make<Variable>(std::move(name));
 }
 
 /// A constant. Beside an expression, a plain number will do.
-inline Expr literal(Factory& nodes, double value) { return nodes.make<Literal>(value); }
+template <class = void>
+Expr literal(Factory& nodes, double value) {
+  return nodes.make<Literal>(value);
+}
 
 namespace detail {
 
-inline Expr apply(UnaryOp op, const Expr& x) { return x.factory().make<Unary>(op, x); }
+template <class = void>
+Expr apply(UnaryOp op, const Expr& x) {
+  return x.factory().make<Unary>(op, x);
+}
 
 inline const Expr& beside(const Expr& /*other*/, const Expr& operand) { return operand; }
-inline Expr beside(const Expr& other, double operand) { return literal(other.factory(), operand); }
+template <class = void>
+Expr beside(const Expr& other, double operand) {
+  return literal(other.factory(), operand);
+}
+
+// An expression or a number. A `bool` is neither: it is most likely the result of `==` on handles.
+template <class T>
+concept Operand = std::is_convertible_v<T, Expr> ||
+    (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>);
 
 }  // namespace detail
 
-inline Expr operator-(const Expr& x) { return detail::apply(UnaryOp::negate, x); }
-inline Expr abs(const Expr& x) { return detail::apply(UnaryOp::abs, x); }
-inline Expr sqrt(const Expr& x) { return detail::apply(UnaryOp::sqrt, x); }
-inline Expr exp(const Expr& x) { return detail::apply(UnaryOp::exp, x); }
-inline Expr log(const Expr& x) { return detail::apply(UnaryOp::log, x); }
-inline Expr sin(const Expr& x) { return detail::apply(UnaryOp::sin, x); }
-inline Expr cos(const Expr& x) { return detail::apply(UnaryOp::cos, x); }
-inline Expr tanh(const Expr& x) { return detail::apply(UnaryOp::tanh, x); }
-inline Expr erf(const Expr& x) { return detail::apply(UnaryOp::erf, x); }
+#define PLEACH_SCALAR_UNARY(name, op)     \
+  template <class = void>                 \
+  Expr name(const Expr& x) {              \
+    return detail::apply(UnaryOp::op, x); \
+  }
 
-// These are not templates, so that they are preferred to a `std::min` or `std::max` in scope.
+PLEACH_SCALAR_UNARY(operator-, negate)
+PLEACH_SCALAR_UNARY(abs, abs)
+PLEACH_SCALAR_UNARY(sqrt, sqrt)
+PLEACH_SCALAR_UNARY(exp, exp)
+PLEACH_SCALAR_UNARY(log, log)
+PLEACH_SCALAR_UNARY(sin, sin)
+PLEACH_SCALAR_UNARY(cos, cos)
+PLEACH_SCALAR_UNARY(tanh, tanh)
+PLEACH_SCALAR_UNARY(erf, erf)
+
+#undef PLEACH_SCALAR_UNARY
+
+// These name `Expr` itself, so that they are preferred to a `std::min` or `std::max` in scope.
 #define PLEACH_SCALAR_BINARY(name, op)                                                       \
-  inline Expr name(const Expr& a, const Expr& b) {                                           \
+  template <class = void>                                                                    \
+  Expr name(const Expr& a, const Expr& b) {                                                  \
     return a.factory().make<Binary>(BinaryOp::op, a, b);                                     \
   }                                                                                          \
-  inline Expr name(const Expr& a, double b) { return name(a, detail::beside(a, b)); }        \
-  inline Expr name(double a, const Expr& b) { return name(detail::beside(b, a), b); }        \
+  template <class = void>                                                                    \
+  Expr name(const Expr& a, double b) {                                                       \
+    return name(a, detail::beside(a, b));                                                    \
+  }                                                                                          \
+  template <class = void>                                                                    \
+  Expr name(double a, const Expr& b) {                                                       \
+    return name(detail::beside(b, a), b);                                                    \
+  }                                                                                          \
   Expr name(const Expr&, std::same_as<bool> auto) = delete; /* For `==`, use equal(a, b). */ \
   Expr name(std::same_as<bool> auto, const Expr&) = delete; /* For `==`, use equal(a, b). */
 
@@ -119,18 +150,14 @@ PLEACH_SCALAR_BINARY(not_equal, not_equal)
 /// Zero would pass for a null handle.
 bool operator==(const Expr&, int) = delete;  // To compare values, use equal(a, b).
 
-/// An expression or a number. A `bool` is neither: it is most likely the result of `==` on handles.
-template <class T>
-concept Operand = std::is_convertible_v<T, Expr> ||
-    (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>);
-
-Expr& operator+=(Expr& a, const Operand auto& b) { return a = a + b; }
-Expr& operator-=(Expr& a, const Operand auto& b) { return a = a - b; }
-Expr& operator*=(Expr& a, const Operand auto& b) { return a = a * b; }
-Expr& operator/=(Expr& a, const Operand auto& b) { return a = a / b; }
+Expr& operator+=(Expr& a, const detail::Operand auto& b) { return a = a + b; }
+Expr& operator-=(Expr& a, const detail::Operand auto& b) { return a = a - b; }
+Expr& operator*=(Expr& a, const detail::Operand auto& b) { return a = a * b; }
+Expr& operator/=(Expr& a, const detail::Operand auto& b) { return a = a / b; }
 
 /// `if_true` where `condition` is not zero, and otherwise `if_false`. Only that one is evaluated.
-Expr select(const Expr& condition, const Operand auto& if_true, const Operand auto& if_false) {
+Expr select(const Expr& condition, const detail::Operand auto& if_true,
+            const detail::Operand auto& if_false) {
   return condition.factory().make<Select>(condition, detail::beside(condition, if_true),
                                           detail::beside(condition, if_false));
 }

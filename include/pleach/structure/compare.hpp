@@ -15,7 +15,8 @@ namespace pleach {
 /// variables below `root` it costs O(1). Otherwise the first call visits a node once for each way
 /// that its variables are bound, and the same call again is O(1). After an edit it visits the new
 /// nodes, and the statements in the outermost scope around them.
-inline std::size_t structural_hash(const Ref<>& root, const Compare& options = {}) {
+template <class = void>
+std::size_t structural_hash(const Ref<>& root, const Compare& options = {}) {
   using namespace detail;
   const Node& node = node_of(root);
   if (options == Compare{} && !node.has(trait::inexact)) {
@@ -34,7 +35,8 @@ inline std::size_t structural_hash(const Ref<>& root, const Compare& options = {
 /// Whether two graphs are the same but for ignored fields, the names of bound variables, and a
 /// one-to-one pairing of identities. It is exact, and linear in the nodes that it must visit: O(1)
 /// within one factory under the conditions of `structural_hash`.
-inline bool structural_equal(const Ref<>& a, const Ref<>& b, const Compare& options = {}) {
+template <class = void>
+bool structural_equal(const Ref<>& a, const Ref<>& b, const Compare& options = {}) {
   using namespace detail;
   const Node& x = node_of(a);
   const Node& y = node_of(b);
@@ -69,8 +71,9 @@ struct Difference {
 
 /// The first difference in visiting order, or nothing if `structural_equal` is true. It costs the
 /// walk up to that point.
-inline std::optional<Difference> first_difference(const Ref<>& a, const Ref<>& b,
-                                                  const Compare& options = {}) {
+template <class = void>
+std::optional<Difference> first_difference(const Ref<>& a, const Ref<>& b,
+                                           const Compare& options = {}) {
   detail::Matcher matcher{options};
   if (&detail::node_of(a) == &detail::node_of(b) ||
       matcher(detail::node_of(a), detail::node_of(b))) {
@@ -83,12 +86,19 @@ inline std::optional<Difference> first_difference(const Ref<>& a, const Ref<>& b
 /// With `StructuralEqual`, keys a standard or Boost map by structure. Give both the same options.
 struct StructuralHash {
   Compare options{};
-  std::size_t operator()(const Ref<>& root) const { return structural_hash(root, options); }
+  template <class = void>
+  std::size_t operator()(const Ref<>& root) const {
+    return structural_hash(root, options);
+  }
 };
 
+/// `structural_equal` as a function object.
 struct StructuralEqual {
   Compare options{};
-  bool operator()(const Ref<>& a, const Ref<>& b) const { return structural_equal(a, b, options); }
+  template <class = void>
+  bool operator()(const Ref<>& a, const Ref<>& b) const {
+    return structural_equal(a, b, options);
+  }
 };
 
 }  // namespace pleach

@@ -10,7 +10,8 @@ namespace detail {
 
 // The sign of the first difference between two graphs, read as trees in visiting order. A pair that
 // is met again was equal the first time.
-inline int compare_graphs(const Node& a, const Node& b, Pairing::Sees sees) {
+template <class = void>
+int compare_graphs(const Node& a, const Node& b, Pairing::Sees sees) {
   // A mismatch of fields waits on the stack for the children listed before it.
   static constexpr int less = -1, greater = 1;
   Stack<ItemPair> pending;
@@ -56,7 +57,8 @@ inline int compare_graphs(const Node& a, const Node& b, Pairing::Sees sees) {
 /// fields in the order listed, with variables by name. Ignored fields, and what `compare_as` hides,
 /// only break ties, so operands sort alike wherever they were written. Costs the walk to the first
 /// difference, passing over shared parts. Throws `Error` on a null handle.
-inline std::weak_ordering content_order(const Ref<>& a, const Ref<>& b) {
+template <class = void>
+std::weak_ordering content_order(const Ref<>& a, const Ref<>& b) {
   using namespace detail;
   const int order = compare_graphs(node_of(a), node_of(b), Pairing::Sees::names);
   return (order != 0 ? order : compare_graphs(node_of(a), node_of(b), Pairing::Sees::content)) <=>
@@ -65,7 +67,10 @@ inline std::weak_ordering content_order(const Ref<>& a, const Ref<>& b) {
 
 /// `content_order` as a less-than, for `std::sort` and ordered maps.
 struct ContentLess {
-  bool operator()(const Ref<>& a, const Ref<>& b) const { return std::is_lt(content_order(a, b)); }
+  template <class = void>
+  bool operator()(const Ref<>& a, const Ref<>& b) const {
+    return std::is_lt(content_order(a, b));
+  }
 };
 
 }  // namespace pleach

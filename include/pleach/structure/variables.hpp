@@ -14,7 +14,8 @@ inline bool same_variable(const Ref<>& a, const Ref<>& b) {
 
 /// The first use of each variable that nothing in the graph binds, in visiting order, a variable's
 /// own fields coming before it. Costs as a first `structural_hash` does, and shares its cache.
-inline std::vector<Ref<>> free_variables(const Ref<>& root) {
+template <class = void>
+std::vector<Ref<>> free_variables(const Ref<>& root) {
   detail::Mentions mentions;
   if (detail::node_of(root).has(detail::trait::variables)) {
     detail::Hasher{{}, &mentions}(detail::node_of(root));

@@ -8,6 +8,7 @@
 
 namespace pleach::detail {
 
+template <class = void>
 class UnboundSearch {
  public:
   // One step from the root: to this child, counted from 0, of this node.
@@ -132,7 +133,7 @@ class UnboundSearch {
   }
 
   Report report_;
-  Summariser summarise_{true};
+  Summariser<> summarise_{true};
   Scopes scopes_;
   Visits<std::monostate> visits_{scopes_};
   Stack<Frame> frames_;  // The first stands for a parent of the root.

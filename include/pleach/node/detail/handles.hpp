@@ -35,7 +35,7 @@ void for_each_part(T& value, Visit&& visit) {
   } else if constexpr (shape == Shape::map) {
     detail::for_each_in_order(value, [&](auto& entry) { visit(entry.second, ordinary); });
   } else {
-    hana::for_each(fields<Plain>, [&]<class F>(const F& field) {
+    Fields<Plain>::for_each([&]<class F>(const F& field) {
       auto&& part = field.of(value);
       visit(part, std::integral_constant<Role, F::role>{});
     });
@@ -47,12 +47,18 @@ template <class T, class Visit>
 void for_each_handle(T& value, bool ignored_too, Visit& visit) {
   if constexpr (shape_of<std::remove_const_t<T>> == Shape::handle) {
     visit(value);
-  } else if constexpr (holds_handle<std::remove_const_t<T>>) {
-    detail::for_each_part(value, [&](auto& part, Role role) {
-      if (role != Role::ignore || ignored_too) {
-        detail::for_each_handle(part, ignored_too, visit);
+  } else if constexpr (shape_of<std::remove_const_t<T>> == Shape::record) {
+    // The common case, spelled out so that a field without handles compiles to nothing.
+    Fields<std::remove_const_t<T>>::for_each([&]<class F>(const F& field) {
+      if constexpr (holds_handle<FieldType<std::remove_const_t<T>, F>>) {
+        if (F::role != Role::ignore || ignored_too) {
+          detail::for_each_handle(field.of(value), ignored_too, visit);
+        }
       }
     });
+  } else if constexpr (holds_handle<std::remove_const_t<T>>) {
+    detail::for_each_part(
+        value, [&](auto& part, Role) { detail::for_each_handle(part, ignored_too, visit); });
   }
 }
 

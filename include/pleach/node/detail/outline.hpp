@@ -54,8 +54,8 @@ bool for_each_entry(Mark&& mark, Visit&& visit) {
     return go_on;
   };
   if constexpr (!opens_scope<T>()) {
-    return hana::unpack(fields<T>, [&](const auto&... field) { return (visit(field) && ...); });
-  } else if (!hana::unpack(fields<T>, [&](const auto&... field) { return (step(field) && ...); })) {
+    return Fields<T>::all_of(visit);
+  } else if (!Fields<T>::all_of(step)) {
     return false;
   }
   if (bound) {

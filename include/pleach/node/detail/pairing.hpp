@@ -47,7 +47,7 @@ struct Pairing {
     const auto mark = [&](Op scope) { items.push({scope}); };
     return for_each_entry<T>(mark, [&]<class F>(const F& field) {
       return this->entry<IsNode>(field, field.of(a), field.of(b), op) ||
-             this->under([&](std::string& path) { path = field.name; });
+             this->under_field(field.name);
     });
   }
 
@@ -184,6 +184,10 @@ struct Pairing {
       (a > b ? mismatch->a : mismatch->b) += ", going on with " + extra();
     }
     return false;
+  }
+
+  bool under_field(std::string_view name) {
+    return under([&](std::string& path) { path = name; });
   }
 
   template <class Step>

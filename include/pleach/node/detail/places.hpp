@@ -59,7 +59,7 @@ class Places {
         this->descend(outer, entry.second);
       });
     } else if constexpr (shape == Shape::record) {
-      hana::for_each(fields<T>, [&](const auto& field) {
+      Fields<T>::for_each([&](const auto& field) {
         if (field.role != Role::ignore || wanted_) {
           const std::size_t outer = path_.size();
           append_field(path_, field.name);

@@ -79,7 +79,7 @@ constexpr Misuse record_misuse() {
   Misuse found = Misuse::none;
   int depth = 0;
   bool bound = false;
-  hana::for_each(fields<T>, [&]<class F>(const F& field) {
+  Fields<T>::for_each([&]<class F>(const F& field) {
     depth += field.opens;
     if (found == Misuse::none) {
       found = depth == 0 && bound && F::role == Role::def ? Misuse::def_after_bind

@@ -42,7 +42,7 @@ class Schema {
     constexpr Shape shape = shape_of<T>;
     if constexpr (shape == Shape::record) {
       if (enter_record(typeid(T), path)) {
-        hana::for_each(fields<T>, [&]<class F>(const F& field) {
+        Fields<T>::for_each([&]<class F>(const F& field) {
           this->add<FieldType<T, F>>(step(path, ".", field.name));
         });
         open_.pop_back();

@@ -70,7 +70,7 @@ constexpr bool lists_def_among_children() {
 template <class T, class Visit>
 constexpr void with_name_field(Visit&& visit) {
   if constexpr (is_variable_type<T>()) {
-    hana::for_each(fields<T>, [&]<class F>(const F& field) {
+    Fields<T>::for_each([&]<class F>(const F& field) {
       if constexpr (F::role == Role::variable) {
         visit(field);
       }

@@ -152,7 +152,7 @@ class Decoder {
     }
     if constexpr (fillable) {
       T value{};
-      hana::for_each(fields<T>, [&]<class F>(const F& field) {
+      Fields<T>::for_each([&]<class F>(const F& field) {
         const std::string_view outer =
             std::exchange(field_name, depth_ == 1 ? field.name : field_name);
         field.of(value) = this->read<FieldType<T, F>>();

@@ -8,7 +8,7 @@
 
 namespace pleach::detail {
 
-enum class Problem { none, listed_twice, left_out, borrowed, opaque, handle_in_key };
+enum class Flaw { none, listed_twice, left_out, borrowed, opaque, handle_in_key };
 
 template <class Member, class T>
 struct OwnerOf {
@@ -104,61 +104,61 @@ constexpr bool has_array(List<Ts...>) {
 }
 
 template <class T>
-constexpr Problem listing_problem() {
+constexpr Flaw listing_flaw() {
   if constexpr (shape_of<T> != Shape::record) {
-    return Problem::none;
+    return Flaw::none;
   } else if constexpr (lists_a_member_twice<T>()) {
-    return Problem::listed_twice;
+    return Flaw::listed_twice;
   } else if constexpr (detail::has_array(find_parts<T>())) {
-    return Problem::borrowed;  // Its elements would be counted as members.
+    return Flaw::borrowed;  // Its elements would be counted as members.
   } else {
-    return lists_every_member<T, T>() ? Problem::none : Problem::left_out;
+    return lists_every_member<T, T>() ? Flaw::none : Flaw::left_out;
   }
 }
 
 template <class T>
-constexpr Problem own_problem() {
+constexpr Flaw own_flaw() {
   if constexpr (shape_of<T> == Shape::borrowed) {
-    return Problem::borrowed;
+    return Flaw::borrowed;
   } else if constexpr (shape_of<T> == Shape::leaf) {
-    return LeafWithEquality<T> && LeafWithHash<T> ? Problem::none : Problem::opaque;
+    return LeafWithEquality<T> && LeafWithHash<T> ? Flaw::none : Flaw::opaque;
   } else if constexpr (shape_of<T> == Shape::set || shape_of<T> == Shape::map) {
-    return holds_handle<typename T::key_type> ? Problem::handle_in_key : Problem::none;
+    return holds_handle<typename T::key_type> ? Flaw::handle_in_key : Flaw::none;
   } else {
-    return listing_problem<T>();
+    return listing_flaw<T>();
   }
 }
 
 // Instantiating this fails, and the trace names the type at fault.
-template <class T, Problem P>
+template <class T, Flaw P>
 struct Unsupported {
-  static_assert(P != Problem::listed_twice,
+  static_assert(P != Flaw::listed_twice,
                 "pleach: a member is listed twice; list each member once in PLEACH_FIELDS");
-  static_assert(P != Problem::left_out,
+  static_assert(P != Flaw::left_out,
                 "pleach: a member is left out; list every member in PLEACH_FIELDS, as "
                 "ignore(member) if structural comparison should not see it");
-  static_assert(P != Problem::borrowed,
+  static_assert(P != Flaw::borrowed,
                 "pleach: unsupported field type: a pointer, view or C array; hold the value "
                 "instead, in a std::string, std::vector, std::array, std::shared_ptr<const T> or "
                 "pleach::Ref");
-  static_assert(P != Problem::opaque,
+  static_assert(P != Flaw::opaque,
                 "pleach: unsupported field type: it lacks an equality or a hash; describe it with "
                 "PLEACH_FIELDS, give it == and hash_value, or specialise pleach::Leaf");
-  static_assert(P != Problem::handle_in_key,
+  static_assert(P != Flaw::handle_in_key,
                 "pleach: the key of a set or map holds a Ref; use a std::vector of pairs instead");
 };
 
 template <class... Ts>
 constexpr bool all_supported(List<Ts...>) {
-  return ((own_problem<Ts>() == Problem::none) && ...);
+  return ((own_flaw<Ts>() == Flaw::none) && ...);
 }
 template <class T>
 inline constexpr bool is_supported = detail::all_supported(Within<T>{});
 
 template <class T, class... Rest>
 auto first_unsupported(List<T, Rest...>) {
-  if constexpr (own_problem<T>() != Problem::none) {
-    return std::type_identity<Unsupported<T, own_problem<T>()>>{};
+  if constexpr (own_flaw<T>() != Flaw::none) {
+    return std::type_identity<Unsupported<T, own_flaw<T>()>>{};
   } else {
     return detail::first_unsupported(List<Rest...>{});
   }

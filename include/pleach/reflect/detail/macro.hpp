@@ -2,6 +2,11 @@
 // into a flat list with markers, one level a pass, and then each entry is turned into code.
 #pragma once
 
+// Without this, a misspelt member comes with a note for each of some sixty expansions.
+#if __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header
+#endif
+
 // clang-format off
 #define PLEACH_DETAIL_ENTRIES(...)                                                                 \
   PLEACH_DETAIL_EACH_256(PLEACH_DETAIL_ENTRY,                                                      \

@@ -119,7 +119,7 @@ int compare_values(const T& a, const T& b) {
   } else if constexpr (shape == Shape::tuple) {
     detail::for_each_element(a, [&](auto i, const auto& part) { then(part, std::get<i()>(b)); });
   } else if constexpr (shape == Shape::record) {
-    hana::for_each(fields<T>, [&](const auto& field) { then(field.of(a), field.of(b)); });
+    Fields<T>::for_each([&](const auto& field) { then(field.of(a), field.of(b)); });
   } else if constexpr (shape == Shape::handle) {
     then(HandleTraits<T>::hash(a), HandleTraits<T>::hash(b));
   } else if constexpr (shape == Shape::leaf) {

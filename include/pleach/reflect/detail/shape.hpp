@@ -148,6 +148,24 @@ using Declared = std::remove_reference_t<decltype(std::declval<F>().of(std::decl
 template <class T, class F>
 using FieldType = std::remove_cv_t<Declared<T, F>>;
 
+// Loops over the descriptors of `T`. Hana's own cost seven functions each to compile, and a node
+// type has a dozen.
+template <class T, std::size_t I>
+inline constexpr auto field_at = hana::at_c<I>(fields<T>);
+template <class T, class = std::make_index_sequence<decltype(hana::length(fields<T>))::value>>
+struct Fields;
+template <class T, std::size_t... I>
+struct Fields<T, std::index_sequence<I...>> {
+  template <class Visit>
+  static constexpr void for_each([[maybe_unused]] Visit&& visit) {
+    (visit(field_at<T, I>), ...);
+  }
+  template <class Visit>
+  static constexpr bool all_of([[maybe_unused]] Visit&& visit) {
+    return (visit(field_at<T, I>) && ...);
+  }
+};
+
 template <class T, class... Fs>
 List<FieldType<T, Fs>...> field_types(const hana::tuple<Fs...>&);
 

@@ -217,6 +217,53 @@ struct ListPattern : PatternOf<Parts...> {
   }
 };
 
+template <class Capture, class T>
+struct Capturing {
+  using IsPattern = void;
+  using Type = T;
+  using Captures = List<Capture>;
+
+  static RuleKey key() { return {}; }
+
+  template <class V, class M, class Next>
+  static bool match(const V& value, M& captured, const Next& next) {
+    const void*& slot = Slots::of<Capture>(captured);
+    const void* found = nullptr;
+    if constexpr (!is_ref<T>) {
+      static_assert(!is_ref<V>,
+                    "pleach: a capture of a node takes a handle type; declare it as "
+                    "Capture<\"name\", pleach::Ref<T>>");
+      static_assert(std::is_same_v<V, T> || is_ref<V>,
+                    "pleach: a capture's type differs from that of its field; declare it as "
+                    "Capture<\"name\", FieldType>");
+      found = std::addressof(value);
+      if (slot != nullptr) {
+        return detail::equal_values(*static_cast<const V*>(slot), value) && next();
+      }
+    } else if constexpr (detail::require_may_hold<V, T>()) {
+      found = Access::node(value);
+      if (slot != nullptr || !(widens<V, T> || pleach::is<T>(value))) {
+        return slot == found && next();
+      }
+    }
+    slot = found;
+    const bool matched = next();
+    slot = nullptr;
+    return matched;
+  }
+
+  template <class V, class M>
+  static V build(const M& captured) {
+    if constexpr (is_ref<T>) {
+      return detail::fitted<V>(captured[Capture{}]);
+    } else if constexpr (is_ref<V>) {
+      return {};  // `match` has said what is wrong.
+    } else {
+      return captured[Capture{}];
+    }
+  }
+};
+
 template <class A, class B>
 struct OneOf : PatternOf<A, B> {
   A first;

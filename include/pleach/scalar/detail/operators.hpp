@@ -17,28 +17,33 @@ inline bool is_literal(const Expr& e, double value) {
 }
 
 // Arithmetic on derivatives, where a literal zero means "does not vary" and so absorbs anything.
-inline Expr scale(const Expr& factor, const Expr& slope) {
+template <class = void>
+Expr scale(const Expr& factor, const Expr& slope) {
   if (is_literal(slope, 0) || is_literal(factor, 1)) {
     return slope;
   }
   return is_literal(slope, 1) || is_literal(factor, 0) ? factor : factor * slope;
 }
-inline Expr over(const Expr& slope, const Expr& divisor) {
+template <class = void>
+Expr over(const Expr& slope, const Expr& divisor) {
   return is_literal(slope, 0) ? slope : slope / divisor;
 }
-inline Expr sum(const Expr& a, const Expr& b) {
+template <class = void>
+Expr sum(const Expr& a, const Expr& b) {
   if (is_literal(a, 0)) {
     return b;
   }
   return is_literal(b, 0) ? a : a + b;
 }
-inline Expr difference(const Expr& a, const Expr& b) {
+template <class = void>
+Expr difference(const Expr& a, const Expr& b) {
   if (is_literal(b, 0)) {
     return a;
   }
   return is_literal(a, 0) ? -b : a - b;
 }
-inline Expr either(const Expr& condition, const Expr& a, const Expr& b) {
+template <class = void>
+Expr either(const Expr& condition, const Expr& a, const Expr& b) {
   return a == b ? a : select(condition, a, b);
 }
 
@@ -69,7 +74,8 @@ struct BinaryOperator {
 };
 
 // Each term is left out where the power is flat, because there its formula is zero times infinity.
-inline Expr differentiate_pow(BinaryTerms t) {
+template <class = void>
+Expr differentiate_pow(BinaryTerms t) {
   Expr slope = literal(t.y.factory(), 0);
   if (const auto n = as<Literal>(t.b)) {
     return n->value == 0 ? slope
@@ -82,8 +88,14 @@ inline Expr differentiate_pow(BinaryTerms t) {
                              : sum(slope, scale(select(equal(t.y, 0), 0, t.y * log(t.a)), t.db));
 }
 
-inline Expr differentiate_extreme(BinaryTerms t) { return either(equal(t.y, t.a), t.da, t.db); }
-inline Expr differentiate_step(BinaryTerms t) { return literal(t.y.factory(), 0); }
+template <class = void>
+Expr differentiate_extreme(BinaryTerms t) {
+  return either(equal(t.y, t.a), t.da, t.db);
+}
+template <class = void>
+Expr differentiate_step(BinaryTerms t) {
+  return literal(t.y.factory(), 0);
+}
 
 template <class Operation>
 double compute(double a, double b) {
@@ -91,6 +103,7 @@ double compute(double a, double b) {
 }
 
 // clang-format off
+template <class = void>
 inline constexpr std::array<UnaryOperator, 9> unary_operators{{
   {UnaryOp::negate, "-", Precedence::sign, [](double x) { return -x; },
    [](UnaryTerms t) { return -t.dx; }},
@@ -112,6 +125,7 @@ inline constexpr std::array<UnaryOperator, 9> unary_operators{{
    [](UnaryTerms t) { return scale(2 * std::numbers::inv_sqrtpi * exp(-(t.x * t.x)), t.dx); }},
 }};
 
+template <class = void>
 inline constexpr std::array<BinaryOperator, 13> binary_operators{{
   {BinaryOp::add, "+", Precedence::sum, compute<std::plus<>>,
    [](BinaryTerms t) { return sum(t.da, t.db); }},
@@ -122,17 +136,17 @@ inline constexpr std::array<BinaryOperator, 13> binary_operators{{
   {BinaryOp::divide, "/", Precedence::product, compute<std::divides<>>,
    [](BinaryTerms t) { return over(difference(t.da, scale(t.y, t.db)), t.b); }},
   {BinaryOp::pow, "pow", Precedence::call, [](double a, double b) { return std::pow(a, b); },
-   differentiate_pow},
+   differentiate_pow<>},
   {BinaryOp::min, "min", Precedence::call, [](double a, double b) { return std::fmin(a, b); },
-   differentiate_extreme},
+   differentiate_extreme<>},
   {BinaryOp::max, "max", Precedence::call, [](double a, double b) { return std::fmax(a, b); },
-   differentiate_extreme},
-  {BinaryOp::less, "<", Precedence::comparison, compute<std::less<>>, differentiate_step},
-  {BinaryOp::less_equal, "<=", Precedence::comparison, compute<std::less_equal<>>, differentiate_step},
-  {BinaryOp::greater, ">", Precedence::comparison, compute<std::greater<>>, differentiate_step},
-  {BinaryOp::greater_equal, ">=", Precedence::comparison, compute<std::greater_equal<>>, differentiate_step},
-  {BinaryOp::equal, "equal", Precedence::call, compute<std::equal_to<>>, differentiate_step},
-  {BinaryOp::not_equal, "not_equal", Precedence::call, compute<std::not_equal_to<>>, differentiate_step},
+   differentiate_extreme<>},
+  {BinaryOp::less, "<", Precedence::comparison, compute<std::less<>>, differentiate_step<>},
+  {BinaryOp::less_equal, "<=", Precedence::comparison, compute<std::less_equal<>>, differentiate_step<>},
+  {BinaryOp::greater, ">", Precedence::comparison, compute<std::greater<>>, differentiate_step<>},
+  {BinaryOp::greater_equal, ">=", Precedence::comparison, compute<std::greater_equal<>>, differentiate_step<>},
+  {BinaryOp::equal, "equal", Precedence::call, compute<std::equal_to<>>, differentiate_step<>},
+  {BinaryOp::not_equal, "not_equal", Precedence::call, compute<std::not_equal_to<>>, differentiate_step<>},
 }};
 // clang-format on
 
@@ -142,13 +156,16 @@ constexpr bool follows_its_enum(const Table& table) {
     return &entry == &table[static_cast<std::size_t>(entry.op)];
   });
 }
-static_assert(follows_its_enum(unary_operators) && follows_its_enum(binary_operators));
 
-inline const UnaryOperator& lookup(UnaryOp op) {
-  return unary_operators.at(static_cast<std::size_t>(op));
+template <class Later = void>
+const UnaryOperator& lookup(UnaryOp op) {
+  static_assert(follows_its_enum(unary_operators<Later>));
+  return unary_operators<Later>.at(static_cast<std::size_t>(op));
 }
-inline const BinaryOperator& lookup(BinaryOp op) {
-  return binary_operators.at(static_cast<std::size_t>(op));
+template <class Later = void>
+const BinaryOperator& lookup(BinaryOp op) {
+  static_assert(follows_its_enum(binary_operators<Later>));
+  return binary_operators<Later>.at(static_cast<std::size_t>(op));
 }
 
 }  // namespace pleach::scalar::detail

@@ -5,6 +5,7 @@
 
 namespace pleach::detail {
 
+template <class = void>
 class FreshNames {
  public:
   void avoid(const Node& variable) { taken_[variable.kind].names.emplace(name_of(variable)); }

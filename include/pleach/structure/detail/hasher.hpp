@@ -16,6 +16,7 @@ struct Mentions {
   std::vector<const Node*> inner_defs;  // defs that bind
 };
 
+template <class = void>
 class Hasher {
  public:
   // If `mentions` is given, it is filled in as well.
@@ -152,7 +153,7 @@ class Hasher {
 
   Compare options_;
   Mentions* mentions_;
-  Summariser summarise_;
+  Summariser<> summarise_;
   Scopes scopes_;
   Visits<std::uint64_t> visits_{scopes_};
   Stack<Frame> frames_;

@@ -21,6 +21,7 @@ struct Lookup {
   friend auto operator<=>(const Lookup&, const Lookup&) = default;
 };
 
+template <class = void>
 class LookupLog {
  public:
   // Times are positions in the log.

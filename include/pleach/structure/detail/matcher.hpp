@@ -9,6 +9,7 @@
 
 namespace pleach::detail {
 
+template <class = void>
 class Matcher {
  public:
   explicit Matcher(Compare options)
@@ -255,7 +256,7 @@ class Matcher {
   }
 
   Compare options_;
-  Summariser first_, second_;
+  Summariser<> first_, second_;
   Scopes scopes_;
   Visits<Verdict> visits_{scopes_};
   Stack<Frame> frames_;

@@ -12,6 +12,7 @@
 
 namespace pleach::detail {
 
+template <class = void>
 class Substitution {
  public:
   Substitution(const Node& target, Ref<> value) : value_{std::move(value)} {
@@ -276,7 +277,7 @@ class Substitution {
   std::vector<bool> ahead_;  // for each item
   std::vector<Ref<>> results_;
   std::vector<Node*> children_;
-  FreshNames fresh_;
+  FreshNames<> fresh_;
   std::unordered_map<Id, std::string> new_names_;
 };
 

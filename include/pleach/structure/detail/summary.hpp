@@ -21,6 +21,7 @@ struct Summary {
   std::span<const Atom> atoms;
 };
 
+template <class = void>
 class Summariser {
  public:
   static constexpr std::size_t max_atoms = 64;

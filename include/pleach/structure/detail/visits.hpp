@@ -210,7 +210,7 @@ class Visits {
   }
 
   Scopes& scopes_;
-  LookupLog log_;
+  LookupLog<> log_;
   IdTable index_;
   Stack<Record> records_;
   std::vector<Visit> visits_;

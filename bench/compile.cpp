@@ -1,0 +1,75 @@
+// What Pleach costs to compile, under g++ -O0: the opening example, and many node types.
+#include "harness.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+namespace compile {
+
+using Seconds = std::chrono::duration<double>;
+
+const std::filesystem::path source_root = PLEACH_SOURCE_ROOT;
+const std::filesystem::path build_folder = PLEACH_BENCH_FOLDER;
+
+Seconds time_file(const std::filesystem::path& file) {
+  const auto start = std::chrono::steady_clock::now();
+  bench::output_of({"g++", "-std=c++20", "-O0", "-I", source_root / "include", "-c", file, "-o",
+                    build_folder / "compiled.o"});
+  return std::chrono::steady_clock::now() - start;
+}
+
+Seconds time_text(const std::string& text) {
+  const std::filesystem::path file = build_folder / "compiled.cpp";
+  std::ofstream{file} << text;
+  return time_file(file);
+}
+
+constexpr const char* usual_includes = R"(
+#include <boost/hana.hpp>
+#include <string>
+#include <vector>
+#include <unordered_map>
+#include <functional>
+#include <memory>
+)";
+
+// A language of so many node types, each of which can hold any other.
+std::string language(int types) {
+  std::string names;
+  std::string definitions;
+  for (int i = 0; i != types; ++i) {
+    const std::string type = "T" + std::to_string(i);
+    names += (i == 0 ? "struct " : ", struct ") + type;
+    definitions += "struct " + type + " { int number; Expr child; };\n";
+    definitions += "PLEACH_FIELDS(" + type + ", number, child);\n";
+  }
+  std::string uses;
+  for (int i = 0; i != types; ++i) {
+    const std::string type = "T" + std::to_string(i);
+    uses += "  e = nodes.make<" + type + ">(sum, e);\n";
+    uses += "  sum += pleach::as<" + type + ">(e)->number;\n";
+  }
+  return "#include <pleach/pleach.hpp>\nusing Expr = pleach::Ref<" + names + ">;\n" + definitions +
+         "int use(pleach::Factory& nodes, Expr e, int sum) {\n" + uses + "  return sum;\n}\n";
+}
+
+template <int Types>
+void each_type(bench::Trial& trial) {
+  trial.took(Types, time_text(language(Types)) - time_text(language(0)));
+}
+
+const bench::Suite suite{[] {
+  bench::add("compile/includes",
+             [](bench::Trial& trial) { trial.took(1, time_text(usual_includes)); });
+  bench::add("compile/opening", [](bench::Trial& trial) {
+    trial.took(1, time_file(source_root / "examples/opening/main.cpp"));
+  });
+  bench::add("compile/20_types", each_type<20>);
+  bench::add("compile/200_types", each_type<200>);
+  bench::report("compile the opening example: times the cost of the usual includes", "ns",
+                "compile/opening", "compile/includes", {.at_most = 2.5});
+  bench::report("compile one of 200 node types: times the cost of one of 20", "ns",
+                "compile/200_types", "compile/20_types", {.at_most = 1.5});
+}};
+
+}  // namespace compile
