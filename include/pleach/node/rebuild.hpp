@@ -1,6 +1,7 @@
 // Nodes never change: an edit makes the node that differs.
 #pragma once
 
+#include <pleach/node/detail/transform.hpp>
 #include <pleach/node/factory.hpp>
 #include <pleach/node/match.hpp>
 
@@ -48,8 +49,8 @@ Ref<Ts...> map_children(const Ref<Ts...>& ref, Fn&& fn) {
   if (replaced.empty()) {
     return ref;
   }
-  ref.factory();  // It must still exist.
-  return Access::adopt<Ref<Ts...>>(node.type().rebuild(node, {children.data()}));
+  Ref<> rebuilt = detail::edited(node, {children.data()});
+  return Access::adopt<Ref<Ts...>>(Access::leak(rebuilt));
 }
 
 /// The node like `ref` with one member set to `value`; it keeps any `Identity`. The result is a
