@@ -4,17 +4,20 @@ mlir_dep = cpp.find_library('MLIRSupport', dirs: llvm_dep.get_variable(configtoo
 
 executable(
   'pleach-bench',
+  'break_even.cpp',
   'cache.cpp',
   'harness.cpp',
   'intern.cpp',
   'kernels.cpp',
   'language.cpp',
+  'long_lived.cpp',
   'models.cpp',
   'program.cpp',
   'rewrite.cpp',
   'saving.cpp',
   'structure.cpp',
   'sum_tree.cpp',
+  cpp_args: '-DPLEACH_BENCH_PEERS="@0@"'.format(meson.current_source_dir() / 'peers'),
   include_directories: '../examples',
   dependencies: [
     pleach_onnx_dep,

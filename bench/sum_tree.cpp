@@ -1,51 +1,19 @@
-// A binary sum tree over 2^20 inputs, beside a plain loop that adds them all again. Then what
-// scenarios and collections cost, and whether memory stays flat over many edits.
-#include <pleach/query.hpp>
-#include <pleach/scalar.hpp>
+// The sum tree over 2^20 inputs, beside alien-signals and a plain loop that adds them all again.
+// Then graphs of extreme shapes, beside that tree.
+#include "sum_tree.hpp"
 
 #include "harness.hpp"
 
-#include <numeric>
-#include <random>
+#include <cstdlib>
+#include <sstream>
 
 namespace sum_tree {
 
-constexpr int thousand = 1 << 10;
-constexpr int million = 1 << 20;
-
-struct Term : pleach::Input<double(int)> {};
-
-// Positions are numbered as in a heap: the root is 1, and the last `Inputs` are the terms.
-template <int Inputs>
-double sum(pleach::Query& q, int position) {
-  const int left = 2 * position;
-  return left >= Inputs ? q.get<Term>(left - Inputs) + q.get<Term>(left + 1 - Inputs)
-                        : q.get<sum<Inputs>>(left) + q.get<sum<Inputs>>(left + 1);
-}
-
-// The terms are whole numbers, so their sum is exact in any order.
-template <int Inputs>
-struct Terms {
-  std::vector<double> values = std::vector<double>(Inputs, 1.0);
-  std::mt19937 random{1};
-
-  int pick() { return static_cast<int>(random() % Inputs); }
-  int edit() {
-    const int index = pick();
-    ++values[static_cast<std::size_t>(index)];
-    return index;
-  }
-  double operator[](int index) const { return values[static_cast<std::size_t>(index)]; }
-  double total() const { return std::accumulate(values.begin(), values.end(), 0.0); }
+// Edits and then a read, so many times. No rounds stands for the cold evaluation.
+struct Work {
+  std::size_t rounds;
+  int edits;
 };
-
-template <int Inputs>
-double fill(pleach::Engine& engine, const Terms<Inputs>& terms) {
-  for (int i = 0; i != Inputs; ++i) {
-    engine.set<Term>(i, terms[i]);
-  }
-  return engine.get<sum<Inputs>>(1);
-}
 
 void loop(bench::Trial& trial) {
   constexpr std::size_t rounds = 50;
@@ -58,170 +26,132 @@ void loop(bench::Trial& trial) {
   });
 }
 
-void cold(bench::Trial& trial) {
-  const Terms<million> terms;
+// Does the work, and returns the last sum.
+double run(bench::Trial& trial, Work work) {
+  Terms<million> terms;
   const std::size_t before = bench::heap_bytes();
   pleach::Engine engine;
   double total = 0;
   trial.time(1, [&] { total = fill(engine, terms); });
   trial.weigh(bench::heap_bytes() - before, engine.size());
+  if (work.rounds != 0) {
+    trial.time(work.rounds, [&] { total = follow(engine, terms, work.rounds, work.edits); });
+  }
   bench::require(total == terms.total() && engine.size() == 2 * million - 1, "the tree is whole");
+  return total;
 }
 
-template <int Inputs, std::size_t Rounds, int Edits>
-void edited(bench::Trial& trial) {
-  Terms<Inputs> terms;
-  pleach::Engine engine;
-  double total = fill(engine, terms);
-  trial.time(Rounds, [&] {
-    for (std::size_t round = 0; round != Rounds; ++round) {
-      for (int i = 0; i != Edits; ++i) {
-        const int index = terms.edit();
-        engine.set<Term>(index, terms[index]);
-      }
-      total = engine.get<sum<Inputs>>(1);
-    }
-  });
-  bench::require(total == terms.total(), "the sum follows the edits");
+// The young generation holds the whole tree, since collecting it would take most of the time.
+void run_peer(bench::Trial& trial, Work work) {
+  std::istringstream output{bench::output_of(
+      {"node", "--expose-gc", "--max-old-space-size=4096", "--min-semi-space-size=1024",
+       "--max-semi-space-size=1024", PLEACH_BENCH_PEERS "/sum_tree.cjs", std::to_string(million),
+       std::to_string(work.rounds), std::to_string(work.edits)})};
+  double seconds = 0;
+  double total = 0;
+  output >> seconds >> total;
+  Terms<million> terms;
+  for (std::size_t i = 0; i != work.rounds * static_cast<std::size_t>(work.edits); ++i) {
+    terms.edit();
+  }
+  bench::require(total == terms.total(), "alien-signals finds the same sum");
+  trial.took(std::max<std::size_t>(work.rounds, 1), std::chrono::duration<double>{seconds});
 }
 
-template <int Inputs, std::size_t Rounds>
-void supposed(bench::Trial& trial) {
-  Terms<Inputs> terms;
-  pleach::Engine engine;
-  const double total = fill(engine, terms);
-  double gained = 0;
-  trial.time(Rounds, [&] {
-    for (std::size_t round = 0; round != Rounds; ++round) {
-      const int index = terms.pick();
-      pleach::Scenario scenario = engine.scenario();
-      scenario.set<Term>(index, terms[index] + 1);
-      gained += scenario.get<sum<Inputs>>(1) - total;
-    }
-  });
-  bench::require(gained == Rounds && engine.get<sum<Inputs>>(1) == total,
-                 "each scenario sees its own edit alone");
+void add_beside_peer(const std::string& name, const std::string& label, Work work, double times) {
+  static const bool has_peer =
+      std::system("node -e \"require('alien-signals')\" >/dev/null 2>&1") == 0;
+  const std::string peer = "alien_signals/" + name;
+  bench::add("sum_tree/" + name, [=](bench::Trial& trial) { run(trial, work); });
+  if (has_peer) {
+    bench::add(peer, [=](bench::Trial& trial) { run_peer(trial, work); });
+  } else {
+    bench::skip(peer, "needs node, and alien-signals on its NODE_PATH");
+  }
+  bench::report("sum_tree, " + label + ": times as fast as alien-signals", "ns", peer,
+                "sum_tree/" + name, {.at_least = times});
 }
 
-void collect_nothing(bench::Trial& trial) {
-  pleach::Engine engine;
-  fill(engine, Terms<million>{});
-  trial.time(1, [&] { engine.collect(); });
-  bench::require(engine.size() == 2 * million - 1, "the collection keeps everything");
+double chain(pleach::Query& q, int depth) {
+  return depth == 1 ? q.get<Term>(0) : q.get<chain>(depth - 1) + 1;
 }
 
-void collect_everything(bench::Trial& trial) {
-  pleach::Engine engine;
-  fill(engine, Terms<million>{});
-  engine.collect();
+double reader(pleach::Query& q, int offset) { return q.get<Term>(0) + offset; }
+
+double all_terms(pleach::Query& q) {
+  double total = 0;
   for (int i = 0; i != million; ++i) {
-    engine.erase<Term>(i);
+    total += q.get<Term>(i);
   }
-  trial.time(1, [&] { engine.collect(); });
-  bench::require(engine.size() == 0, "the collection drops everything");
+  return total;
 }
 
-namespace scalar = pleach::scalar;
-
-constexpr int formulas = 1 << 13;
-
-struct Formula : pleach::Input<scalar::Expr(int)> {};
-
-double formula_sum(pleach::Query& q, int position) {
-  return position >= formulas
-             ? q.get<scalar::evaluate>(q.get<Formula>(position - formulas))
-             : q.get<formula_sum>(2 * position) + q.get<formula_sum>(2 * position + 1);
-}
-
-// A sum of formulas. Each edit replaces one with nodes that have never been made before.
-struct Sheet {
-  pleach::Engine engine;
-  scalar::Expr x = scalar::input(engine.factory(), "x");
-  std::mt19937 random{1};
-  double serial = 0;
-
-  Sheet() {
-    engine.set<scalar::Value>("x", 1);
-    for (int i = 0; i != formulas; ++i) {
-      replace(i);
-    }
-  }
-
-  void replace(int index) {
-    ++serial;
-    engine.set<Formula>(index, (x + serial) / (x * serial + 1));
-  }
-
-  void edit(int edits) {
-    for (int i = 1; i <= edits; ++i) {
-      replace(static_cast<int>(random() % formulas));
-      bench::require(engine.get<formula_sum>(1) == formulas, "each formula is worth 1");
-      if (i % 1000 == 0) {
-        engine.collect();
-        engine.factory().collect();
-      }
-    }
-  }
+// A graph over the first `inputs` terms. When each of those is `term`, `read` gives `term * slope`
+// more than when they are 0. Its time is divided by `items`.
+struct Shape {
+  int inputs;
+  double (*read)(pleach::Engine&);
+  double at_zero, slope;
+  std::size_t items;
 };
 
-// Reports how `measure` after 100,000 edits compares with that after the first 10,000.
-template <class Measure>
-void growth(bench::Trial& trial, const Measure& measure) {
-  Sheet sheet;
-  sheet.edit(10'000);
-  const std::size_t early = measure(sheet.engine);
-  trial.time(90'000, [&] { sheet.edit(90'000); });
-  trial.weigh(measure(sheet.engine), early);
+double read_tree(pleach::Engine& engine) { return engine.get<sum<million>>(1); }
+double read_chain(pleach::Engine& engine) { return engine.get<chain>(million); }
+double read_all_terms(pleach::Engine& engine) { return engine.get<all_terms>(); }
+
+double read_readers(pleach::Engine& engine) {
+  double total = 0;
+  for (int i = 0; i != million; ++i) {
+    total += engine.get<reader>(i) - i;
+  }
+  return total;
 }
 
-void resident_growth(bench::Trial& trial) {
-  const bench::PeakMemory peak;
-  growth(trial, [&](const pleach::Engine&) { return peak.bytes(); });
+// Sets every input and reads, `passes` times. Only the last read is timed, so it runs each query.
+void evaluate(bench::Trial& trial, const Shape& shape, int passes) {
+  pleach::Engine engine;
+  for (int term = 1; term <= passes; ++term) {
+    for (int i = 0; i != shape.inputs; ++i) {
+      engine.set<Term>(i, term);
+    }
+    double result = 0;
+    trial.time(shape.items, [&] { result = shape.read(engine); });
+    bench::require(result == shape.at_zero + term * shape.slope, "the result follows the inputs");
+  }
 }
 
-void engine_growth(bench::Trial& trial) {
-  growth(trial, [](const pleach::Engine& engine) { return engine.size(); });
+void add_shape(const std::string& name, const Shape& shape) {
+  bench::add("shape/cold/" + name, [=](bench::Trial& trial) { evaluate(trial, shape, 1); });
+  bench::add("shape/edited/" + name, [=](bench::Trial& trial) { evaluate(trial, shape, 2); });
 }
 
-void factory_growth(bench::Trial& trial) {
-  growth(trial, [](const pleach::Engine& engine) { return engine.factory().size(); });
+void report_shape(const std::string& label, const std::string& name, const std::string& unit) {
+  for (const std::string when : {"cold", "edited"}) {
+    bench::report(label + ", " + when + ": times the sum tree's cost a " + unit, "ns",
+                  "shape/" + when + '/' + name, "shape/" + when + "/tree_" + unit, {.at_most = 3});
+  }
 }
 
 const bench::Suite suite{[] {
   bench::add("sum_tree/loop", loop);
-  bench::add("sum_tree/cold", cold);
-  bench::add("sum_tree/one_edit", edited<million, 50'000, 1>);
-  bench::add("sum_tree/one_percent", edited<million, 10, million / 100>);
-  bench::add("sum_tree/scenario", supposed<million, 50'000>);
-  bench::add("sum_tree/small/one_edit", edited<thousand, 200'000, 1>);
-  bench::add("sum_tree/small/scenario", supposed<thousand, 200'000>);
-  bench::add("sum_tree/collect_nothing", collect_nothing);
-  bench::add("sum_tree/collect_everything", collect_everything);
-  bench::add("sum_tree/growth/resident", resident_growth);
-  bench::add("sum_tree/growth/engine", engine_growth);
-  bench::add("sum_tree/growth/factory", factory_growth);
-
+  add_beside_peer("cold", "cold", {0, 0}, 4);
+  add_beside_peer("one_edit", "one edit", {50'000, 1}, 3);
+  add_beside_peer("one_percent", "1% edited", {10, million / 100}, 3);
+  bench::report("sum_tree: bytes a cell", "bytes", "sum_tree/cold", "", {.at_most = 64});
   bench::report("sum_tree, one edit: times as fast as a loop", "ns", "sum_tree/loop",
                 "sum_tree/one_edit", {.at_least = 50});
   bench::report("sum_tree, 1% edited: times the cost of a loop", "ns", "sum_tree/one_percent",
                 "sum_tree/loop");
   bench::report("sum_tree, cold: times the cost of a loop", "ns", "sum_tree/cold", "sum_tree/loop");
-  bench::report("sum_tree: bytes a cell", "bytes", "sum_tree/cold", "", {.at_most = 96});
 
-  bench::report("scenario, a thousand inputs: times the cost of a direct edit", "ns",
-                "sum_tree/small/scenario", "sum_tree/small/one_edit", {.at_most = 3});
-  bench::report("scenario, a million inputs: times the cost of a direct edit", "ns",
-                "sum_tree/scenario", "sum_tree/one_edit", {.at_most = 3});
-  bench::report("collection that keeps everything: times the cost of a cold run", "ns",
-                "sum_tree/collect_nothing", "sum_tree/cold", {.at_most = 1});
-  bench::report("collection that drops everything: times the cost of a cold run", "ns",
-                "sum_tree/collect_everything", "sum_tree/cold", {.at_most = 1});
-  bench::report("100,000 edits: times the peak resident memory of the first 10,000", "bytes",
-                "sum_tree/growth/resident", "", {.at_most = 1.1});
-  bench::report("100,000 edits: times the engine's size after the first 10,000", "bytes",
-                "sum_tree/growth/engine", "", {.at_most = 1.1});
-  bench::report("100,000 edits: times the factory's size after the first 10,000", "bytes",
-                "sum_tree/growth/factory", "", {.at_most = 1.1});
+  add_shape("tree_query", {million, read_tree, 0, million, million - 1});
+  add_shape("tree_read", {million, read_tree, 0, million, 2 * (million - 1)});
+  add_shape("chain", {1, read_chain, million - 1, 1, million});
+  add_shape("readers", {1, read_readers, 0, million, million});
+  add_shape("reads", {million, read_all_terms, 0, million, million});
+  report_shape("a chain a million deep", "chain", "query");
+  report_shape("a million readers of one input", "readers", "query");
+  report_shape("a million reads by one query", "reads", "read");
 }};
 
 }  // namespace sum_tree
