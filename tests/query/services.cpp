@@ -236,10 +236,10 @@ TEST_CASE_METHOD(Sample, "an audit names the queries that read behind the engine
 TEST_CASE_METHOD(Sample, "a report has entries, bytes, runs and time for each query") {
   engine.set_timing(true);
   engine.get<chain>(99);
-  const std::vector<Usage> rows = engine.report();
+  const std::vector<QueryUsage> rows = engine.report();
   REQUIRE(rows.size() == 5);
-  const auto summary = [](const Usage& row) {
-    return to_text(std::tuple{row.name, row.is_input, row.entries, row.runs, row.time.count() > 0});
+  const auto summary = [](const QueryUsage& row) {
+    return to_text(std::tuple{row.name, row.is_input, row.entries, row.runs, row.seconds > 0});
   };
   CHECK(summary(rows[0]) == R"(("Number", true, 3, 0, false))");
   CHECK(summary(rows[1]) == R"(("chain", false, 100, 100, true))");

@@ -3,7 +3,9 @@
 
 #include <pleach/query/detail/attachment.hpp>
 
+#include <array>
 #include <ostream>
+#include <unordered_map>
 
 namespace pleach {
 
@@ -44,7 +46,7 @@ class Causes : private detail::Watcher {
   requires detail::QueryFunction<F> std::vector<Cause> why(Keys&&... keys)
   const {
     using Of = detail::QueryOf<F>;
-    const detail::Runtime::Turn turn{attachment_.runtime, "why"};
+    const detail::Turn turn{attachment_.runtime.turns, "why"};
     const detail::Id id = Of::template locate_converting<detail::IfAbsent::skip>(
         attachment_.runtime, Of::type, engine_.factory(), std::forward<Keys>(keys)...);
     std::vector<Cause> chain;
@@ -101,7 +103,7 @@ class Causes : private detail::Watcher {
   }
 
   void dirtied(detail::Id reader, detail::Id source) override {
-    if (cells().type(source).run == nullptr && !find(runs_, source)) {
+    if (cells().type(source).is_input() && !find(runs_, source)) {
       note_run(source, Cause::Kind::written, nullptr);
     }
     note(changes_, reader, find(runs_, source));

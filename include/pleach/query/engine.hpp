@@ -1,7 +1,8 @@
 #pragma once
 
 #include <pleach/query/call.hpp>
-#include <pleach/query/detail/upkeep.hpp>
+#include <pleach/query/detail/audit.hpp>
+#include <pleach/query/detail/report.hpp>
 #include <pleach/query/hold.hpp>
 #include <pleach/query/world.hpp>
 
@@ -24,7 +25,7 @@ class Engine : public World {
   /// and every erased input that no kept result has read. Inputs that are set stay, as does what a
   /// `Hold` keeps. Linear in all that the engine holds. Throws `Error` while a scenario is open.
   void collect() {
-    const Turn turn{runtime(), "collect"};
+    const detail::Turn turn{runtime().turns, "collect"};
     require_innermost("collect");
     detail::collect(runtime());
   }
@@ -33,22 +34,24 @@ class Engine : public World {
   /// result then differs. Such a query reads something that the engine does not track. What it
   /// reads comes from the cache, so its readers are not named, and the new results are not kept. A
   /// value without equality cannot be audited.
-  std::vector<std::string> audit() {
-    const Turn turn{runtime(), "audit"};
-    return detail::audit(runtime());
+  template <class Texts = std::vector<std::string>>  // so that only its callers compile it
+  Texts audit() {
+    const detail::Turn turn{runtime().turns, "audit"};
+    return detail::audit<Texts>(runtime());
   }
 
   /// A row for each query function and input tag, by name. Linear in all that the engine holds.
-  std::vector<Usage> report() const {
-    const Turn turn{runtime(), "report"};
-    return detail::report(runtime());
+  template <class Rows = std::vector<QueryUsage>>  // likewise
+  Rows report() const {
+    const detail::Turn turn{runtime().turns, "report"};
+    return detail::report<Rows>(runtime());
   }
 
   /// Whether runs are timed for `report`, which costs two readings of the clock a run. At first
   /// they are not.
   void set_timing(bool on) {
-    const Turn turn{runtime(), "set_timing"};
-    std::erase(runtime().watchers, &timer_);
+    const detail::Turn turn{runtime().turns, "set_timing"};
+    detail::stop_watching(runtime().watchers, timer_);
     if (on) {
       runtime().watchers.push_back(&timer_);
     }
@@ -57,23 +60,18 @@ class Engine : public World {
   /// Makes `object` the one that `Query::service<T>()` returns. It must outlive its uses.
   template <class T>
   void provide(T& object) {
-    const Turn turn{runtime(), "provide"};
+    const detail::Turn turn{runtime().turns, "provide"};
     const detail::TypeId& type = detail::type_id<std::remove_const_t<T>>();
-    std::erase_if(own_query_.services_, [&](const auto& service) { return service.type == type; });
-    own_query_.services_.push_back(
+    own_query_.add_service(
         {type, const_cast<std::remove_const_t<T>*>(std::addressof(object)), std::is_const_v<T>});
   }
 
   /// Calls `observer` each time that a query is about to run, in place of any earlier observer; an
   /// empty function removes it. If it throws, every running query fails, caught or not.
   void observe(std::function<void(const QueryCall&)> observer) {
-    const Turn turn{runtime(), "observe"};
-    runtime().observer = nullptr;
-    if (observer) {
-      runtime().observer = [notify = std::move(observer)](const auto& type, const auto& cell) {
-        notify(QueryCall{type, cell});
-      };
-    }
+    const detail::Turn turn{runtime().turns, "observe"};
+    observer_.notify.swap(observer);
+    runtime().observer = observer_.notify ? &observer_ : nullptr;
   }
 
   /// The work done so far. Subtract two readings for the work between them.
@@ -81,7 +79,7 @@ class Engine : public World {
 
   Limits limits() const { return runtime().limits; }
   void set_limits(const Limits& limits) {
-    const Turn turn{runtime(), "set_limits"};
+    const detail::Turn turn{runtime().turns, "set_limits"};
     runtime().limits = limits;
   }
 
@@ -90,7 +88,7 @@ class Engine : public World {
   /// them again when they are asked for. A value counts if argument-dependent lookup finds a
   /// `std::size_t byte_size(const T&)` for it, or it is a vector or optional of such values.
   void set_budget(std::size_t bytes) {
-    const Turn turn{runtime(), "set_budget"};
+    const detail::Turn turn{runtime().turns, "set_budget"};
     runtime().budget.set_limit(bytes);
   }
 
@@ -104,7 +102,7 @@ class Engine : public World {
     static_assert(detail::QueryOf<F>::Entry::sized,
                   "pleach: this query's value reports no size, so it is never dropped and needs no "
                   "hold; to give it a size, declare byte_size beside its type");
-    const Turn turn{runtime(), "hold"};
+    const detail::Turn turn{runtime().turns, "hold"};
     return {runtime(), locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...)};
   }
 
@@ -115,6 +113,7 @@ class Engine : public World {
   std::unique_ptr<Factory> own_factory_;
   Query own_query_;
   detail::Timer timer_{runtime().cells};
+  detail::Observer observer_{runtime().cells};
 };
 
 }  // namespace pleach

@@ -24,7 +24,7 @@ class Cancelled : public Error {
 class CycleError : public Error {
  public:
   explicit CycleError(std::vector<std::string> path)
-      : Error{describe(path)}, path_{std::make_shared<std::vector<std::string>>(std::move(path))} {}
+      : Error{describe(path)}, path_{new std::vector<std::string>(std::move(path))} {}
 
   /// The queries on the cycle, as text. Each reads the next, and the last reads the first. The list
   /// is the same whichever of them was asked for.

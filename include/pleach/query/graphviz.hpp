@@ -4,6 +4,8 @@
 #include <pleach/inspect/detail/label.hpp>
 #include <pleach/query/engine.hpp>
 
+#include <unordered_map>
+
 namespace pleach {
 
 /// All that the engine holds, in Graphviz's `dot` language: a box for each input and query with its
@@ -12,8 +14,8 @@ namespace pleach {
 /// Runs no query.
 inline std::string dependency_graphviz(const Engine& engine) {
   detail::Runtime& runtime = detail::runtime_of(engine);
-  const detail::Runtime::Turn turn{runtime, "dependency_graphviz"};
-  runtime.mark_readers();
+  const detail::Turn turn{runtime.turns, "dependency_graphviz"};
+  runtime.marks.spread();
   std::vector<std::pair<std::string, detail::Id>> boxes;
   runtime.cells.for_each([&](detail::Id id, const detail::Cell&) {
     boxes.emplace_back(runtime.cells.describe(id), id);
@@ -33,9 +35,9 @@ inline std::string dependency_graphviz(const Engine& engine) {
   for (const auto& [text, id] : boxes) {
     const detail::Cell& cell = runtime.cells[id];
     dot += "  " + names[id] + " [label=<" + detail::label_text(text) + '>';
-    dot += runtime.cells.type(id).run == nullptr ? ", fillcolor=\"#d6e9ff\"]\n"
-           : cell.state != detail::State::clean  ? ", fillcolor=\"#ffe2b3\"]\n"
-                                                 : "]\n";
+    dot += runtime.cells.type(id).is_input()    ? ", fillcolor=\"#d6e9ff\"]\n"
+           : cell.state != detail::State::clean ? ", fillcolor=\"#ffe2b3\"]\n"
+                                                : "]\n";
     for (detail::Id edge = cell.reads; edge != 0; edge = runtime.edges[edge].next_read) {
       dot += "  " + names[id] + " -> " + names[runtime.edges[edge].source] + '\n';
     }

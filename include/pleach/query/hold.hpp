@@ -22,14 +22,21 @@ class Hold {
 
   ~Hold() {
     if (runtime_ != nullptr) {
-      const detail::Turns::Waiting turn{runtime_->turns};
+      const detail::WaitingTurn turn{runtime_->turns};
       runtime_->budget.release(id_);
     }
   }
 
   /// Whether the value is there and no write has put it in doubt, so that a `get` would only copy
   /// it. Runs no query. Throws `Error` while one runs.
-  bool ready() const { return runtime_ != nullptr && runtime_->is_ready(id_); }
+  bool ready() const {
+    if (runtime_ == nullptr) {
+      return false;
+    }
+    const detail::Turn turn{runtime_->turns, "ready"};
+    runtime_->marks.spread();
+    return runtime_->cells[id_].is_ready();
+  }
 
  private:
   friend Engine;

@@ -20,10 +20,10 @@ class Query {
   template <auto F, class... Keys>
   requires detail::QueryFunction<F>
   const typename detail::QueryOf<F>::Entry::Value& get(Keys&&... keys) {
-    const detail::Id id = locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
+    const detail::Id id = note_read<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
     auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(runtime_.cells[id]);
     if constexpr (detail::QueryOf<F>::Entry::sized) {
-      runtime_.borrow(id);
+      runtime_.budget.lend(id, runtime_.frames.size());
     }
     runtime_.read(id, entry);
     return entry.value;
@@ -34,7 +34,7 @@ class Query {
   const detail::InputValue<Tag>& get(Keys&&... keys) {
     const auto& entry = read_input<Tag>(std::forward<Keys>(keys)...);
     if (!entry.has_value) {
-      runtime_.allocating([&] { throw_missing(detail::InputOf<Tag>::type, entry); });
+      miss(detail::InputOf<Tag>::type, entry);
     }
     return entry.value;
   }
@@ -51,10 +51,8 @@ class Query {
   template <class Diagnostic>
   void emit(Diagnostic diagnostic) {
     runtime_.before_read();
-    runtime_.allocating([&] {
-      runtime_.emit(
-          {&detail::type_id<Diagnostic>(), std::make_shared<Diagnostic>(std::move(diagnostic))});
-    });
+    runtime_.failures.allocating(
+        [&] { runtime_.diagnostics.emit(runtime_.frames.size(), diagnostic); });
   }
 
   /// Throws `Cancelled` if the get has been stopped. Every read does so too, so this is for a long
@@ -64,11 +62,11 @@ class Query {
   /// `factory().make`, in both its forms.
   template <class T>
   Ref<T> make(T value) {
-    return runtime_.allocating([&] { return factory_.make(std::move(value)); });
+    return runtime_.failures.allocating([&] { return factory_.make(std::move(value)); });
   }
   template <class T, class... Arguments>
   requires detail::Piecewise<T, Arguments...> Ref<T> make(Arguments&&... arguments) {
-    return runtime_.allocating(
+    return runtime_.failures.allocating(
         [&] { return factory_.make<T>(std::forward<Arguments>(arguments)...); });
   }
 
@@ -79,7 +77,7 @@ class Query {
   /// must not affect the result. Throws `Error` if there is none.
   template <class T>
   T& service() {
-    return *static_cast<T*>(runtime_.allocating([&] {
+    return *static_cast<T*>(runtime_.failures.allocating([&] {
       return find_service(detail::type_id<std::remove_const_t<T>>(), std::is_const_v<T>);
     }));
   }
@@ -98,24 +96,41 @@ class Query {
   explicit Query(Factory& factory) : factory_{factory} {}
   ~Query() = default;
 
+  // Finds or adds a cell, and records that the running query has read it.
   template <class Of, class... Keys>
-  detail::Id locate(Keys&&... keys) {
+  detail::Id note_read(Keys&&... keys) {
     runtime_.before_read();
-    return runtime_.allocating([&] {
-      return Of::locate_converting(runtime_, Of::type, factory_, std::forward<Keys>(keys)...);
+    return runtime_.failures.allocating([&] {
+      const detail::Id id =
+          Of::locate_converting(runtime_, Of::type, factory_, std::forward<Keys>(keys)...);
+      runtime_.frames.note_read(id);
+      return id;
     });
   }
 
   template <class Tag, class... Keys>
   const typename detail::InputOf<Tag>::Entry& read_input(Keys&&... keys) {
-    const detail::Id id = locate<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
-    runtime_.note_read(id);
+    const detail::Id id = note_read<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
     return static_cast<const typename detail::InputOf<Tag>::Entry&>(runtime_.cells[id]);
   }
 
   [[noreturn]] static void throw_missing(const detail::CellType& type, const detail::Cell& cell) {
     throw MissingInput{"the input " + detail::describe_cell(type, cell) +
                        " is not set; set it, or read it with `find`"};
+  }
+
+  [[gnu::noinline]] void miss(const detail::CellType& type, const detail::Cell& cell) {
+    runtime_.failures.allocating([&] { throw_missing(type, cell); });
+  }
+
+  void add_service(const Service& added) {
+    for (Service& service : services_) {
+      if (service.type == added.type) {
+        service = added;
+        return;
+      }
+    }
+    services_.push_back(added);
   }
 
   void* find_service(const detail::TypeId& type, bool read_only) const {
@@ -130,7 +145,7 @@ class Query {
   }
 
   Factory& factory_;
-  std::vector<Service> services_;
+  detail::Buffer<Service> services_;
   detail::Runtime runtime_{*this};
 };
 

@@ -3,7 +3,6 @@
 
 #include <pleach/reflect/detail/config.hpp>
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -27,7 +26,7 @@ struct Counters {
 };
 
 /// What an engine holds and has done for one query function or input tag.
-struct Usage {
+struct QueryUsage {
   std::string name;
   bool is_input = false;
   std::size_t entries = 0;  ///< One for each set of keys.
@@ -36,7 +35,7 @@ struct Usage {
   std::size_t bytes = 0;
   std::uint64_t runs = 0;
   /// In those runs, without the runs within them, and only while `Engine::set_timing` was on.
-  std::chrono::nanoseconds time{};
+  double seconds = 0;
 };
 
 /// Where runaway recursion ends, with a `LimitError` that fails every running query.

@@ -14,7 +14,7 @@ class Trace : private detail::Watcher {
   /// The runs so far in Chrome's trace event format, which Perfetto opens. Each is a slice named
   /// for its query, with its keys as the argument `call`, and the runs within it below it.
   std::string json() const {
-    const detail::Runtime::Turn turn{attachment_.runtime, "json"};
+    const detail::Turn turn{attachment_.runtime.turns, "json"};
     std::string text = R"({"displayTimeUnit": "ns", "traceEvents": [)";
     const char* separator = "\n";
     for (const Run& run : runs_) {
@@ -28,13 +28,10 @@ class Trace : private detail::Watcher {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   struct Run {
     const detail::CellType* type;
     std::string call;
-    Clock::time_point start;
-    Clock::time_point end;
+    std::int64_t start, end;
   };
 
   // What is printable has no control characters, and is valid UTF-8.
@@ -46,29 +43,29 @@ class Trace : private detail::Watcher {
     return text + '"';
   }
 
-  static std::string microseconds(std::chrono::nanoseconds time) {
-    return std::to_string(time.count() / 1000) + '.' +
-           std::to_string(time.count() % 1000 + 1000).substr(1);
+  static std::string microseconds(std::int64_t nanoseconds) {
+    return std::to_string(nanoseconds / 1000) + '.' +
+           std::to_string(nanoseconds % 1000 + 1000).substr(1);
   }
 
   void started(detail::Id query, detail::Id) override {
     const detail::Cells& cells = attachment_.runtime.cells;
-    detail::make_room(running_);
+    running_.make_room();
     Run& run = runs_.emplace_back(Run{&cells.type(query), cells.describe(query), {}, {}});
-    running_.emplace_back(query, runs_.size() - 1);
-    run.start = Clock::now();
+    running_.push_back({query, runs_.size() - 1});
+    run.start = detail::steady_nanoseconds();
   }
 
   void ended(detail::Id query) noexcept override {
     if (!running_.empty() && running_.back().first == query) {
-      runs_[running_.back().second].end = Clock::now();
+      runs_[running_.back().second].end = detail::steady_nanoseconds();
       running_.pop_back();
     }
   }
 
-  Clock::time_point start_ = Clock::now();
+  std::int64_t start_ = detail::steady_nanoseconds();
   std::vector<Run> runs_;
-  std::vector<std::pair<detail::Id, std::size_t>> running_;
+  detail::Buffer<std::pair<detail::Id, std::size_t>> running_;
   detail::Attachment attachment_;
 };
 

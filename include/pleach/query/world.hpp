@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/query/detail/lifetimes.hpp>
 #include <pleach/query/query.hpp>
 
 namespace pleach {
@@ -19,33 +20,38 @@ class World {
   /// throws, the input is as it was; or unset, if the value's move constructor threw.
   template <detail::InputTag Tag, class... Arguments>
   void set(Arguments&&... arguments) {
-    assign<Tag>(std::forward<Arguments>(arguments)...);
+    static_assert(sizeof...(Arguments) != 0,
+                  "pleach: set takes the input's keys and then its value");
+    if constexpr (sizeof...(Arguments) != 0) {
+      split<Tag>(std::forward_as_tuple(std::forward<Arguments>(arguments)...),
+                 std::make_index_sequence<sizeof...(Arguments) - 1>{});
+    }
   }
 
   /// The same for a value in braces, as in `set<Sizes>("a", {1, 2})`, after at most two keys.
   template <detail::InputTag Tag, class Value = detail::InputValue<Tag>>
   void set(Value&& value) {
-    assign<Tag>(std::forward<Value>(value));
+    write<Tag>(std::forward<Value>(value));
   }
   template <detail::InputTag Tag, class Key, class Value = detail::InputValue<Tag>>
   void set(Key&& key, Value&& value) {
-    assign<Tag>(std::forward<Key>(key), std::forward<Value>(value));
+    write<Tag>(std::forward<Value>(value), std::forward<Key>(key));
   }
   template <detail::InputTag Tag, class First, class Second, class Value = detail::InputValue<Tag>>
   void set(First&& first, Second&& second, Value&& value) {
-    assign<Tag>(std::forward<First>(first), std::forward<Second>(second),
-                std::forward<Value>(value));
+    write<Tag>(std::forward<Value>(value), std::forward<First>(first),
+               std::forward<Second>(second));
   }
 
   /// Unsets an input, if it is set.
   template <detail::InputTag Tag, class... Keys>
   void erase(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
-    const Turn turn{runtime(), "erase"};
+    const detail::Turn turn{runtime().turns, "erase"};
     require_innermost("erase");
     const detail::Id id = locate<Of, detail::IfAbsent::skip>(std::forward<Keys>(keys)...);
     if (id != 0 && runtime().cells[id].has_value) {
-      runtime().will_write(id);
+      runtime().will_write(id, runtime().cells[id]);
       Of::Entry::drop_value(runtime().cells[id]);
     }
   }
@@ -56,17 +62,18 @@ class World {
   template <auto F, class... Keys>
   requires detail::QueryFunction<F>
   typename detail::QueryOf<F>::Entry::Value get(Keys&&... keys) {
-    const Turn turn{runtime(), "get"};
+    const detail::Turn turn{runtime().turns, "get"};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
-  /// The same, but any thread may stop it. It then throws `Cancelled` at the next read, run or step
-  /// of re-checking. The queries that finished are kept, so the next `get` carries on.
-  template <auto F, class... Keys>
+  /// The same, but any thread may stop it through a `std::stop_token`. It then throws `Cancelled`
+  /// at the next read, run or step of re-checking. The queries that finished are kept, so the next
+  /// `get` carries on.
+  template <auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryFunction<F>
-  typename detail::QueryOf<F>::Entry::Value get(std::stop_token stop, Keys&&... keys) {
-    const Turn turn{runtime(), "get"};
-    const detail::Turns::Stoppable stoppable{runtime().turns, stop};
+  typename detail::QueryOf<F>::Entry::Value get(Token stop, Keys&&... keys) {
+    const detail::Turn turn{runtime().turns, "get"};
+    const detail::Stop::Scope stoppable{runtime().stop, stop};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
@@ -74,7 +81,7 @@ class World {
   template <detail::InputTag Tag, class... Keys>
   detail::InputValue<Tag> get(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
-    const Turn turn{runtime(), "get"};
+    const detail::Turn turn{runtime().turns, "get"};
     require_readable("get");
     const detail::Id id = locate<Of, detail::IfAbsent::skip>(keys...);
     if (id == 0 || !runtime().cells[id].has_value) {
@@ -88,23 +95,17 @@ class World {
   /// whether it ran now or earlier. It visits only the queries that have some under them.
   template <class Diagnostic, auto F, class... Keys>
   requires detail::QueryFunction<F> std::vector<Diagnostic> diagnostics(Keys&&... keys) {
-    return diagnostics<Diagnostic, F>(std::stop_token{}, std::forward<Keys>(keys)...);
+    const detail::Turn turn{runtime().turns, "diagnostics"};
+    return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 
-  template <class Diagnostic, auto F, class... Keys>
-  requires detail::QueryFunction<F> std::vector<Diagnostic> diagnostics(std::stop_token stop,
+  /// The same, but any thread may stop it, as it may a `get`.
+  template <class Diagnostic, auto F, detail::StopToken Token, class... Keys>
+  requires detail::QueryFunction<F> std::vector<Diagnostic> diagnostics(Token stop,
                                                                         Keys&&... keys) {
-    const Turn turn{runtime(), "diagnostics"};
-    const detail::Turns::Stoppable stoppable{runtime().turns, stop};
-    std::vector<Diagnostic> found;
-    const auto keep = [&](const detail::Diagnostic& each) {
-      if (*each.type == detail::type_id<Diagnostic>()) {
-        found.push_back(*static_cast<const Diagnostic*>(each.value.get()));
-      }
-    };
-    settle<F>([&](detail::Id id, const auto&) { runtime().diagnostics.gather(id, keep); },
-              std::forward<Keys>(keys)...);
-    return found;
+    const detail::Turn turn{runtime().turns, "diagnostics"};
+    const detail::Stop::Scope stoppable{runtime().stop, stop};
+    return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 
   /// Opens a scenario inside the innermost that is open, if any. O(1), once earlier writes have
@@ -115,8 +116,6 @@ class World {
   Factory& factory() const { return query_->factory(); }
 
  protected:
-  using Turn = detail::Runtime::Turn;
-
   World(Query* query, detail::Journal::Serial serial) : query_{query}, serial_{serial} {}
   World(const World&) = default;
   World& operator=(const World&) = default;
@@ -177,6 +176,13 @@ class World {
     }
   }
 
+  template <class Diagnostic, auto F, class... Keys>
+  std::vector<Diagnostic> gather(Keys&&... keys) {
+    return settle<F>(
+        [&](detail::Id id, const auto&) { return runtime().diagnostics.gather<Diagnostic>(id); },
+        std::forward<Keys>(keys)...);
+  }
+
   template <class Entry>
   static typename Entry::Value copy_value(const Entry& entry) {
     constexpr bool copyable = std::is_copy_constructible_v<typename Entry::Value>;
@@ -190,18 +196,6 @@ class World {
     }
   }
 
-  template <class Tag, class... Arguments>
-  void assign(Arguments&&... arguments) {
-    using Entry = typename detail::InputOf<Tag>::Entry;
-    constexpr std::size_t keys = std::tuple_size_v<typename Entry::KeyTuple>;
-    static_assert(sizeof...(Arguments) == keys + 1,
-                  "pleach: set takes the input's keys and then its value");
-    if constexpr (sizeof...(Arguments) == keys + 1) {
-      write<Tag>(std::forward_as_tuple(std::forward<Arguments>(arguments)...),
-                 std::make_index_sequence<keys>{});
-    }
-  }
-
   // One of a tuple of references, as it was passed.
   template <std::size_t I, class Arguments>
   static decltype(auto) take(Arguments& arguments) {
@@ -209,22 +203,28 @@ class World {
   }
 
   template <class Tag, class Arguments, std::size_t... I>
-  void write(Arguments arguments, std::index_sequence<I...>) {
+  void split(Arguments arguments, std::index_sequence<I...>) {
+    write<Tag>(take<sizeof...(I)>(arguments), take<I>(arguments)...);
+  }
+
+  template <class Tag, class Given, class... Keys>
+  void write(Given&& given, Keys&&... keys) {
     using Entry = typename detail::InputOf<Tag>::Entry;
     using Value = typename Entry::Value;
-    constexpr bool fit =
-        std::is_convertible_v<std::tuple_element_t<sizeof...(I), Arguments>, Value>;
-    static_assert(fit,
+    constexpr bool all_given = sizeof...(Keys) == std::tuple_size_v<typename Entry::KeyTuple>;
+    static_assert(all_given, "pleach: set takes the input's keys and then its value");
+    constexpr bool fit = std::is_convertible_v<Given, Value>;
+    static_assert(fit || !all_given,
                   "pleach: the last argument of set does not convert to the input's value; pass "
                   "that type, with std::move if it cannot be copied");
-    const Turn turn{runtime(), "set"};
-    require_innermost("set");
-    // The keys come first, because the value may be moved from one of them.
-    const detail::Id id = locate<detail::InputOf<Tag>>(take<I>(arguments)...);
-    if constexpr (fit) {
-      Value value = detail::convert<Value>(take<sizeof...(I)>(arguments));
+    if constexpr (all_given && fit) {
+      const detail::Turn turn{runtime().turns, "set"};
+      require_innermost("set");
+      // The keys come first, because the value may be moved from one of them.
+      const detail::Id id = locate<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
+      Value value = detail::convert<Value>(std::forward<Given>(given));
       if (auto& entry = static_cast<Entry&>(runtime().cells[id]); !entry.holds(value)) {
-        runtime().will_write(id);
+        runtime().will_write(id, entry);
         entry.store(std::move(value));
       }
     }
@@ -241,8 +241,8 @@ class Scenario : public World {
  public:
   Scenario(Scenario&& other) noexcept : World{other} { other.serial_ = ended; }
   ~Scenario() {
-    const detail::Turns::Waiting turn{runtime().turns};
-    runtime().close_scenario(serial_);
+    const detail::WaitingTurn turn{runtime().turns};
+    detail::close_scenario(runtime(), serial_);
   }
 
  private:
@@ -253,9 +253,9 @@ class Scenario : public World {
 };
 
 inline Scenario World::scenario() {
-  const Turn turn{runtime(), "scenario"};
+  const detail::Turn turn{runtime().turns, "scenario"};
   require_readable("scenario");
-  return Scenario{query_, runtime().open_scenario()};
+  return Scenario{query_, detail::open_scenario(runtime())};
 }
 
 inline detail::Runtime& detail::runtime_of(const World& world) { return world.runtime(); }

@@ -8,14 +8,14 @@ namespace pleach::detail {
 class Attachment {
  public:
   Attachment(Engine& engine, Watcher& watcher) : runtime{runtime_of(engine)}, watcher_{watcher} {
-    const Runtime::Turn turn{runtime, "a tool's constructor"};
+    const Turn turn{runtime.turns, "a tool's constructor"};
     runtime.watchers.push_back(&watcher);
   }
   Attachment(const Attachment&) = delete;
   Attachment& operator=(const Attachment&) = delete;
   ~Attachment() {
-    const Turns::Waiting turn{runtime.turns};
-    std::erase(runtime.watchers, &watcher_);
+    const WaitingTurn turn{runtime.turns};
+    stop_watching(runtime.watchers, watcher_);
   }
 
   Runtime& runtime;

@@ -153,10 +153,14 @@ class Budget {
   Id last_lent_ = 0;
 };
 
-// Keeps a value while the outermost get settles it and copies it out.
+// Keeps a value while the outermost get settles it and copies it out. Cell 0 is none.
 class OutermostLoan {
  public:
-  OutermostLoan(Budget& budget, Id id) : budget_{budget} { budget.lend(id, 0); }
+  OutermostLoan(Budget& budget, Id id) : budget_{budget} {
+    if (id != 0) {
+      budget.lend(id, 0);
+    }
+  }
   OutermostLoan(const OutermostLoan&) = delete;
   OutermostLoan& operator=(const OutermostLoan&) = delete;
   ~OutermostLoan() { budget_.end_loans(0); }

@@ -41,6 +41,8 @@ struct Cell {
   bool needed : 1 = false;   // asked for, run or re-checked since the last collection
   bool emits : 1 = false;    // it, or something under it, may have diagnostics
   Saved saved = {};
+
+  bool is_ready() const { return state == State::clean && has_value; }
 };
 
 // One for each input tag and each query function.
@@ -58,6 +60,8 @@ struct CellType {
   const void* (*function)();                 // null for an input
   void (*run)(Cell&, Query&);                // null for an input
   bool sized = false;                        // its cells are `SizedCell`s
+
+  bool is_input() const { return run == nullptr; }
 
   // A shared library may have its own copy of this table for an input or an exported function.
   friend bool operator==(const CellType& a, const CellType& b) {

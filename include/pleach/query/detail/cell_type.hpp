@@ -39,10 +39,22 @@ struct Signature {
             Entry::sized};
   }
 
-  [[gnu::noinline]] static Id add(Runtime& runtime, Table& table, const Factory& factory,
-                                  const auto&... keys) {
-    return runtime.journal.add_cell(
-        [&] { return Entry::add(runtime.cells, table, factory, keys...); });
+  // Takes the value that the running query has returned. Like `locate`, it is never inlined, to
+  // keep the frames of recursive queries small.
+  [[gnu::noinline]] static void keep(Runtime& runtime, Entry& entry, typename Entry::Value& value) {
+    runtime.end_run();
+    if (entry.holds(value)) {
+      return;
+    }
+    if constexpr (Entry::sized) {
+      const std::size_t bytes = detail::reported_size(value);
+      runtime.will_store(entry);
+      entry.store(std::move(value));
+      runtime.stored(bytes);
+    } else {
+      runtime.will_store(entry);
+      entry.store(std::move(value));
+    }
   }
 
   // A cell that is in no table, for an error to describe.
@@ -52,16 +64,31 @@ struct Signature {
 
   // The cell with these keys, or 0 if it is absent and skipped.
   template <IfAbsent Absent>
-  static Id locate(Runtime& runtime, const CellType& type, const Factory& factory,
-                   const std::remove_cvref_t<Keys>&... keys) {
+  [[gnu::noinline]] static Id locate(Runtime& runtime, const CellType& type, const Factory& factory,
+                                     const std::remove_cvref_t<Keys>&... keys) {
     if constexpr (is_supported<typename Entry::KeyTuple>) {
+      // A query mostly reads what its last run did, and then no index need be looked at.
+      if (!runtime.frames.empty() && runtime.frames.top().edge != 0) {
+        const Edge& due = runtime.edges[runtime.frames.top().edge];
+        if (&runtime.cells.type(due.source) == &type &&
+            Entry::has_keys(runtime.cells[due.source], keys...)) {
+          runtime.frames.top().edge = due.next_read;
+          return due.source;
+        }
+      }
       Table& table = runtime.cells.table(type);
-      const Id id = Entry::find(runtime.cells, table, factory, keys...);
-      if (id != 0) {
+      if (const Id id = Entry::find(runtime.cells, table, factory, keys...); id != 0) {
         return id;
       }
       Entry::require_native(type, factory, keys...);
-      return Absent == IfAbsent::add ? add(runtime, table, factory, keys...) : 0;
+      if constexpr (Absent == IfAbsent::add) {
+        runtime.journal.will_add();
+        const Filing filing = Entry::add(runtime.cells, table, factory, keys...);
+        runtime.journal.added(filing);
+        return filing.id;
+      } else {
+        return 0;
+      }
     } else {
       return sizeof(Reject<typename Entry::KeyTuple>);
     }
@@ -142,20 +169,7 @@ struct QueryOf : decltype(detail::signature(F)) {
       Entry& entry = static_cast<Entry&>(cell);
       auto value = call(query, entry.keys,
                         std::make_index_sequence<std::tuple_size_v<typename Entry::KeyTuple>>{});
-      Runtime& runtime = runtime_of(query);
-      runtime.end_run();
-      if (entry.holds(value)) {
-        return;
-      }
-      if constexpr (Entry::sized) {
-        const std::size_t bytes = detail::reported_size(value);
-        runtime.will_store(entry);
-        entry.store(std::move(value));
-        runtime.stored(bytes);
-      } else {
-        runtime.will_store(entry);
-        entry.store(std::move(value));
-      }
+      QueryOf::keep(runtime_of(query), entry, value);
     }
   }
 

@@ -3,23 +3,22 @@
 #pragma once
 
 #include <pleach/node/detail/id_map.hpp>
+#include <pleach/query/detail/buffer.hpp>
 #include <pleach/query/detail/cell.hpp>
 #include <pleach/reflect/error.hpp>
-
-#include <algorithm>
-#include <chrono>
 
 namespace pleach::detail {
 
 // The cells of one input tag or query function.
 struct Table {
-  const CellType* type = nullptr;
-  IdMap numbered;  // keys that are one small integer or one node
-  IdTable hashed;  // all others
-  Id page = 0;     // the page being filled
-  Id vacant = 0;   // the first slot to use again
+  const CellType* type;
+  std::size_t position;  // among the engine's tables
+  IdMap numbered{};      // keys that are one small integer or one node
+  IdTable hashed{};      // all others
+  Id page = 0;           // the page being filled
+  Id vacant = 0;         // the first slot to use again
   std::uint64_t runs = 0;
-  std::chrono::nanoseconds time{};
+  std::int64_t nanoseconds = 0;
 };
 
 // Where a cell is in its table's index.
@@ -31,24 +30,32 @@ struct Filing {
 
 class Cells {
  public:
-  Cells() = default;
+  Cells() {
+    pages_.push_back({});
+    set_slots(16);
+  }
   Cells(const Cells&) = delete;
   Cells& operator=(const Cells&) = delete;
 
   ~Cells() {
     for_each([&](Id id, Cell& cell) { type(id).destroy(cell); });
-    std::for_each(pages_.begin(), pages_.end(), release);
+    for (const Page& page : pages_) {
+      release(page);
+    }
+    for (const Table* const table : tables_) {
+      delete table;
+    }
   }
 
   Cell& operator[](Id id) const { return pages_[id / page_slots][id % page_slots]; }
   const CellType& type(Id id) const { return *pages_[id / page_slots].type; }
   Table& table_of(Id id) const { return *pages_[id / page_slots].table; }
-  const std::vector<std::unique_ptr<Table>>& tables() const { return tables_; }
+  const Buffer<Table*>& tables() const { return tables_; }
   std::string describe(Id id) const { return describe_cell(type(id), (*this)[id]); }
   std::size_t size() const { return size_; }
 
   Table& table(const CellType& type) {
-    const Slot& slot = find_slot(slots_, type);
+    const Slot& slot = find_slot(type);
     return slot.type != nullptr ? *slot.table : add_table(type);
   }
 
@@ -88,7 +95,7 @@ class Cells {
 
   template <class Drop>
   void unfile_if(Drop&& drop) noexcept {
-    for (const auto& table : tables_) {
+    for (Table* const table : tables_) {
       table->numbered.erase_if(drop);
       table->hashed.erase_if(drop);
     }
@@ -103,7 +110,7 @@ class Cells {
 
   // Frees the pages that are empty. The lowest slots are then filled first, so that more empty.
   void shrink() {
-    for (const auto& table : tables_) {
+    for (Table* const table : tables_) {
       table->vacant = 0;
     }
     for (auto index = static_cast<Id>(pages_.size()); index-- != 0;) {
@@ -111,7 +118,7 @@ class Cells {
         shrink_page(index);
       }
     }
-    for (const auto& table : tables_) {
+    for (Table* const table : tables_) {
       table->numbered.shrink();
       table->hashed.shrink();
     }
@@ -183,35 +190,44 @@ class Cells {
     }
   }
 
-  static Slot& find_slot(std::vector<Slot>& slots, const CellType& type) noexcept {
+  Slot& find_slot(const CellType& type) const noexcept {
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
     for (std::size_t at = reinterpret_cast<std::uintptr_t>(&type) * golden >> 32U;; ++at) {
-      Slot& slot = slots[at & (slots.size() - 1)];
+      Slot& slot = slots_[at & (slots_.size() - 1)];
       if (slot.type == &type || slot.type == nullptr) {
         return slot;
       }
     }
   }
 
+  void set_slots(std::size_t count) {
+    Buffer<Slot> other;
+    while (other.size() != count) {
+      other.push_back({});
+    }
+    slots_.swap(other);
+    for (const Slot& slot : other) {
+      if (slot.type != nullptr) {
+        find_slot(*slot.type) = slot;
+      }
+    }
+  }
+
   [[gnu::noinline]] Table& add_table(const CellType& type) {
     if (2 * (slots_used_ + 1) > slots_.size()) {
-      std::vector<Slot> larger(2 * slots_.size());
-      for (const Slot& slot : slots_) {
-        if (slot.type != nullptr) {
-          find_slot(larger, *slot.type) = slot;
-        }
-      }
-      slots_ = std::move(larger);
+      set_slots(2 * slots_.size());
     }
-    auto table = std::find_if(tables_.begin(), tables_.end(),
-                              [&](const auto& other) { return *other->type == type; });
-    if (table == tables_.end()) {
-      table = tables_.insert(table, std::make_unique<Table>());
-      (*table)->type = &type;
+    std::size_t position = 0;
+    while (position != tables_.size() && *tables_[position]->type != type) {
+      ++position;
     }
-    find_slot(slots_, type) = {&type, table->get()};
+    if (position == tables_.size()) {
+      tables_.make_room();
+      tables_.push_back(new Table{&type, position});
+    }
+    find_slot(type) = {&type, tables_[position]};
     ++slots_used_;
-    return **table;
+    return *tables_[position];
   }
 
   [[gnu::noinline]] Id add_page(Table& table) {
@@ -219,11 +235,12 @@ class Cells {
       if (pages_.size() == (std::size_t{1} << 32U) / page_slots) {
         throw LimitError{"an engine holds at most 2^32 inputs and results; use several"};
       }
-      pages_.emplace_back();
+      pages_.push_back({});
       free_page_ = static_cast<Id>(pages_.size() - 1);
     }
     const CellType& type = *table.type;
-    const std::size_t capacity = std::clamp<std::size_t>(page_bytes / type.size, 1, page_slots);
+    const std::size_t capacity =
+        std::min(std::max(page_bytes / type.size, std::size_t{1}), std::size_t{page_slots});
     void* const memory = ::operator new (capacity* type.size, std::align_val_t{type.alignment});
     const Id index = std::exchange(free_page_, pages_[free_page_].stride);
     pages_[index] = {
@@ -232,10 +249,10 @@ class Cells {
     return index;
   }
 
-  std::vector<Page> pages_ = std::vector<Page>(1);   // Page 0 is always full, and holds nothing.
-  std::vector<Slot> slots_ = std::vector<Slot>(16);  // open addressing, by the type's address
+  Buffer<Page> pages_;  // Page 0 is always full, and holds nothing.
+  Buffer<Slot> slots_;  // open addressing, by the type's address
   std::size_t slots_used_ = 0;
-  std::vector<std::unique_ptr<Table>> tables_;
+  Buffer<Table*> tables_;  // owned
   std::size_t size_ = 0;
   Id free_page_ = 0;
 };

@@ -4,8 +4,6 @@
 
 #include <pleach/query/detail/cells.hpp>
 
-#include <span>
-
 namespace pleach::detail {
 
 struct Edge {
@@ -16,38 +14,40 @@ struct Edge {
   Id previous_reader;
 };
 
+// The cells that a run has read, in order.
+struct Reads {
+  const Id* first;
+  const Id* last;
+};
+
 class Edges {
  public:
   explicit Edges(Cells& cells) : cells_{cells} {}
+  Edges(const Edges&) = delete;
+  Edges& operator=(const Edges&) = delete;
 
-  Edge& operator[](Id id) const { return (*pages_[id / page_edges])[id % page_edges]; }
-
-  // Makes `sources` all that `reader` reads. If it throws, it has changed nothing.
-  void set_reads(Id reader, std::span<const Id> sources) {
-    // Most runs read what the last one did, and change no link.
-    Id* link = &cells_[reader].reads;
-    while (*link != 0 && !sources.empty() && (*this)[*link].source == sources.front()) {
-      link = &(*this)[*link].next_read;
-      sources = sources.subspan(1);
-    }
-    reserve(sources.size());
-    drop_from(*link);
-    for (const Id source : sources) {
-      *link = allocate(reader, source);
-      tell_source(*link);
-      link = &(*this)[*link].next_read;
+  ~Edges() {
+    for (const Edge* const page : pages_) {
+      delete[] page;
     }
   }
 
-  bool reads_are(Id reader, std::span<const Id> sources) const {
-    Id edge = cells_[reader].reads;
-    for (const Id source : sources) {
-      if (edge == 0 || (*this)[edge].source != source) {
-        return false;
-      }
-      edge = (*this)[edge].next_read;
+  Edge& operator[](Id id) const { return pages_[id / page_edges][id % page_edges]; }
+
+  // Makes `sources` all that `reader` reads. If it throws, it has changed nothing.
+  void set_reads(Id reader, Reads sources) {
+    Id* link = skip_same(reader, sources);
+    reserve(static_cast<std::size_t>(sources.last - sources.first));
+    drop_from(*link);
+    for (; sources.first != sources.last; ++sources.first) {
+      Edge& edge = allocate(*link, reader, *sources.first);
+      tell_source(*link, edge);
+      link = &edge.next_read;
     }
-    return edge == 0;
+  }
+
+  bool reads_are(Id reader, Reads sources) const {
+    return *skip_same(reader, sources) == 0 && sources.first == sources.last;
   }
 
   // A list like the reads of `reader`, which no source knows of. If it throws, there is none.
@@ -60,8 +60,7 @@ class Edges {
     Id first = 0;
     Id* link = &first;
     for (Id edge = cells_[reader].reads; edge != 0; edge = (*this)[edge].next_read) {
-      *link = allocate(reader, (*this)[edge].source);
-      link = &(*this)[*link].next_read;
+      link = &allocate(*link, reader, (*this)[edge].source).next_read;
     }
     return first;
   }
@@ -70,7 +69,7 @@ class Edges {
   void restore_reads(Id reader, Id copy) noexcept {
     drop_from(cells_[reader].reads);
     for (cells_[reader].reads = copy; copy != 0; copy = (*this)[copy].next_read) {
-      tell_source(copy);
+      tell_source(copy, (*this)[copy]);
     }
   }
 
@@ -101,12 +100,12 @@ class Edges {
     cells_.for_each([&](Id reader, Cell& cell) {
       Id* link = &cell.reads;
       for (Id edge = cell.reads; edge != 0; edge = (*this)[edge].next_read) {
-        *link = fewer.allocate(reader, (*this)[edge].source);
-        fewer.tell_source(*link);
-        link = &fewer[*link].next_read;
+        Edge& moved = fewer.allocate(*link, reader, (*this)[edge].source);
+        fewer.tell_source(*link, moved);
+        link = &moved.next_read;
       }
     });
-    pages_ = std::move(fewer.pages_);
+    pages_.swap(fewer.pages_);
     last_ = fewer.last_;
     free_ = 0;
     available_ = fewer.available_;
@@ -114,7 +113,20 @@ class Edges {
 
  private:
   static constexpr Id page_edges = 512;
-  using Page = std::array<Edge, page_edges>;
+
+  // Most runs read what the last one did. This passes over those reads, to the first link that
+  // differs.
+  Id* skip_same(Id reader, Reads& sources) const {
+    Id* link = &cells_[reader].reads;
+    for (; *link != 0 && sources.first != sources.last; ++sources.first) {
+      Edge& edge = (*this)[*link];
+      if (edge.source != *sources.first) {
+        break;
+      }
+      link = &edge.next_read;
+    }
+    return link;
+  }
 
   void reserve(std::size_t count) {
     while (available_ < count) {
@@ -122,15 +134,15 @@ class Edges {
     }
   }
 
-  Id allocate(Id reader, Id source) noexcept {
+  // Puts an edge at `link`, which ends a list of reads.
+  Edge& allocate(Id& link, Id reader, Id source) noexcept {
     const Id id = free_ != 0 ? std::exchange(free_, (*this)[free_].next_read) : ++last_;
     --available_;
-    (*this)[id] = {source, reader, 0, 0, 0};
-    return id;
+    link = id;
+    return (*this)[id] = {source, reader, 0, 0, 0};
   }
 
-  void tell_source(Id id) noexcept {
-    Edge& edge = (*this)[id];
+  void tell_source(Id id, Edge& edge) noexcept {
     edge.next_reader = std::exchange(cells_[edge.source].readers, id);
     if (edge.next_reader != 0) {
       (*this)[edge.next_reader].previous_reader = id;
@@ -141,13 +153,14 @@ class Edges {
     if (pages_.size() == (std::size_t{1} << 32U) / page_edges) {
       throw LimitError{"an engine holds at most 2^32 dependencies; use several"};
     }
-    pages_.push_back(std::make_unique_for_overwrite<Page>());
+    pages_.make_room();
+    pages_.push_back(new Edge[page_edges]);
     available_ += pages_.size() == 1 ? page_edges - 1 : page_edges;  // Id 0 is never used.
   }
 
   Cells& cells_;
-  std::vector<std::unique_ptr<Page>> pages_;
-  Id last_ = 0;  // the highest id used so far
+  Buffer<Edge*> pages_;  // owned
+  Id last_ = 0;          // the highest id used so far
   Id free_ = 0;
   std::size_t available_ = 0;
 };

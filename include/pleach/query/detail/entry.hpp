@@ -18,25 +18,26 @@ decltype(auto) convert(Argument&& argument) {
   }
 }
 
-// A key's number, if it has one that no other key has: a small integer, or a node's id. A cell
-// keeps its node alive, so the id is not reused while the cell can be found.
+inline constexpr std::uint64_t unnumbered = std::uint64_t{1} << 32U;
+
+// A key's number, if it has one that no other key has: a small integer, or a node's id. Otherwise
+// it is `unnumbered` or more. A cell keeps its node alive, so the id is not reused while the cell
+// can be found.
 template <class... Keys>
-std::optional<std::uint32_t> number_of(const Factory&, const Keys&...) {
-  return sizeof...(Keys) == 0 ? std::optional<std::uint32_t>{0} : std::nullopt;
+std::uint64_t number_of(const Factory&, const Keys&...) {
+  return sizeof...(Keys) == 0 ? 0 : unnumbered;
 }
 
 template <class Key>
-requires(shape_of<Key> == Shape::integer &&
-         sizeof(Key) <= 8) std::optional<std::uint32_t> number_of(const Factory&, const Key& key) {
-  const auto wide = static_cast<std::uint64_t>(key);
-  return wide >> 32U == 0 ? std::optional{static_cast<std::uint32_t>(wide)} : std::nullopt;
+requires(shape_of<Key> == Shape::integer && sizeof(Key) <= 8) std::uint64_t
+    number_of(const Factory&, const Key& key) {
+  return static_cast<std::uint64_t>(key);
 }
 
 template <class... Ts>
-std::optional<std::uint32_t> number_of(const Factory& factory, const Ref<Ts...>& key) {
+std::uint64_t number_of(const Factory& factory, const Ref<Ts...>& key) {
   const Node* const node = Access::node(key);
-  return node != nullptr && node->kind->store->factory() == &factory ? std::optional{node->id}
-                                                                     : std::nullopt;
+  return node != nullptr && node->kind->store->factory() == &factory ? node->id : unnumbered;
 }
 
 template <class Header, class V, class... Keys>
@@ -55,8 +56,7 @@ struct Entry : Header {
     Value value;  // alive while `has_value`
   };
 
-  explicit Entry(State initial, const Keys&... given)
-      : Header{Cell{.state = initial}}, keys{given...} {}
+  explicit Entry(State initial, const Keys&... given) : keys{given...} { this->state = initial; }
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
   ~Entry() { drop_value(*this); }
@@ -70,8 +70,9 @@ struct Entry : Header {
   }
 
   static void drop_value(Cell& cell) noexcept {
-    if (std::exchange(cell.has_value, false)) {
-      std::destroy_at(std::addressof(static_cast<Entry&>(cell).value));
+    if (cell.has_value) {
+      cell.has_value = false;
+      static_cast<Entry&>(cell).value.~Value();
     }
   }
 
@@ -102,33 +103,34 @@ struct Entry : Header {
     detail::print(out, static_cast<const Entry&>(cell).keys);
   }
 
+  static bool has_keys(const Cell& cell, const Keys&... wanted) {
+    return equal_keys(static_cast<const Entry&>(cell).keys, std::index_sequence_for<Keys...>{},
+                      wanted...);
+  }
+
   // The cell with these keys, or 0.
   static Id find(const Cells& cells, const Table& table, const Factory& factory,
                  const Keys&... wanted) {
-    if (const auto number = detail::number_of(factory, wanted...)) {
-      return table.numbered.find(*number);
+    if (const std::uint64_t number = detail::number_of(factory, wanted...); number < unnumbered) {
+      return table.numbered.find(static_cast<std::uint32_t>(number));
     }
-    return table.hashed.find(tag(wanted...), [&](Id id) {
-      return std::apply(
-          [&](const Keys&... held) { return (detail::equal_values(held, wanted) && ...); },
-          static_cast<const Entry&>(cells[id]).keys);
-    });
+    return table.hashed.find(tag(wanted...), [&](Id id) { return has_keys(cells[id], wanted...); });
   }
 
   // Adds a cell without a value. If it throws, it has changed nothing.
   static Filing add(Cells& cells, Table& table, const Factory& factory, const Keys&... given) {
-    const auto number = detail::number_of(factory, given...);
-    const std::uint32_t filed = number ? *number : tag(given...);
-    number ? table.numbered.make_room(filed) : table.hashed.make_room();
+    const std::uint64_t number = detail::number_of(factory, given...);
+    const bool is_numbered = number < unnumbered;
+    const std::uint32_t filed = is_numbered ? static_cast<std::uint32_t>(number) : tag(given...);
+    is_numbered ? table.numbered.make_room(filed) : table.hashed.make_room();
     const Id id = cells.add(table, [&](void* slot) {
-      new (slot) Entry{table.type->run != nullptr ? State::dirty : State::clean, given...};
+      new (slot) Entry{table.type->is_input() ? State::clean : State::dirty, given...};
     });
-    number ? table.numbered.insert(filed, id) : table.hashed.insert(filed, id);
-    return {id, filed, number.has_value()};
+    is_numbered ? table.numbered.insert(filed, id) : table.hashed.insert(filed, id);
+    return {id, filed, is_numbered};
   }
 
-  [[gnu::noinline]] static void require_native(const CellType& type, const Factory& factory,
-                                               const Keys&... given) {
+  static void require_native(const CellType& type, const Factory& factory, const Keys&... given) {
     [[maybe_unused]] const auto check = [&](const auto& handle) {
       if (handle && Access::node(handle)->kind->store->factory() != &factory) {
         throw Error{"a key of " + type.name() + " holds " + to_text(handle) +
@@ -143,6 +145,12 @@ struct Entry : Header {
     explicit Box(Value&& moved) : value(std::move(moved)) {}
     Value value;
   };
+
+  template <std::size_t... I>
+  static bool equal_keys([[maybe_unused]] const KeyTuple& held, std::index_sequence<I...>,
+                         const Keys&... wanted) {
+    return (detail::equal_values(std::get<I>(held), wanted) && ...);
+  }
 
   static std::uint32_t tag(const Keys&... given) {
     std::uint64_t state = hash_seed;

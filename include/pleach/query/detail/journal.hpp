@@ -9,14 +9,6 @@
 
 namespace pleach::detail {
 
-// Makes the next `push_back` one that cannot fail.
-template <class T>
-void make_room(std::vector<T>& list) {
-  if (list.size() == list.capacity()) {
-    list.reserve(2 * list.size() + 16);
-  }
-}
-
 class Journal {
  public:
   using Serial = std::uint64_t;  // of a scenario; 0 is the engine itself
@@ -28,9 +20,11 @@ class Journal {
   Serial innermost() const { return levels_.empty() ? 0 : levels_.back().serial; }
 
   bool is_open(Serial serial) const {
-    const auto found = std::partition_point(
-        levels_.begin(), levels_.end(), [&](const Level& each) { return each.serial < serial; });
-    return found != levels_.end() && found->serial == serial;
+    const Level* level = levels_.end();
+    while (level != levels_.begin() && level[-1].serial >= serial) {
+      --level;
+    }
+    return level != levels_.end() && level->serial == serial;
   }
 
   Serial open() {
@@ -39,15 +33,15 @@ class Journal {
   }
 
   void shrink() {
-    states_.shrink_to_fit();
-    values_.shrink_to_fit();
-    runs_.shrink_to_fit();
-    added_.shrink_to_fit();
+    states_.shrink();
+    values_.shrink();
+    runs_.shrink();
+    added_.shrink();
   }
 
   // A scenario must be open for these, and they change nothing if they throw.
 
-  void save_state(Id id) {
+  [[gnu::noinline]] void save_state(Id id) {
     Cell& cell = cells_[id];
     // Past the deepest level that a cell can record, everything is saved every time.
     if (cell.saved.level != levels_.size() || levels_.size() >= Saved::deepest) {
@@ -64,7 +58,7 @@ class Journal {
     if (cell.saved.value) {
       return;
     }
-    make_room(values_);
+    values_.make_room();
     const CellType& type = cells_.type(id);
     const SizedCell size = type.sized ? static_cast<SizedCell&>(cell) : SizedCell{};
     values_.push_back(
@@ -75,28 +69,33 @@ class Journal {
   [[gnu::noinline]] void save_run(Id id) {
     save_state(id);
     if (Cell& cell = cells_[id]; !cell.saved.run) {
-      make_room(runs_);
+      runs_.make_room();
       runs_.push_back({id, edges_.copy_reads(id), diagnostics_.of(id)});
       cell.saved.run = true;
     }
   }
 
-  // This one needs no open scenario.
-  template <class Add>
-  Id add_cell(Add&& add) {
-    if (is_open()) [[unlikely]] {
-      make_room(added_);
+  bool has_saved_value(Id id) const {
+    for (std::size_t i = levels_.back().values; i != values_.size(); ++i) {
+      if (values_[i].id == id) {
+        return true;
+      }
     }
-    const auto [id, key, is_numbered] = add();
-    if (is_open()) [[unlikely]] {
-      added_.push_back({id, key, is_numbered});
-    }
-    return id;
+    return false;
   }
 
-  bool has_saved_value(Id id) const {
-    const auto first = values_.begin() + static_cast<std::ptrdiff_t>(levels_.back().values);
-    return std::any_of(first, values_.end(), [&](const OldValue& old) { return old.id == id; });
+  // These two come before and after a cell is added, and need no open scenario.
+
+  void will_add() {
+    if (is_open()) [[unlikely]] {
+      added_.make_room();
+    }
+  }
+
+  void added(Filing filing) noexcept {
+    if (is_open()) [[unlikely]] {
+      added_.push_back(filing);
+    }
   }
 
   // Undoes the innermost scenario. `lost` is told of each cell whose value threw while it was moved
@@ -114,7 +113,7 @@ class Journal {
     });
     undo(runs_, level.runs, [&](OldRun& old) {
       edges_.restore_reads(old.id, old.reads);
-      diagnostics_.set(old.id, std::move(old.diagnostics));
+      diagnostics_.set(old.id, old.diagnostics);
     });
     for (std::size_t i = values_.size(); i-- != level.values;) {
       values_[i].lost = values_[i].lost || !restore(values_[i]);
@@ -151,7 +150,7 @@ class Journal {
   };
 
   template <class T, class Undo>
-  static void undo(std::vector<T>& list, std::size_t first, Undo&& undo_one) {
+  static void undo(Buffer<T>& list, std::size_t first, Undo&& undo_one) {
     for (; list.size() > first; list.pop_back()) {
       undo_one(list.back());
     }
@@ -169,7 +168,7 @@ class Journal {
         values_[kept++] = values_[i];
       }
     }
-    values_.resize(is_open() ? kept : first);
+    values_.truncate(is_open() ? kept : first);
   }
 
   bool restore(const OldValue& old) noexcept {
@@ -197,11 +196,11 @@ class Journal {
   Budget& budget_;
   Diagnostics& diagnostics_;
   Serial serials_ = 0;
-  std::vector<Level> levels_;
-  std::vector<OldState> states_;
-  std::vector<OldValue> values_;
-  std::vector<OldRun> runs_;
-  std::vector<Filing> added_;
+  Buffer<Level> levels_;
+  Buffer<OldState> states_;
+  Buffer<OldValue> values_;
+  Buffer<OldRun> runs_;
+  Buffer<Filing> added_;
 };
 
 }  // namespace pleach::detail

@@ -3,28 +3,25 @@
 // of a segment is never used to start a query: it is the room that each one can count on.
 #pragma once
 
+#include <pleach/query/detail/buffer.hpp>
 #include <pleach/query/detail/switch_stack.hpp>
 
 #include <sys/mman.h>
 
-#include <memory>
 #include <new>
 #include <utility>
-#include <vector>
 
 namespace pleach::detail {
 
 class Stacks {
  public:
+  ~Stacks() { keep(0); }
+
   // Call where the outermost `get` starts.
   void start() { limit_ = position() - borrowed_bytes; }
 
   // Gives back the memory of a deep recursion.
-  void finish() noexcept {
-    if (segments_.size() > 1) {
-      segments_.erase(segments_.begin() + 1, segments_.end());
-    }
-  }
+  void finish() noexcept { keep(1); }
 
   bool has_room() const { return position() > limit_; }
 
@@ -35,9 +32,10 @@ class Stacks {
   template <class Function>
   void extend(Function job) {
     if (in_use_ == segments_.size()) {
+      segments_.make_room();
       segments_.push_back(map_segment());
     }
-    std::byte* const bottom = segments_[in_use_++].get();
+    std::byte* const bottom = segments_[in_use_++];
     const std::uintptr_t outer =
         std::exchange(limit_, reinterpret_cast<std::uintptr_t>(bottom) + guard_bytes + room_bytes);
     call_on(
@@ -58,30 +56,31 @@ class Stacks {
   static constexpr std::size_t segment_bytes = std::size_t{16} << 20U;
 #endif
 
-  struct Unmap {
-    void operator()(std::byte* memory) const noexcept { munmap(memory, segment_bytes); }
-  };
-  using Segment = std::unique_ptr<std::byte, Unmap>;
+  void keep(std::size_t count) noexcept {
+    for (; segments_.size() > count; segments_.pop_back()) {
+      munmap(segments_.back(), segment_bytes);
+    }
+  }
 
   static std::uintptr_t position() {
     return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   }
 
-  static Segment map_segment() {
+  static std::byte* map_segment() {
     void* const memory = mmap(nullptr, segment_bytes, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) {
       throw std::bad_alloc{};
     }
-    Segment segment{static_cast<std::byte*>(memory)};
     if (mprotect(memory, guard_bytes, PROT_NONE) != 0) {
+      munmap(memory, segment_bytes);
       throw std::bad_alloc{};
     }
-    return segment;
+    return static_cast<std::byte*>(memory);
   }
 
   std::uintptr_t limit_ = 0;  // Stacks grow down, and no query starts below this.
-  std::vector<Segment> segments_;
+  Buffer<std::byte*> segments_;
   std::size_t in_use_ = 0;
 };
 

@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #if defined(__has_feature)
 #define PLEACH_DETAIL_HAS_FEATURE(name) __has_feature(name)
@@ -29,6 +28,11 @@ namespace pleach::detail {
 
 using Job = void (*)(void*);
 
+struct StackMemory {
+  std::byte* bottom;
+  std::size_t size;
+};
+
 #if defined(__x86_64__) && !defined(PLEACH_DETAIL_UCONTEXT)
 
 // A few nanoseconds, so a wide loop that sits on the end of a segment loses nothing.
@@ -43,14 +47,14 @@ call_at(void* /*argument*/, Job /*job*/, std::byte* /*top*/) {
       "ret");
 }
 
-inline void raw_call_on(std::span<std::byte> stack, Job job, void* argument) {
-  call_at(argument, job, stack.data() + stack.size());
+inline void raw_call_on(StackMemory stack, Job job, void* argument) {
+  call_at(argument, job, stack.bottom + stack.size);
 }
 
 #else
 
 // About two microseconds, spent saving and restoring the signal mask.
-inline void raw_call_on(std::span<std::byte> stack, Job job, void* argument) {
+inline void raw_call_on(StackMemory stack, Job job, void* argument) {
   // The arguments of makecontext are ints.
   void (*const start)(unsigned, unsigned, unsigned, unsigned) =
       [](unsigned job_high, unsigned job_low, unsigned high, unsigned low) {
@@ -64,8 +68,8 @@ inline void raw_call_on(std::span<std::byte> stack, Job job, void* argument) {
   ucontext_t here;
   ucontext_t there;
   getcontext(&there);
-  there.uc_stack.ss_sp = stack.data();
-  there.uc_stack.ss_size = stack.size();
+  there.uc_stack.ss_sp = stack.bottom;
+  there.uc_stack.ss_size = stack.size;
   there.uc_link = &here;
   makecontext(&there, reinterpret_cast<void (*)()>(start), 4, static_cast<unsigned>(code >> 32U),
               static_cast<unsigned>(code), static_cast<unsigned>(data >> 32U),
@@ -77,7 +81,7 @@ inline void raw_call_on(std::span<std::byte> stack, Job job, void* argument) {
 
 #if defined(PLEACH_DETAIL_ASAN)
 
-inline void call_on(std::span<std::byte> stack, Job job, void* argument) {
+inline void call_on(StackMemory stack, Job job, void* argument) {
   struct Call {
     Job job;
     void* argument;
@@ -85,7 +89,7 @@ inline void call_on(std::span<std::byte> stack, Job job, void* argument) {
     std::size_t size = 0;
   } call{job, argument};
   void* frames = nullptr;
-  __sanitizer_start_switch_fiber(&frames, stack.data(), stack.size());
+  __sanitizer_start_switch_fiber(&frames, stack.bottom, stack.size);
   raw_call_on(
       stack,
       [](void* erased) {
@@ -101,7 +105,7 @@ inline void call_on(std::span<std::byte> stack, Job job, void* argument) {
 #elif defined(PLEACH_DETAIL_TSAN)
 
 // TSan keeps a bounded call stack for each fiber, so each segment gets its own.
-inline void call_on(std::span<std::byte> stack, Job job, void* argument) {
+inline void call_on(StackMemory stack, Job job, void* argument) {
   void* const outer = __tsan_get_current_fiber();
   void* const inner = __tsan_create_fiber(0);
   __tsan_switch_to_fiber(inner, 0);
@@ -112,7 +116,7 @@ inline void call_on(std::span<std::byte> stack, Job job, void* argument) {
 
 #else
 
-inline void call_on(std::span<std::byte> stack, Job job, void* argument) {
+inline void call_on(StackMemory stack, Job job, void* argument) {
   raw_call_on(stack, job, argument);
 }
 

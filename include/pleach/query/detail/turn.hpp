@@ -1,72 +1,104 @@
-// Which thread is in an engine, and whether another has asked it to stop. These are all of an
-// engine that a second thread may touch.
+// Which thread is in an engine, which is all of it that a second thread may touch. Taking a turn
+// acquires, and giving it back releases, so an engine may pass from thread to thread.
 #pragma once
 
+#include <pleach/query/detail/frames.hpp>
+
+#include <pthread.h>
+#include <sched.h>
+
 #include <atomic>
-#include <stop_token>
-#include <thread>
 
 namespace pleach::detail {
 
+// Nonzero, and unlike that of any other living thread. Every read asks, so it avoids a call.
+inline std::uintptr_t this_thread() noexcept {
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+  return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
+#else
+  return std::uintptr_t(pthread_self());  // an integer or a pointer
+#endif
+}
+
 class Turns {
  public:
-  bool try_take() noexcept {
-    std::thread::id nobody;
-    return owner_.compare_exchange_strong(nobody, std::this_thread::get_id(),
-                                          std::memory_order_acquire, std::memory_order_relaxed);
+  Turns(const Cells& cells, const Frames& frames) : cells_{cells}, frames_{frames} {}
+
+  // Whether a query is running, on this thread.
+  bool may_read() const noexcept { return is_mine() && !frames_.empty(); }
+
+  [[noreturn, gnu::noinline]] void refuse_read() const {
+    throw Error{
+        is_mine() || owner_.load(std::memory_order_relaxed) == 0
+            ? "a Query& was used after its query returned; do not keep it"
+            : "a Query& was used from another thread than its query's; it is for that alone"};
   }
 
-  void give_back() noexcept { owner_.store({}, std::memory_order_release); }
+ private:
+  friend class Turn;
+  friend class WaitingTurn;
 
-  bool is_mine() const noexcept { return owner() == std::this_thread::get_id(); }
-  bool is_free() const noexcept { return owner() == std::thread::id{}; }
-  bool is_stopping() const noexcept { return stopping_.load(std::memory_order_relaxed); }
+  bool is_mine() const noexcept { return owner_.load(std::memory_order_relaxed) == this_thread(); }
 
-  // For a destructor, which cannot refuse: it waits for any other thread to leave.
-  class Waiting {
-   public:
-    explicit Waiting(Turns& turns) noexcept : taken_{turns.is_mine() ? nullptr : &turns} {
-      while (taken_ != nullptr && !turns.try_take()) {
-        std::this_thread::yield();
-      }
+  bool try_take() noexcept {
+    std::uintptr_t nobody = 0;
+    return owner_.compare_exchange_strong(nobody, this_thread(), std::memory_order_acquire,
+                                          std::memory_order_relaxed);
+  }
+
+  void give_back() noexcept { owner_.store(0, std::memory_order_release); }
+
+  [[noreturn, gnu::noinline]] void refuse(const char* action) const {
+    const std::string call = std::string{action} + " was called on an engine while ";
+    if (!is_mine()) {
+      throw Error{call + "another thread was using it; one thread at a time may use an engine"};
     }
-    Waiting(const Waiting&) = delete;
-    Waiting& operator=(const Waiting&) = delete;
-    ~Waiting() {
-      if (taken_ != nullptr) {
-        taken_->give_back();
-      }
+    if (frames_.empty()) {
+      throw Error{call + "it was copying or destroying a key or value, which must not use it"};
     }
+    throw Error{call + "it ran " + cells_.describe(frames_.top().cell) +
+                "; a query may use only its Query&"};
+  }
 
-   private:
-    Turns* taken_;
-  };
+  const Cells& cells_;
+  const Frames& frames_;
+  std::atomic<std::uintptr_t> owner_ = 0;
+};
 
-  // While it lasts, a stop that is requested of the token shows in `is_stopping`.
-  class Stoppable {
-   public:
-    Stoppable(Turns& turns, const std::stop_token& token)
-        : reset_{turns}, callback_{token, Request{&turns}} {}
-
-   private:
-    struct Request {
-      Turns* turns;
-      void operator()() const { turns->stopping_.store(true, std::memory_order_relaxed); }
-    };
-    struct Reset {
-      Turns& turns;
-      ~Reset() { turns.stopping_.store(false, std::memory_order_relaxed); }
-    };
-
-    Reset reset_;  // ends after the callback, which may be running until then
-    std::stop_callback<Request> callback_;
-  };
+// Each of the engine's own methods has one while it works.
+class Turn {
+ public:
+  Turn(Turns& turns, const char* action) : turns_{turns} {
+    if (!turns.try_take()) [[unlikely]] {
+      turns.refuse(action);
+    }
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { turns_.give_back(); }
 
  private:
-  std::thread::id owner() const noexcept { return owner_.load(std::memory_order_relaxed); }
+  Turns& turns_;
+};
 
-  std::atomic<std::thread::id> owner_{};
-  std::atomic<bool> stopping_ = false;
+// For a destructor, which cannot refuse: it waits for any other thread to leave.
+class WaitingTurn {
+ public:
+  explicit WaitingTurn(Turns& turns) noexcept : taken_{turns.is_mine() ? nullptr : &turns} {
+    while (taken_ != nullptr && !turns.try_take()) {
+      sched_yield();
+    }
+  }
+  WaitingTurn(const WaitingTurn&) = delete;
+  WaitingTurn& operator=(const WaitingTurn&) = delete;
+  ~WaitingTurn() {
+    if (taken_ != nullptr) {
+      taken_->give_back();
+    }
+  }
+
+ private:
+  Turns* taken_;
 };
 
 }  // namespace pleach::detail

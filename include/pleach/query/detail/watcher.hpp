@@ -3,8 +3,6 @@
 
 #include <pleach/query/detail/cells.hpp>
 
-#include <chrono>
-
 namespace pleach::detail {
 
 class Watcher {
@@ -33,34 +31,17 @@ class Watcher {
   virtual void forgotten(Id /*cell*/) noexcept {}
 };
 
-// Adds the time of each run, less that of the runs within it, to its query's table.
-class Timer final : public Watcher {
- public:
-  explicit Timer(Cells& cells) : cells_{cells} {}
+using Watchers = Buffer<Watcher*>;
 
-  void started(Id query, Id) override {
-    charge();
-    running_.push_back(query);
-  }
-
-  void ended(Id query) noexcept override {
-    if (!running_.empty() && running_.back() == query) {
-      charge();
-      running_.pop_back();
+// Leaves the others in their order.
+inline void stop_watching(Watchers& watchers, const Watcher& leaving) noexcept {
+  std::size_t kept = 0;
+  for (Watcher* const watcher : watchers) {
+    if (watcher != &leaving) {
+      watchers[kept++] = watcher;
     }
   }
-
- private:
-  void charge() noexcept {
-    const auto before = std::exchange(last_, std::chrono::steady_clock::now());
-    if (!running_.empty()) {
-      cells_.table_of(running_.back()).time += last_ - before;
-    }
-  }
-
-  Cells& cells_;
-  std::vector<Id> running_;
-  std::chrono::steady_clock::time_point last_;
-};
+  watchers.truncate(kept);
+}
 
 }  // namespace pleach::detail
