@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <stop_token>
 
 namespace {
 

@@ -125,6 +125,57 @@ TEST_CASE("a query whose value comes out equal stops the change") {
   CHECK(log.take() == Calls{"is_odd()", "parity()"});
 }
 
+struct Picks : pleach::Input<std::vector<int>(int)> {};
+
+// An item that is picked by an odd number is read through a query with the same key.
+int picked_sum(Query& q, int list) {
+  int sum = 0;
+  for (const int pick : q.get<Picks>(list)) {
+    sum += pick % 2 == 0 ? q.get<Item>(pick / 2) : 2 * q.get<item>(pick / 2);
+  }
+  return sum;
+}
+
+TEST_CASE("long lists of reads that overlap, and change in place, run just when they should") {
+  constexpr int items = 40;
+  std::mt19937 random{5};
+  const auto below = [&](int bound) { return static_cast<int>(random() % unsigned(bound)); };
+  std::vector<int> values(items, 0);
+  std::array<std::vector<int>, 3> lists;
+  Engine engine;
+  for (int index = 0; index != items; ++index) {
+    engine.set<Item>(index, 0);
+  }
+  for (int list = 0; list != 3; ++list) {
+    engine.set<Picks>(list, lists[list] = std::vector<int>(20, list));
+  }
+  for (int round = 1; round != 1000; ++round) {
+    const int changed = below(3);
+    lists[changed][below(20)] = below(2 * items);
+    engine.set<Picks>(changed, lists[changed]);
+    for (int list = 0; list != 3; ++list) {
+      engine.get<picked_sum>(list);
+    }
+    {
+      pleach::Scenario scenario = engine.scenario();
+      scenario.set<Picks>(below(3), lists[changed]);
+      scenario.get<picked_sum>(below(3));
+    }
+    const int index = below(items);
+    engine.set<Item>(index, values[index] = round);
+    for (int list = 0; list != 3; ++list) {
+      int sum = 0;
+      bool is_reached = false;
+      for (const int pick : lists[list]) {
+        sum += (1 + pick % 2) * values[pick / 2];
+        is_reached = is_reached || pick / 2 == index;
+      }
+      const Counters done = work(engine, [&] { REQUIRE(engine.get<picked_sum>(list) == sum); });
+      REQUIRE((done.runs != 0) == is_reached);
+    }
+  }
+}
+
 TEST_CASE("a branch that is no longer taken is neither run nor depended on") {
   Engine engine;
   engine.set<Flag>(true);

@@ -7,6 +7,7 @@
 
 #include <bitset>
 #include <deque>
+#include <stop_token>
 
 namespace pleach::test {
 namespace {

@@ -6,6 +6,7 @@
 #include "support.hpp"
 
 #include <optional>
+#include <stop_token>
 
 namespace pleach::test {
 namespace {
@@ -278,6 +279,20 @@ TEST_CASE_METHOD(Sample, "why a query ran is the chain from the input that chang
   engine.collect();
   engine.collect();
   CHECK(causes.why<total>().empty());
+}
+
+int counts_aloud(Query& q, int count) {
+  for (int i = 0; i != count; ++i) {
+    q.emit(i);
+  }
+  return count;
+}
+
+TEST_CASE("many diagnostics of one query keep their order, and are freed on a small stack") {
+  std::vector<int> found;
+  on_small_stack([&] { found = Engine{}.diagnostics<int, counts_aloud>(20'000); });
+  CHECK(found.size() == 20'000);
+  CHECK(std::is_sorted(found.begin(), found.end()));
 }
 
 TEST_CASE("a long chain of causes is kept and freed on a small stack") {

@@ -41,7 +41,7 @@ class Engine : public World {
   }
 
   /// A row for each query function and input tag, by name. Linear in all that the engine holds.
-  template <class Rows = std::vector<QueryUsage>>  // likewise
+  template <class Rows = std::vector<QueryUsage>>  // so that only its callers compile it
   Rows report() const {
     const detail::Turn turn{runtime().turns, "report"};
     return detail::report<Rows>(runtime());

@@ -1,5 +1,6 @@
-// A growing array, for the engine's own lists. Every file that uses an engine compiles a dozen of
-// them, and one of these is a sixth of the functions of a `std::vector`.
+// A growing array, for the engine's own lists. Every file that uses an engine compiles over a dozen
+// kinds of them, which as `std::vector`s would be most of its time. Unlike a `Stack`, it holds any
+// type, and allocates with `operator new`, as the rest of the engine does.
 #pragma once
 
 #include <pleach/reflect/detail/config.hpp>

@@ -30,7 +30,7 @@ struct Saved {
 
 struct Cell {
   Id reads = 0;    // its first edge to a cell that it read; they are in the order read
-  Id readers = 0;  // its first edge from a cell that read it
+  Id readers = 0;  // its first edge from a cell that read it, or else its sole reader
   State state = State::clean;
   bool has_value = false;
   bool active : 1 = false;   // on the stack, running or being re-checked
@@ -40,6 +40,7 @@ struct Cell {
   bool counted : 1 = false;  // scratch, for listing each read once
   bool needed : 1 = false;   // asked for, run or re-checked since the last collection
   bool emits : 1 = false;    // it, or something under it, may have diagnostics
+  bool has_sole_reader : 1 = false;
   Saved saved = {};
 
   bool is_ready() const { return state == State::clean && has_value; }

@@ -1,5 +1,9 @@
 // Who read whom. An edge is in two lists: its reader's reads, in order, and its source's readers,
 // which is doubly linked so that a query can stop reading an input with a million readers in O(1).
+//
+// Marking is a chain of cache misses, and most cells have one reader. Such a cell names that reader
+// in place of a list, which halves the chain. It does so only for one of the reader's first few
+// reads, so that the edge can be found in O(1) when a second reader comes.
 #pragma once
 
 #include <pleach/query/detail/cells.hpp>
@@ -34,14 +38,24 @@ class Edges {
 
   Edge& operator[](Id id) const { return pages_[id / page_edges][id % page_edges]; }
 
+  template <class Visit>
+  void for_each_reader(const Cell& cell, const Visit& visit) const {
+    for (Id next = cell.readers; next != 0;) {
+      const Edge* const edge = cell.has_sole_reader ? nullptr : &(*this)[next];
+      visit(edge != nullptr ? edge->reader : next);
+      next = edge != nullptr ? edge->next_reader : 0;
+    }
+  }
+
   // Makes `sources` all that `reader` reads. If it throws, it has changed nothing.
   void set_reads(Id reader, Reads sources) {
+    const Id* const start = sources.first;
     Id* link = skip_same(reader, sources);
     reserve(static_cast<std::size_t>(sources.last - sources.first));
     drop_from(*link);
     for (; sources.first != sources.last; ++sources.first) {
       Edge& edge = allocate(*link, reader, *sources.first);
-      tell_source(*link, edge);
+      tell_source(*link, edge, sources.first - start);
       link = &edge.next_read;
     }
   }
@@ -68,8 +82,9 @@ class Edges {
   // Makes such a copy the reads of `reader`.
   void restore_reads(Id reader, Id copy) noexcept {
     drop_from(cells_[reader].reads);
-    for (cells_[reader].reads = copy; copy != 0; copy = (*this)[copy].next_read) {
-      tell_source(copy, (*this)[copy]);
+    cells_[reader].reads = copy;
+    for (std::ptrdiff_t position = 0; copy != 0; copy = (*this)[copy].next_read) {
+      tell_source(copy, (*this)[copy], position++);
     }
   }
 
@@ -77,8 +92,12 @@ class Edges {
   void drop_from(Id& link) noexcept {
     while (link != 0) {
       Edge& edge = (*this)[link];
-      (edge.previous_reader != 0 ? (*this)[edge.previous_reader].next_reader
-                                 : cells_[edge.source].readers) = edge.next_reader;
+      if (edge.previous_reader != 0) {
+        (*this)[edge.previous_reader].next_reader = edge.next_reader;
+      } else {
+        cells_[edge.source].readers = edge.next_reader;
+        cells_[edge.source].has_sole_reader = false;
+      }
       if (edge.next_reader != 0) {
         (*this)[edge.next_reader].previous_reader = edge.previous_reader;
       }
@@ -96,12 +115,16 @@ class Edges {
     }
     Edges fewer{cells_};
     fewer.reserve(used);
-    cells_.for_each([](Id, Cell& cell) { cell.readers = 0; });
+    cells_.for_each([](Id, Cell& cell) {
+      cell.readers = 0;
+      cell.has_sole_reader = false;
+    });
     cells_.for_each([&](Id reader, Cell& cell) {
       Id* link = &cell.reads;
+      std::ptrdiff_t position = 0;
       for (Id edge = cell.reads; edge != 0; edge = (*this)[edge].next_read) {
         Edge& moved = fewer.allocate(*link, reader, (*this)[edge].source);
-        fewer.tell_source(*link, moved);
+        fewer.tell_source(*link, moved, position++);
         link = &moved.next_read;
       }
     });
@@ -113,6 +136,7 @@ class Edges {
 
  private:
   static constexpr Id page_edges = 512;
+  static constexpr std::ptrdiff_t first_few = 8;
 
   // Most runs read what the last one did. This passes over those reads, to the first link that
   // differs.
@@ -142,11 +166,27 @@ class Edges {
     return (*this)[id] = {source, reader, 0, 0, 0};
   }
 
-  void tell_source(Id id, Edge& edge) noexcept {
-    edge.next_reader = std::exchange(cells_[edge.source].readers, id);
-    if (edge.next_reader != 0) {
-      (*this)[edge.next_reader].previous_reader = id;
+  // `position` is that of the edge among its reader's reads.
+  void tell_source(Id id, Edge& edge, std::ptrdiff_t position) noexcept {
+    Cell& source = cells_[edge.source];
+    if (source.readers == 0) {
+      source.has_sole_reader = position < first_few;
+      source.readers = position < first_few ? edge.reader : id;
+      return;
     }
+    edge.next_reader =
+        source.has_sole_reader ? find_read(source.readers, edge.source) : source.readers;
+    (*this)[edge.next_reader].previous_reader = id;
+    source.has_sole_reader = false;
+    source.readers = id;
+  }
+
+  Id find_read(Id reader, Id source) const noexcept {
+    Id edge = cells_[reader].reads;
+    while ((*this)[edge].source != source) {
+      edge = (*this)[edge].next_read;
+    }
+    return edge;
   }
 
   [[gnu::noinline]] void add_page() {

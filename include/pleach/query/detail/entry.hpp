@@ -6,6 +6,9 @@
 #include <pleach/reflect/equal.hpp>
 #include <pleach/reflect/hash.hpp>
 
+#include <memory>
+#include <tuple>
+
 namespace pleach::detail {
 
 // Converts an argument as a call would, but without a warning from inside the library.

@@ -40,18 +40,16 @@ class Marks {
   }
 
   // A query's value is about to change.
-  void will_change(const Cell& cell) {
-    for (Id next = cell.readers; next != 0;) {
-      const Edge& edge = edges_[next];
+  void will_change(Id source, const Cell& cell) {
+    edges_.for_each_reader(cell, [&](Id id) {
       // A clean reader, on a cycle or after a retry, has nothing to learn from this run.
-      if (Cell& reader = cells_[edge.reader]; reader.state == State::suspect) {
+      if (Cell& reader = cells_[id]; reader.state == State::suspect) {
         if (is_watched()) [[unlikely]] {
-          announce(edge.reader, edge.source);
+          announce(id, source);
         }
         reader.state = State::dirty;
       }
-      next = edge.next_reader;
-    }
+    });
   }
 
   void shrink() { changed_.shrink(); }
@@ -62,24 +60,24 @@ class Marks {
   [[gnu::noinline]] void mark_readers() {
     const bool is_heard = is_watched();
     for (std::size_t i = 0; i != changed_.size(); ++i) {
-      const Cell& cell = cells_[changed_[i]];
+      const Id source = changed_[i];
+      const Cell& cell = cells_[source];
       const bool is_written = cell.queued;
-      for (Id next = cell.readers; next != 0;) {
-        const Edge& edge = edges_[next];
-        Cell& reader = cells_[edge.reader];
+      edges_.for_each_reader(cell, [&](Id id) {
+        Cell& reader = cells_[id];
         if (is_heard && reader.state != State::dirty) [[unlikely]] {
-          announce(edge.reader, is_written ? edge.source : 0);
+          announce(id, is_written ? source : 0);
         }
         if (reader.state == State::clean) {
-          changed_.push_back(edge.reader);
+          changed_.push_back(id);
           reader.state = State::suspect;
           ++counters_.marks;
+          __builtin_prefetch(&edges_[reader.reads]);  // Its re-check starts there.
         }
         if (is_written) {
           reader.state = State::dirty;
         }
-        next = edge.next_reader;
-      }
+      });
     }
     clear_queue();
   }

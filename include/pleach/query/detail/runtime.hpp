@@ -93,13 +93,13 @@ class Runtime {
 
   // The running query's value is about to be replaced. If it is sized, `stored` comes after.
   void will_store(const Cell& cell) {
-    marks.will_change(cell);
+    marks.will_change(frames.top().cell, cell);
     save_value(frames.top().cell);
   }
 
   void will_store(const SizedCell& cell) {
     if (!cell.dropped || cell.state != State::clean) {
-      marks.will_change(cell);
+      marks.will_change(frames.top().cell, cell);
     }
     save_value(frames.top().cell);
     budget.remove(frames.top().cell);
@@ -288,7 +288,7 @@ class Runtime {
 
   // Whatever the value, it is news to a reader that cached the failure.
   [[gnu::noinline]] void recovered(Cell& cell) {
-    marks.will_change(cell);
+    marks.will_change(frames.top().cell, cell);
     cell.caught = false;
   }
 
@@ -313,7 +313,7 @@ class Runtime {
     failures.fatal_if_thrown([&] {
       failures.remember(id);
       if (cell.state != State::clean) {
-        marks.will_change(cell);
+        marks.will_change(id, cell);
       }
       save_value(id);
     });

@@ -6,6 +6,9 @@
 
 #include <pthread.h>
 #include <sched.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 
 #include <atomic>
 
@@ -42,6 +45,13 @@ class Turns {
 
   bool try_take() noexcept {
     std::uintptr_t nobody = 0;
+#if __has_include(<sys/single_threaded.h>)
+    // A lone thread races with nobody, and need not pay for a locked instruction on each `set`.
+    if (__libc_single_threaded != 0 && owner_.load(std::memory_order_relaxed) == nobody) {
+      owner_.store(this_thread(), std::memory_order_relaxed);
+      return true;
+    }
+#endif
     return owner_.compare_exchange_strong(nobody, this_thread(), std::memory_order_acquire,
                                           std::memory_order_relaxed);
   }
