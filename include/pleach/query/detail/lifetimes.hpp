@@ -75,13 +75,14 @@ inline void spread_need(Runtime& runtime) {
 // No scenario may be open. It also gives back the memory of the largest get so far.
 inline void collect(Runtime& runtime) {
   Cells& cells = runtime.cells;
-  runtime.marks.spread();
   spread_need(runtime);
   cells.for_each([&](Id, Cell& cell) {
-    if (!cell.needed) {
+    if (!cell.needed && cell.reads != 0) {
       runtime.edges.drop_from(cell.reads);
+      cell.state = State::dirty;  // It stays if marking throws.
     }
   });
+  runtime.marks.spread();  // This comes late so that it reaches only what is kept.
   cells.unfile_if([&](Id id) { return !cells[id].needed; });
   cells.for_each([&](Id id, Cell& cell) {
     if (cell.needed) {
