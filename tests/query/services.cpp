@@ -6,6 +6,7 @@
 #include "support.hpp"
 
 #include <optional>
+#include <stop_token>
 
 namespace pleach::test {
 namespace {
@@ -236,10 +237,10 @@ TEST_CASE_METHOD(Sample, "an audit names the queries that read behind the engine
 TEST_CASE_METHOD(Sample, "a report has entries, bytes, runs and time for each query") {
   engine.set_timing(true);
   engine.get<chain>(99);
-  const std::vector<Usage> rows = engine.report();
+  const std::vector<QueryUsage> rows = engine.report();
   REQUIRE(rows.size() == 5);
-  const auto summary = [](const Usage& row) {
-    return to_text(std::tuple{row.name, row.is_input, row.entries, row.runs, row.time.count() > 0});
+  const auto summary = [](const QueryUsage& row) {
+    return to_text(std::tuple{row.name, row.is_input, row.entries, row.runs, row.seconds > 0});
   };
   CHECK(summary(rows[0]) == R"(("Number", true, 3, 0, false))");
   CHECK(summary(rows[1]) == R"(("chain", false, 100, 100, true))");
@@ -278,6 +279,20 @@ TEST_CASE_METHOD(Sample, "why a query ran is the chain from the input that chang
   engine.collect();
   engine.collect();
   CHECK(causes.why<total>().empty());
+}
+
+int counts_aloud(Query& q, int count) {
+  for (int i = 0; i != count; ++i) {
+    q.emit(i);
+  }
+  return count;
+}
+
+TEST_CASE("many diagnostics of one query keep their order, and are freed on a small stack") {
+  std::vector<int> found;
+  on_small_stack([&] { found = Engine{}.diagnostics<int, counts_aloud>(20'000); });
+  CHECK(found.size() == 20'000);
+  CHECK(std::is_sorted(found.begin(), found.end()));
 }
 
 TEST_CASE("a long chain of causes is kept and freed on a small stack") {

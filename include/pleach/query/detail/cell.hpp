@@ -30,7 +30,7 @@ struct Saved {
 
 struct Cell {
   Id reads = 0;    // its first edge to a cell that it read; they are in the order read
-  Id readers = 0;  // its first edge from a cell that read it
+  Id readers = 0;  // its first edge from a cell that read it, or else its sole reader
   State state = State::clean;
   bool has_value = false;
   bool active : 1 = false;   // on the stack, running or being re-checked
@@ -40,7 +40,10 @@ struct Cell {
   bool counted : 1 = false;  // scratch, for listing each read once
   bool needed : 1 = false;   // asked for, run or re-checked since the last collection
   bool emits : 1 = false;    // it, or something under it, may have diagnostics
+  bool has_sole_reader : 1 = false;
   Saved saved = {};
+
+  bool is_ready() const { return state == State::clean && has_value; }
 };
 
 // One for each input tag and each query function.
@@ -58,6 +61,8 @@ struct CellType {
   const void* (*function)();                 // null for an input
   void (*run)(Cell&, Query&);                // null for an input
   bool sized = false;                        // its cells are `SizedCell`s
+
+  bool is_input() const { return run == nullptr; }
 
   // A shared library may have its own copy of this table for an input or an exported function.
   friend bool operator==(const CellType& a, const CellType& b) {

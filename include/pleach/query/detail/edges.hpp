@@ -1,10 +1,12 @@
 // Who read whom. An edge is in two lists: its reader's reads, in order, and its source's readers,
 // which is doubly linked so that a query can stop reading an input with a million readers in O(1).
+//
+// Marking is a chain of cache misses, and most cells have one reader. Such a cell names that reader
+// in place of a list, which halves the chain. It does so only for one of the reader's first few
+// reads, so that the edge can be found in O(1) when a second reader comes.
 #pragma once
 
 #include <pleach/query/detail/cells.hpp>
-
-#include <span>
 
 namespace pleach::detail {
 
@@ -16,38 +18,50 @@ struct Edge {
   Id previous_reader;
 };
 
+// The cells that a run has read, in order.
+struct Reads {
+  const Id* first;
+  const Id* last;
+};
+
 class Edges {
  public:
   explicit Edges(Cells& cells) : cells_{cells} {}
+  Edges(const Edges&) = delete;
+  Edges& operator=(const Edges&) = delete;
 
-  Edge& operator[](Id id) const { return (*pages_[id / page_edges])[id % page_edges]; }
-
-  // Makes `sources` all that `reader` reads. If it throws, it has changed nothing.
-  void set_reads(Id reader, std::span<const Id> sources) {
-    // Most runs read what the last one did, and change no link.
-    Id* link = &cells_[reader].reads;
-    while (*link != 0 && !sources.empty() && (*this)[*link].source == sources.front()) {
-      link = &(*this)[*link].next_read;
-      sources = sources.subspan(1);
-    }
-    reserve(sources.size());
-    drop_from(*link);
-    for (const Id source : sources) {
-      *link = allocate(reader, source);
-      tell_source(*link);
-      link = &(*this)[*link].next_read;
+  ~Edges() {
+    for (const Edge* const page : pages_) {
+      delete[] page;
     }
   }
 
-  bool reads_are(Id reader, std::span<const Id> sources) const {
-    Id edge = cells_[reader].reads;
-    for (const Id source : sources) {
-      if (edge == 0 || (*this)[edge].source != source) {
-        return false;
-      }
-      edge = (*this)[edge].next_read;
+  Edge& operator[](Id id) const { return pages_[id / page_edges][id % page_edges]; }
+
+  template <class Visit>
+  void for_each_reader(const Cell& cell, const Visit& visit) const {
+    for (Id next = cell.readers; next != 0;) {
+      const Edge* const edge = cell.has_sole_reader ? nullptr : &(*this)[next];
+      visit(edge != nullptr ? edge->reader : next);
+      next = edge != nullptr ? edge->next_reader : 0;
     }
-    return edge == 0;
+  }
+
+  // Makes `sources` all that `reader` reads. If it throws, it has changed nothing.
+  void set_reads(Id reader, Reads sources) {
+    const Id* const start = sources.first;
+    Id* link = skip_same(reader, sources);
+    reserve(static_cast<std::size_t>(sources.last - sources.first));
+    drop_from(*link);
+    for (; sources.first != sources.last; ++sources.first) {
+      Edge& edge = allocate(*link, reader, *sources.first);
+      tell_source(*link, edge, sources.first - start);
+      link = &edge.next_read;
+    }
+  }
+
+  bool reads_are(Id reader, Reads sources) const {
+    return *skip_same(reader, sources) == 0 && sources.first == sources.last;
   }
 
   // A list like the reads of `reader`, which no source knows of. If it throws, there is none.
@@ -60,8 +74,7 @@ class Edges {
     Id first = 0;
     Id* link = &first;
     for (Id edge = cells_[reader].reads; edge != 0; edge = (*this)[edge].next_read) {
-      *link = allocate(reader, (*this)[edge].source);
-      link = &(*this)[*link].next_read;
+      link = &allocate(*link, reader, (*this)[edge].source).next_read;
     }
     return first;
   }
@@ -69,8 +82,9 @@ class Edges {
   // Makes such a copy the reads of `reader`.
   void restore_reads(Id reader, Id copy) noexcept {
     drop_from(cells_[reader].reads);
-    for (cells_[reader].reads = copy; copy != 0; copy = (*this)[copy].next_read) {
-      tell_source(copy);
+    cells_[reader].reads = copy;
+    for (std::ptrdiff_t position = 0; copy != 0; copy = (*this)[copy].next_read) {
+      tell_source(copy, (*this)[copy], position++);
     }
   }
 
@@ -78,8 +92,12 @@ class Edges {
   void drop_from(Id& link) noexcept {
     while (link != 0) {
       Edge& edge = (*this)[link];
-      (edge.previous_reader != 0 ? (*this)[edge.previous_reader].next_reader
-                                 : cells_[edge.source].readers) = edge.next_reader;
+      if (edge.previous_reader != 0) {
+        (*this)[edge.previous_reader].next_reader = edge.next_reader;
+      } else {
+        cells_[edge.source].readers = edge.next_reader;
+        cells_[edge.source].has_sole_reader = false;
+      }
       if (edge.next_reader != 0) {
         (*this)[edge.next_reader].previous_reader = edge.previous_reader;
       }
@@ -97,16 +115,20 @@ class Edges {
     }
     Edges fewer{cells_};
     fewer.reserve(used);
-    cells_.for_each([](Id, Cell& cell) { cell.readers = 0; });
+    cells_.for_each([](Id, Cell& cell) {
+      cell.readers = 0;
+      cell.has_sole_reader = false;
+    });
     cells_.for_each([&](Id reader, Cell& cell) {
       Id* link = &cell.reads;
+      std::ptrdiff_t position = 0;
       for (Id edge = cell.reads; edge != 0; edge = (*this)[edge].next_read) {
-        *link = fewer.allocate(reader, (*this)[edge].source);
-        fewer.tell_source(*link);
-        link = &fewer[*link].next_read;
+        Edge& moved = fewer.allocate(*link, reader, (*this)[edge].source);
+        fewer.tell_source(*link, moved, position++);
+        link = &moved.next_read;
       }
     });
-    pages_ = std::move(fewer.pages_);
+    pages_.swap(fewer.pages_);
     last_ = fewer.last_;
     free_ = 0;
     available_ = fewer.available_;
@@ -114,7 +136,21 @@ class Edges {
 
  private:
   static constexpr Id page_edges = 512;
-  using Page = std::array<Edge, page_edges>;
+  static constexpr std::ptrdiff_t first_few = 8;
+
+  // Most runs read what the last one did. This passes over those reads, to the first link that
+  // differs.
+  Id* skip_same(Id reader, Reads& sources) const {
+    Id* link = &cells_[reader].reads;
+    for (; *link != 0 && sources.first != sources.last; ++sources.first) {
+      Edge& edge = (*this)[*link];
+      if (edge.source != *sources.first) {
+        break;
+      }
+      link = &edge.next_read;
+    }
+    return link;
+  }
 
   void reserve(std::size_t count) {
     while (available_ < count) {
@@ -122,32 +158,49 @@ class Edges {
     }
   }
 
-  Id allocate(Id reader, Id source) noexcept {
+  // Puts an edge at `link`, which ends a list of reads.
+  Edge& allocate(Id& link, Id reader, Id source) noexcept {
     const Id id = free_ != 0 ? std::exchange(free_, (*this)[free_].next_read) : ++last_;
     --available_;
-    (*this)[id] = {source, reader, 0, 0, 0};
-    return id;
+    link = id;
+    return (*this)[id] = {source, reader, 0, 0, 0};
   }
 
-  void tell_source(Id id) noexcept {
-    Edge& edge = (*this)[id];
-    edge.next_reader = std::exchange(cells_[edge.source].readers, id);
-    if (edge.next_reader != 0) {
-      (*this)[edge.next_reader].previous_reader = id;
+  // `position` is that of the edge among its reader's reads.
+  void tell_source(Id id, Edge& edge, std::ptrdiff_t position) noexcept {
+    Cell& source = cells_[edge.source];
+    if (source.readers == 0) {
+      source.has_sole_reader = position < first_few;
+      source.readers = position < first_few ? edge.reader : id;
+      return;
     }
+    edge.next_reader =
+        source.has_sole_reader ? find_read(source.readers, edge.source) : source.readers;
+    (*this)[edge.next_reader].previous_reader = id;
+    source.has_sole_reader = false;
+    source.readers = id;
+  }
+
+  Id find_read(Id reader, Id source) const noexcept {
+    Id edge = cells_[reader].reads;
+    while ((*this)[edge].source != source) {
+      edge = (*this)[edge].next_read;
+    }
+    return edge;
   }
 
   [[gnu::noinline]] void add_page() {
     if (pages_.size() == (std::size_t{1} << 32U) / page_edges) {
       throw LimitError{"an engine holds at most 2^32 dependencies; use several"};
     }
-    pages_.push_back(std::make_unique_for_overwrite<Page>());
+    pages_.make_room();
+    pages_.push_back(new Edge[page_edges]);
     available_ += pages_.size() == 1 ? page_edges - 1 : page_edges;  // Id 0 is never used.
   }
 
   Cells& cells_;
-  std::vector<std::unique_ptr<Page>> pages_;
-  Id last_ = 0;  // the highest id used so far
+  Buffer<Edge*> pages_;  // owned
+  Id last_ = 0;          // the highest id used so far
   Id free_ = 0;
   std::size_t available_ = 0;
 };
