@@ -74,12 +74,12 @@ double formula_sum(pleach::Query& q, int position) {
 // A sum of formulas. Each edit replaces one with nodes that have never been made before.
 struct Sheet {
   pleach::Engine engine;
-  scalar::Expr x = scalar::input(engine.factory(), "x");
+  scalar::Expr x = scalar::variable(engine.factory(), "x");
   std::mt19937 random{1};
   double serial = 0;
 
   Sheet() {
-    engine.set<scalar::Value>("x", 1);
+    engine.set<scalar::Feed>("x", 1);
     for (int i = 0; i != formulas; ++i) {
       replace(i);
     }

@@ -1,11 +1,18 @@
 # Debian keeps MLIR beside LLVM, and gives neither a .pc file.
-llvm_dep = dependency('llvm', modules: ['support'], version: ['>=14', '<15'], include_type: 'system')
-mlir_dep = cpp.find_library('MLIRSupport', dirs: llvm_dep.get_variable(configtool: 'libdir'))
+mlir_dep = dependency('llvm', modules: ['support'], version: ['>=14', '<15'], include_type: 'system', required: false)
+if mlir_dep.found()
+  mlir_library = cpp.find_library('MLIRSupport', dirs: mlir_dep.get_variable(configtool: 'libdir'), required: false)
+  mlir_dep = declare_dependency(
+    compile_args: mlir_library.found() ? ['-DPLEACH_BENCH_MLIR'] : [],
+    dependencies: [mlir_dep, mlir_library],
+  )
+endif
 
 executable(
   'pleach-bench',
   'break_even.cpp',
   'cache.cpp',
+  'compile.cpp',
   'harness.cpp',
   'intern.cpp',
   'kernels.cpp',
@@ -17,14 +24,16 @@ executable(
   'saving.cpp',
   'structure.cpp',
   'sum_tree.cpp',
-  cpp_args: '-DPLEACH_BENCH_PEERS="@0@"'.format(meson.current_source_dir() / 'peers'),
+  cpp_args: [
+    '-DPLEACH_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DPLEACH_BENCH_FOLDER="@0@"'.format(meson.current_build_dir()),
+  ],
   include_directories: '../examples',
   dependencies: [
     pleach_onnx_dep,
     dependency('benchmark'),
     dependency('threads'),
     crypto_dep,
-    llvm_dep,
     mlir_dep,
     onnx_proto_dep,
     sqlite_dep,

@@ -43,7 +43,7 @@ double run(bench::Trial& trial, Work work) {
 
 // The young generation holds the whole tree, since collecting it would take most of the time.
 void run_peer(bench::Trial& trial, Work work) {
-  const std::string script = PLEACH_BENCH_PEERS "/sum_tree.cjs";
+  const std::string script = PLEACH_SOURCE_ROOT "/bench/peers/sum_tree.cjs";
   std::istringstream output{bench::output_of(
       {"node", "--expose-gc", "--max-old-space-size=4096", "--min-semi-space-size=1024",
        "--max-semi-space-size=1024", script, std::to_string(million), std::to_string(work.rounds),

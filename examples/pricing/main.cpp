@@ -24,9 +24,9 @@ using Book = std::vector<Option>;
 auto normal_cdf(const auto& x) { return 0.5 + 0.5 * erf(x / std::numbers::sqrt2); }
 
 Expr black_scholes(pleach::Factory& nodes, const Option& option) {
-  const Expr spot = input(nodes, option.spot);
-  const Expr spread = input(nodes, option.volatility) * std::sqrt(option.years);
-  const Expr present_strike = option.strike * exp(-input(nodes, "rate") * option.years);
+  const Expr spot = variable(nodes, option.spot);
+  const Expr spread = variable(nodes, option.volatility) * std::sqrt(option.years);
+  const Expr present_strike = option.strike * exp(-variable(nodes, "rate") * option.years);
   const Expr d1 = log(spot / present_strike) / spread + spread / 2;
   const Expr call = spot * normal_cdf(d1) - present_strike * normal_cdf(d1 - spread);
   return option.sign > 0 ? call : call - spot + present_strike;
@@ -39,13 +39,13 @@ Book open_book(pleach::Engine& engine) {
   const auto draw = [&](unsigned least, unsigned most) {
     return static_cast<double>(least + random() % (most - least + 1));
   };
-  engine.set<Value>("rate", 0.03);
+  engine.set<Feed>("rate", 0.03);
   Book book;
   for (int underlying = 0; underlying != 25; ++underlying) {
     const std::string spot = "spot " + std::to_string(underlying);
     const std::string volatility = "volatility " + std::to_string(underlying);
-    engine.set<Value>(spot, draw(80, 120));
-    engine.set<Value>(volatility, draw(15, 45) / 100);
+    engine.set<Feed>(spot, draw(80, 120));
+    engine.set<Feed>(volatility, draw(15, 45) / 100);
     for (int i = 0; i != 400; ++i) {
       Option option{spot, volatility, draw(0, 1) * 2 - 1, draw(14, 26) * 5, draw(1, 8) / 4};
       option.price = black_scholes(engine.factory(), option);
@@ -68,7 +68,7 @@ std::vector<double> prices(pleach::World& world, const Book& book) {
 std::vector<double> prices_if_moved(pleach::World& world, const Book& book, const std::string& name,
                                     double change) {
   pleach::Scenario what_if = world.scenario();
-  what_if.set<Value>(name, what_if.get<Value>(name) + change);
+  what_if.set<Feed>(name, what_if.get<Feed>(name) + change);
   return prices(what_if, book);
 }
 
@@ -78,9 +78,9 @@ struct Greeks {
 
 // The textbook's formulas, in plain numbers.
 Greeks closed_form(pleach::World& world, const Option& option) {
-  const double s = world.get<Value>(option.spot);
-  const double v = world.get<Value>(option.volatility);
-  const double r = world.get<Value>("rate");
+  const double s = world.get<Feed>(option.spot);
+  const double v = world.get<Feed>(option.volatility);
+  const double r = world.get<Feed>("rate");
   const double t = option.years;
   const double d1 = (std::log(s / option.strike) + (r + v * v / 2) * t) / (v * std::sqrt(t));
   const double d2 = d1 - v * std::sqrt(t);
@@ -104,7 +104,7 @@ double sensitivity(pleach::World& world, const Book& book, const std::string& na
   constexpr double bump = 1e-5;
   const std::vector<double> up = prices_if_moved(world, book, name, bump);
   const std::vector<double> down = prices_if_moved(world, book, name, -bump);
-  const Expr x = input(world.factory(), name);
+  const Expr x = variable(world.factory(), name);
   double total = 0;
   for (std::size_t i = 0; i != book.size(); ++i) {
     const double by_derivative = world.get<evaluate>(world.get<derivative>(book[i].price, x));
@@ -123,7 +123,7 @@ void check_cost_of_scenario(pleach::Engine& engine, const Book& book, const std:
   const std::vector<double> before = prices(engine, book);
   {
     pleach::Scenario crash = engine.scenario();
-    crash.set<Value>(spot, crash.get<Value>(spot) * 0.8);
+    crash.set<Feed>(spot, crash.get<Feed>(spot) * 0.8);
     for (std::size_t i = 0; i != book.size(); ++i) {
       const auto runs = engine.counters().runs;
       const double price = crash.get<evaluate>(book[i].price);

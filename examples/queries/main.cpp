@@ -118,7 +118,7 @@ void examine() {
   for (const pleach::Cause& cause : causes.why<worth>()) {
     std::cout << cause << '\n';
   }
-  std::cout << trace.json() << pleach::dependency_graphviz(engine);
+  std::cout << trace.json() << pleach::graphviz(engine);
 
   std::stop_source cancel;
   check(engine.get<worth>(cancel.get_token()) == 18, "any thread could stop this get");

@@ -69,7 +69,7 @@ int main() {
   verifier.allow_free(u);
   pleach::Pipeline pipeline{.passes = {"Simplify"}, .level = 2};
   pipeline.after.emplace_back([&](const pleach::PassRun& run) {
-    std::cout << run.pass.name << " took " << run.elapsed.count() << " s\n";
+    std::cout << run.pass.name << " took " << run.seconds << " s\n";
     std::cout << pleach::graph_text(run.output);
     verifier.require(run.output);
   });

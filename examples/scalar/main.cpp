@@ -7,18 +7,18 @@ int main() {
   using namespace pleach::scalar;
 
   pleach::Engine engine;
-  const Expr x = input(engine.factory(), "x");
-  const Expr y = input(engine.factory(), "y");
+  const Expr x = variable(engine.factory(), "x");
+  const Expr y = variable(engine.factory(), "y");
   const Expr distance = sqrt(x * x + y * y);
 
-  engine.set<Value>("x", 3);
-  engine.set<Value>("y", 4);
+  engine.set<Feed>("x", 3);
+  engine.set<Feed>("y", 4);
   std::cout << distance << " = " << engine.get<evaluate>(distance) << '\n';  // ... = 5
 
   const Expr slope = engine.get<derivative>(distance, x);
   std::cout << slope << " = " << engine.get<evaluate>(slope) << '\n';  // ... = 0.6
 
-  engine.set<Value>("y", -4);  // Only y and y * y run again.
+  engine.set<Feed>("y", -4);  // Only y and y * y run again.
   const pleach::Counters before = engine.counters();
   const double unchanged = engine.get<evaluate>(slope);
 

@@ -321,7 +321,7 @@ TEST_CASE("a trace and a picture keep users' strings as text") {
   CHECK_THAT(trace.json(), ContainsSubstring(R"json("labelled(\"<b>\\\"\\\\\\n\\xff\")")json"));
 
   engine.set<Number>(1, 4);
-  CHECK_THAT(dependency_graphviz(engine),
+  CHECK_THAT(graphviz(engine),
              ContainsSubstring("n0 [label=<Label(&quot;&lt;b&gt;") &&
                  ContainsSubstring("n4 [label=<magnitude(0)>]\n  n4 -> n1\n") &&
                  ContainsSubstring(

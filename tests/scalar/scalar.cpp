@@ -16,11 +16,11 @@ namespace {
 struct Fixture {
   pleach::Engine engine;
   pleach::Factory& nodes = engine.factory();
-  Expr x = input(nodes, "x"), y = input(nodes, "y"), z = input(nodes, "z");
+  Expr x = variable(nodes, "x"), y = variable(nodes, "y"), z = variable(nodes, "z");
 
   double at(const Expr& e, double x_value, double y_value = 0) {
-    engine.set<Value>("x", x_value);
-    engine.set<Value>("y", y_value);
+    engine.set<Feed>("x", x_value);
+    engine.set<Feed>("y", y_value);
     return engine.get<evaluate>(e);
   }
 
@@ -86,9 +86,9 @@ Twin random_twin(Fixture& f, std::mt19937& random, int depth) {
 }
 
 void set_all(pleach::Engine& engine, const Point& p) {
-  engine.set<Value>("x", p[0]);
-  engine.set<Value>("y", p[1]);
-  engine.set<Value>("z", p[2]);
+  engine.set<Feed>("x", p[0]);
+  engine.set<Feed>("y", p[1]);
+  engine.set<Feed>("z", p[2]);
 }
 
 }  // namespace
@@ -121,9 +121,9 @@ TEST_CASE_METHOD(Fixture, "min and max build nodes even where the standard ones 
 TEST_CASE_METHOD(Fixture, "An edit runs only what it reaches, and stops at an equal value") {
   const Expr distance = sqrt(x * x + y * y);
   CHECK(at(distance, 3, 4) == 5);
-  engine.set<Value>("x", -3);
+  engine.set<Feed>("x", -3);
   CHECK(what_runs_for(distance) == std::vector<std::string>{"x", "x * x"});
-  engine.set<Value>("y", 0);
+  engine.set<Feed>("y", 0);
   CHECK(what_runs_for(distance) ==
         std::vector<std::string>{"y", "y * y", "x * x + y * y", "sqrt(x * x + y * y)"});
 }
@@ -131,11 +131,11 @@ TEST_CASE_METHOD(Fixture, "An edit runs only what it reaches, and stops at an eq
 TEST_CASE_METHOD(Fixture, "select evaluates only the branch taken") {
   const Expr e = select(x > 0, y, z);
   CHECK(at(e, 1, 7) == 7);
-  engine.set<Value>("x", -1);
+  engine.set<Feed>("x", -1);
   CHECK_THROWS_AS(engine.get<evaluate>(e), pleach::MissingInput);
-  engine.set<Value>("z", 9);
+  engine.set<Feed>("z", 9);
   CHECK(engine.get<evaluate>(e) == 9);
-  engine.set<Value>("y", 8);
+  engine.set<Feed>("y", 8);
   CHECK(what_runs_for(e).empty());
 }
 
@@ -253,7 +253,7 @@ TEST_CASE_METHOD(Fixture, "A formula prints with just the parentheses that it ne
   CHECK(to_string(-(x * y) / -(-z)) == "-(x * y) / -(-z)");
   CHECK(to_string(-literal(nodes, -1)) == "-(-1)");
   CHECK(to_string((x < y) < z + 1) == "(x < y) < z + 1");
-  CHECK(to_string(input(nodes, "a + b\n") * input(nodes, "σ1")) == "\"a + b\\n\" * σ1");
+  CHECK(to_string(variable(nodes, "a + b\n") * variable(nodes, "σ1")) == "\"a + b\\n\" * σ1");
 }
 
 TEST_CASE_METHOD(Fixture, "A doubling formula is evaluated, differentiated and printed at once") {

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <pleach/node/detail/clock.hpp>
 #include <pleach/node/detail/loan.hpp>
 #include <pleach/node/detail/node_type.hpp>
 #include <pleach/node/detail/roles.hpp>
 #include <pleach/node/identity.hpp>
 
 #include <sys/random.h>
-
-#include <ctime>
 
 namespace pleach {
 namespace detail {
@@ -127,10 +126,8 @@ class Factory {
       }
     });
     // The clock tells apart two processes that were forked with the same seed and count.
-    std::timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const std::array<std::int64_t, 3> unique{drawn_.fetch_add(1, std::memory_order_relaxed),
-                                             now.tv_sec, now.tv_nsec};
+    const std::array<std::int64_t, 2> unique{drawn_.fetch_add(1, std::memory_order_relaxed),
+                                             detail::steady_nanoseconds()};
     Identity identity;
     identity.bits_ =
         detail::siphash(seed_, {reinterpret_cast<const char*>(&unique), sizeof unique});

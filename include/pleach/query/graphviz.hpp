@@ -12,9 +12,9 @@ namespace pleach {
 /// keys, and an arrow from each query to what its last run read. Inputs are blue, and queries that
 /// a write has put in doubt orange. Boxes are sorted by their text, and users' strings stay text.
 /// Runs no query.
-inline std::string dependency_graphviz(const Engine& engine) {
+inline std::string graphviz(const Engine& engine) {
   detail::Runtime& runtime = detail::runtime_of(engine);
-  const detail::Turn turn{runtime.turns, "dependency_graphviz"};
+  const detail::Turn turn{runtime.turns, "graphviz"};
   runtime.marks.spread();
   std::vector<std::pair<std::string, detail::Id>> boxes;
   runtime.cells.for_each([&](detail::Id id, const detail::Cell&) {

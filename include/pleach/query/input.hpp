@@ -8,7 +8,10 @@ namespace pleach {
 ///
 ///     struct Price : pleach::Input<double(std::string)> {};
 template <class Signature>
-struct Input;
+struct Input {
+  static_assert(sizeof(Signature*) == 0,
+                "pleach: an input's type is a signature; with no keys, write Input<Value()>");
+};
 template <class Value, class... Keys>
 struct Input<Value(Keys...)> {};
 

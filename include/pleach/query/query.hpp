@@ -18,8 +18,7 @@ class Query {
   /// The value of the query `F`, from the cache if it is up to date. The reference lasts while the
   /// caller runs. Throws what `F` throws, `CycleError`, or `LimitError`.
   template <auto F, class... Keys>
-  requires detail::QueryFunction<F>
-  const typename detail::QueryOf<F>::Entry::Value& get(Keys&&... keys) {
+  const detail::QueryValue<F>& get(Keys&&... keys) {
     const detail::Id id = note_read<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
     auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(runtime_.cells[id]);
     if constexpr (detail::QueryOf<F>::Entry::sized) {
@@ -28,6 +27,9 @@ class Query {
     runtime_.read(id, entry);
     return entry.value;
   }
+
+  template <auto F, class... Keys>
+  requires(!detail::QueryFunction<F>) auto get(Keys&&...) { return detail::reject_query<F>(); }
 
   /// The value of an input. Throws `MissingInput` if it is not set.
   template <detail::InputTag Tag, class... Keys>

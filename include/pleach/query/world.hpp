@@ -60,8 +60,7 @@ class World {
   /// depend on them, and runs only those that are needed and have read something that changed.
   /// Throws what `F` throws, `CycleError`, or `LimitError`, and stays usable.
   template <auto F, class... Keys>
-  requires detail::QueryFunction<F>
-  typename detail::QueryOf<F>::Entry::Value get(Keys&&... keys) {
+  detail::QueryValue<F> get(Keys&&... keys) {
     const detail::Turn turn{runtime().turns, "get"};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
@@ -70,12 +69,14 @@ class World {
   /// at the next read, run or step of re-checking. The queries that finished are kept, so the next
   /// `get` carries on.
   template <auto F, detail::StopToken Token, class... Keys>
-  requires detail::QueryFunction<F>
-  typename detail::QueryOf<F>::Entry::Value get(Token stop, Keys&&... keys) {
+  detail::QueryValue<F> get(Token stop, Keys&&... keys) {
     const detail::Turn turn{runtime().turns, "get"};
     const detail::Stop::Scope stoppable{runtime().stop, stop};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
+
+  template <auto F, class... Keys>
+  requires(!detail::QueryFunction<F>) auto get(Keys&&...) { return detail::reject_query<F>(); }
 
   /// A copy of the value of an input. Throws `MissingInput` if it is not set.
   template <detail::InputTag Tag, class... Keys>

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <pleach/node/detail/clock.hpp>
 #include <pleach/query/engine.hpp>
 #include <pleach/rewrite/detail/step.hpp>
 #include <pleach/rewrite/pass.hpp>
-
-#include <chrono>
 
 namespace pleach {
 
@@ -12,8 +11,8 @@ namespace pleach {
 struct PassRun {
   const Pass& pass;
   Ref<> input;
-  Ref<> output{};                           ///< Null before the pass.
-  std::chrono::duration<double> elapsed{};  ///< Zero before the pass.
+  Ref<> output{};      ///< Null before the pass.
+  double seconds = 0;  ///< Zero before the pass.
 };
 
 namespace detail {
@@ -103,9 +102,9 @@ struct Pipeline {
     for (const Hook& hook : before) {
       hook(event);
     }
-    const auto start = std::chrono::steady_clock::now();
+    const std::int64_t start = detail::steady_nanoseconds();
     event.output = engine.get<detail::run_pass<>>(pass.name, program);
-    event.elapsed = std::chrono::steady_clock::now() - start;
+    event.seconds = static_cast<double>(detail::steady_nanoseconds() - start) / 1e9;
     for (const Hook& hook : after) {
       hook(event);
     }

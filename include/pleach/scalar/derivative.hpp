@@ -15,7 +15,8 @@ template <class>
 class Differentiation {
   friend Expr derivative(Query& q, const Expr& e, const Expr& x) {
     if (!is<Variable>(x)) {
-      throw Error{"cannot differentiate by " + to_text(x) + "; pass an expression made by `input`"};
+      throw Error{"cannot differentiate by " + to_text(x) +
+                  "; pass an expression made by `variable`"};
     }
     const auto slope = [&](const Expr& operand) -> const Expr& {
       return q.get<derivative>(operand, x);

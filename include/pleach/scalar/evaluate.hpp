@@ -6,8 +6,8 @@
 
 namespace pleach::scalar {
 
-/// The value of each named input: `engine.set<Value>("x", 3.0)`.
-struct Value : Input<double(std::string)> {};
+/// The value of each named input: `engine.set<Feed>("x", 3.0)`.
+struct Feed : Input<double(std::string)> {};
 
 namespace detail {
 
@@ -19,7 +19,7 @@ class Evaluation {
   friend double evaluate(Query& q, const Expr& e) {
     return match(
         e, [](const Literal& n) { return n.value; },
-        [&](const Variable& n) { return q.get<Value>(n.name); },
+        [&](const Variable& n) { return q.get<Feed>(n.name); },
         [&](const Unary& n) { return lookup(n.op).compute(q.get<evaluate>(n.operand)); },
         [&](const Binary& n) {
           const double lhs = q.get<evaluate>(n.lhs);

@@ -60,9 +60,9 @@ struct Select {
 };
 PLEACH_FIELDS(Select, condition, if_true, if_false);
 
-/// The input with this name, whose value is the engine's `Value` input.
+/// The input with this name, whose value is the engine's `Feed` input.
 template <class = void>
-Expr input(Factory& nodes, std::string name) {
+Expr variable(Factory& nodes, std::string name) {
   return nodes.make<Variable>(std::move(name));
 }
 

@@ -8,13 +8,13 @@
 #pragma once
 
 #include <pleach/node/detail/node.hpp>
+#include <pleach/node/detail/this_thread.hpp>
 #include <pleach/reflect/detail/mix.hpp>
 #include <pleach/reflect/error.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <mutex>
-#include <thread>
 
 namespace pleach::detail {
 
@@ -40,7 +40,7 @@ class Arena {
   };
 
   struct alignas(64) Lane {
-    std::thread::id owner;
+    std::uintptr_t owner;
     Lane* next = nullptr;
     std::vector<Pool> pools = std::vector<Pool>(8);  // open addressing, by the type's address
     std::size_t pools_used = 0;
@@ -92,8 +92,8 @@ class Arena {
   }
 
   Lane& lane() {
-    const std::thread::id self = std::this_thread::get_id();
-    std::atomic<Lane*>& bucket = lanes_[std::bit_cast<std::uintptr_t>(self) * golden >> 59U];
+    const std::uintptr_t self = this_thread();
+    std::atomic<Lane*>& bucket = lanes_[self * golden >> 59U];
     for (Lane* lane = bucket.load(std::memory_order_acquire); lane != nullptr; lane = lane->next) {
       if (lane->owner == self) {
         static_cast<void>(lane->made.load(std::memory_order_acquire));
@@ -236,7 +236,7 @@ class Arena {
     }
   }
 
-  [[gnu::noinline]] Lane& add_lane(std::atomic<Lane*>& bucket, std::thread::id owner) {
+  [[gnu::noinline]] Lane& add_lane(std::atomic<Lane*>& bucket, std::uintptr_t owner) {
     const std::lock_guard lock{mutex_};
     Lane* const lane = new Lane{owner, bucket.load()};
     bucket.store(lane);

@@ -1,6 +1,7 @@
 // Generates the table of functions for an input tag or a query function.
 #pragma once
 
+#include <pleach/node/match.hpp>
 #include <pleach/query/detail/entry.hpp>
 #include <pleach/query/detail/runtime.hpp>
 #include <pleach/query/input.hpp>
@@ -182,5 +183,17 @@ struct QueryOf : decltype(detail::signature(F)) {
     return F(query, std::get<I>(keys)...);
   }
 };
+
+template <auto F>
+requires QueryFunction<F>
+using QueryValue = typename QueryOf<F>::Entry::Value;
+
+template <auto F>
+Unmatched reject_query() {
+  static_assert(QueryFunction<F>,
+                "pleach: a query is a plain function whose first parameter is pleach::Query&; "
+                "write Value f(pleach::Query&, keys...)");
+  return {};
+}
 
 }  // namespace pleach::detail

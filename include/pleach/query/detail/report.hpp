@@ -1,7 +1,7 @@
 // What an engine holds, and where its time goes.
 #pragma once
 
-#include <pleach/query/detail/clock.hpp>
+#include <pleach/node/detail/clock.hpp>
 #include <pleach/query/detail/runtime.hpp>
 
 #include <algorithm>

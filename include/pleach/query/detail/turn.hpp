@@ -2,9 +2,9 @@
 // acquires, and giving it back releases, so an engine may pass from thread to thread.
 #pragma once
 
+#include <pleach/node/detail/this_thread.hpp>
 #include <pleach/query/detail/frames.hpp>
 
-#include <pthread.h>
 #include <sched.h>
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -13,15 +13,6 @@
 #include <atomic>
 
 namespace pleach::detail {
-
-// Nonzero, and unlike that of any other living thread. Every read asks, so it avoids a call.
-inline std::uintptr_t this_thread() noexcept {
-#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
-  return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
-#else
-  return std::uintptr_t(pthread_self());  // an integer or a pointer
-#endif
-}
 
 class Turns {
  public:
