@@ -1,6 +1,8 @@
 #include <pleach/tensor/evaluate.hpp>
 
 #include "support/errors.hpp"
+#include "tensor/arena.hpp"
+#include "tensor/call.hpp"
 #include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
 
@@ -58,14 +60,18 @@ std::vector<Tensor> values_of(Query& q, std::span<const Expr> inputs) {
   return values;
 }
 
+// As a query that reads nothing, it gives each engine one arena.
+detail::Arena arena(Query&) { return {}; }
+
 std::vector<Tensor> run_operation(Query& q, const Ref<Operation>& operation) {
   const Operator& definition = operator_named(q, operation->name);
   if (is_choice(definition, *operation)) {
     return values_of(q, chosen_inputs(*operation, evaluate(q, operation->inputs[0])));
   }
   const std::size_t* limit = q.find<MaxResult>();
-  return definition.run(*operation, values_of(q, operation->inputs),
-                        limit != nullptr ? *limit : default_max_result);
+  const detail::Call call{definition, *operation, limit != nullptr ? *limit : default_max_result,
+                          &q.get<arena>()};
+  return call.run(values_of(q, operation->inputs));
 }
 
 // The outputs of a call that has an identity. They report no size, because the byte budget must not

@@ -1,6 +1,5 @@
 tensor_option = tensor_option.require(pleach_persist_dep.found(), error_message: 'tensor needs persist')
-blas_dep = dependency('openblas', include_type: 'system', required: tensor_option)
-if not blas_dep.found()
+if not tensor_option.allowed()
   subdir_done()
 endif
 tensor_threads_dep = dependency('threads')
@@ -14,6 +13,7 @@ subdir('operators/math')
 pleach_tensor = library(
   'pleach-tensor',
   '../support/files.cpp',
+  'arena.cpp',
   'definitions.cpp',
   'dsl.cpp',
   'element.cpp',
@@ -41,7 +41,7 @@ pleach_tensor = library(
   math_sources,
   cpp_pch: precompiled_header,
   include_directories: private_include,
-  dependencies: [pleach_persist_dep, blas_dep, tensor_threads_dep],
+  dependencies: [pleach_persist_dep, tensor_threads_dep],
   cpp_args: vectorise_args,
   version: meson.project_version(),
   install: not is_subproject,

@@ -1,6 +1,7 @@
 #include <pleach/tensor/operator.hpp>
 
 #include "support/errors.hpp"
+#include "tensor/call.hpp"
 #include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
 
@@ -48,26 +49,32 @@ void Operator::check(const Operation& operation) const {
 
 std::vector<Tensor> Operator::run(const Operation& operation, const std::vector<Tensor>& values,
                                   std::size_t max_result) const {
+  return detail::Call{*this, operation, max_result}.run(values);
+}
+
+std::vector<Tensor> detail::Call::run(const std::vector<Tensor>& values) const {
   const auto place = [&] {
     const auto text = [](const Tensor& value) { return to_string(type_of(value)); };
-    return printable(name) + '(' + support::joined(values, text) + ')';
+    return printable(definition.name) + '(' + support::joined(values, text) + ')';
   };
   return support::located(place, [&] {
-    if (!is_choice) check_runnable(*this);
+    if (!definition.is_choice) check_runnable(definition);
     std::vector<Operand> known;
     known.reserve(values.size());
     for (const Tensor& value : values) known.push_back({type_of(value), value});
-    const Operands operands{*this, operation, std::move(known)};
+    const Operands operands{definition, operation, std::move(known)};
 
-    const std::vector<Type> types = apply_type_rule(*this, operands);
-    if (is_choice) {
-      check_choice(*this, operation);
+    const std::vector<Type> types = apply_type_rule(definition, operands);
+    if (definition.is_choice) {
+      check_choice(definition, operation);
       const auto chosen =
           std::span{values}.subspan(first_chosen(operation, values[0]), types.size());
       return std::vector<Tensor>(chosen.begin(), chosen.end());
     }
-    Results results{types, max_result};
-    if (!results.empty()) is_view ? results.share(operands[0]) : kernel(operands, results);
+    Results results{types, max_result, arena};
+    if (!results.empty()) {
+      definition.is_view ? results.share(operands[0]) : definition.kernel(operands, results);
+    }
     return results.finish();
   });
 }

@@ -1,6 +1,7 @@
 #include <pleach/tensor/operator.hpp>
 
 #include "support/errors.hpp"
+#include "tensor/arena.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -24,7 +25,8 @@ std::string size_text(std::size_t bytes) {
 
 }  // namespace
 
-Results::Results(const std::vector<Type>& types, std::size_t max_result) : max_result_{max_result} {
+Results::Results(const std::vector<Type>& types, std::size_t max_result, const detail::Arena* arena)
+    : max_result_{max_result}, arena_{arena} {
   slots_.reserve(types.size());
   for (const Type& type : types) {
     std::optional<Shape> shape = fixed_shape(type);
@@ -54,11 +56,16 @@ std::size_t Results::checked(std::size_t index) const {
   return index;
 }
 
+Tensor Results::uninitialised(ElementType element, const Shape& shape) const {
+  if (arena_ == nullptr) return {element, shape};
+  return {element, shape, arena_->allocate(byte_count(element, shape))};
+}
+
 const Tensor& Results::allocate(std::size_t index) {
   Slot& slot = slots_[checked(index)];
   if (slot.shared)
     throw Error("output " + std::to_string(index) + " is shared, so it is read-only");
-  if (!slot.value) slot.value = Tensor{slot.element, slot.shape};
+  if (!slot.value) slot.value = uninitialised(slot.element, slot.shape);
   slot.written = true;
   return *slot.value;
 }
@@ -71,7 +78,7 @@ void* Results::reserve(std::size_t count, std::size_t each) {
   if (scratch_used_ == blocks.size()) blocks.emplace_back();
   Tensor& block = blocks[scratch_used_++];
   if (block.bytes().size() < bytes) {
-    block = Tensor{ElementType::uint8, {static_cast<std::int64_t>(bytes)}};
+    block = uninitialised(ElementType::uint8, {static_cast<std::int64_t>(bytes)});
   }
   return block.storage().data();
 }

@@ -11,8 +11,15 @@ namespace pleach::tensor::detail {
 
 /// The elements that tensors share. Only a program changes them, in buffers that nobody else holds.
 struct Storage {
-  /// New bytes, uninitialised.
-  explicit Storage(std::size_t count) : own{new std::byte[count]}, bytes{own.get(), count} {}
+  /// New bytes, uninitialised. They start a cache line, so that no vector straddles two.
+  explicit Storage(std::size_t count) {
+    constexpr std::size_t line = 64;
+    std::size_t room = count < line ? count : count + line - 1;
+    own.reset(new std::byte[room]);
+    void* start = own.get();
+    if (count >= line) std::align(line, count, start, room);
+    bytes = {static_cast<std::byte*>(start), count};
+  }
 
   Storage(std::span<const std::byte> borrowed, std::shared_ptr<const void> lender)
       : owner{std::move(lender)} {

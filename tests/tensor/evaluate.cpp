@@ -250,6 +250,28 @@ TEST_CASE_METHOD(Recorder, "evaluate_all does not look behind a value that the e
   CHECK(ran() == Names{"Mul", "Mul", "Mul", "Sub"});
 }
 
+TEST_CASE("large results keep their elements while others come and go, and after their engine") {
+  Random random{1};
+  Factory nodes;
+  std::vector<std::pair<Tensor, float>> kept;
+  {
+    Engine engine{nodes};
+    engine.set_budget(GENERATE(0, 3'000'000));
+    for (int round = 0; round < 200; ++round) {
+      const auto value = static_cast<float>(round);
+      const Expr size =
+          constant(nodes, integers({random.between(1, round % 9 ? 30'000 : 600'000)}));
+      const Expr fill = call("ConstantOfShape", {size}, {{"value", floats({1}, {value})}});
+      kept.emplace_back(engine.get<evaluate>(fill), value);
+      if (round % 3 != 0) kept.erase(kept.begin() + random.between(0, std::ssize(kept) - 1));
+    }
+  }
+  for (; !kept.empty(); kept.pop_back()) {
+    const std::span<const float> all = kept.back().first.elements<float>();
+    CHECK(std::count(all.begin(), all.end(), kept.back().second) == std::ssize(all));
+  }
+}
+
 TEST_CASE_METHOD(Recorder, "the budget never repeats a call that has an identity") {
   static float draws = 0;
   Operator draw = negation("Draw");

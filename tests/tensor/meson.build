@@ -9,6 +9,7 @@ tensor_tests = executable(
   'program.cpp',
   'values.cpp',
   cpp_pch: test_header,
+  include_directories: private_include,
   dependencies: [test_dep, pleach_tensor_dep],
 )
 test('tensor', tensor_tests, workdir: meson.current_source_dir(), suite: 'tensor', timeout: 120)

@@ -1,4 +1,5 @@
 #include "tensor/math.hpp"
+#include "tensor/operators/math/products.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,15 +13,59 @@ using namespace pleach::test::math;
 
 namespace {
 
+using operators::InstructionSet;
+
+template <auto Kernel, InstructionSet Set>
+void kernel_on(const Operands& in, Results& out) {
+  Kernel(in, out, Set);
+}
+
+// The result of an operator on each instruction set that this processor has.
+template <auto Kernel>
+std::vector<Tensor> on_every_set(const std::string& name, const std::vector<Tensor>& inputs,
+                                 const Attributes& attributes = {}) {
+  constexpr std::array kernels{kernel_on<Kernel, InstructionSet::baseline>,
+                               kernel_on<Kernel, InstructionSet::avx2>,
+                               kernel_on<Kernel, InstructionSet::avx512>};
+  const Operation operation{name, std::vector<Expr>(inputs.size()), attributes};
+  Operator definition = standard_operators().at(name);
+  std::vector<Tensor> results;
+  while (results.size() <= static_cast<std::size_t>(operators::widest_instructions())) {
+    definition.kernel = kernels.at(results.size());
+    results.push_back(definition.run(operation, inputs).front());
+  }
+  return results;
+}
+
+// Whether two tensors are the same, but for the signs of zeros and the bits of NaNs.
+template <class T>
+bool same_numbers(const Tensor& a, const Tensor& b) {
+  return a.shape() == b.shape() &&
+         std::equal(a.elements<T>().begin(), a.elements<T>().end(), b.elements<T>().begin(),
+                    [](T x, T y) { return x == y || (std::isnan(x) && std::isnan(y)); });
+}
+
+// Random elements, of which one may be an infinity or a NaN.
+template <class T>
+Tensor with_a_special(Random& random, const Shape& shape) {
+  return Tensor::build<T>(shape, [&](std::span<T> all) {
+    for (T& each : all) each = static_cast<T>(random.between(-4, 4));
+    if (all.empty()) return;
+    all[random.between(0, std::ssize(all) - 1)] =
+        std::array<T, 4>{0, infinity, -infinity, std::nanf("")}[random.between(0, 3)];
+  });
+}
+
 // A random window, with its outputs counted by sliding it.
 struct Sliding {
   Shape input, kernel, strides, dilations, before, after, output;
   Attributes attributes;
 
-  Sliding(Random& random, const Shape& extra, bool round_up) {
+  // The input is longer than the window by `extra`. No size or stride is above `most`.
+  Sliding(Random& random, const Shape& extra, bool round_up, std::int64_t most = 3) {
     const std::int64_t rank = std::ssize(extra);
-    kernel = random.shape(rank, 1, 3);
-    strides = random.shape(rank, 1, 3);
+    kernel = random.shape(rank, 1, most);
+    strides = random.shape(rank, 1, most);
     dilations = random.shape(rank, 1, 2);
     const std::string mode =
         std::array{"NOTSET", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}[random.between(0, 4)];
@@ -65,31 +110,68 @@ struct Sliding {
   }
 };
 
+// `channels` and `filters` are those of one group.
 template <class T>
-void check_conv(Random& random, const Shape& extra, std::int64_t channels) {
-  Sliding window{random, extra, false};
+void check_conv(Random& random, Sliding window, std::int64_t channels, std::int64_t filters) {
   const std::int64_t batch = random.between(1, 2);
   const std::int64_t groups = random.between(1, 3);
-  const std::int64_t filters = random.between(1, 3);
   window.attributes["group"] = groups;
-  const Tensor x = random.tensor<T>(Shape{batch, groups * channels} + window.input);
+  const Tensor x = with_a_special<T>(random, Shape{batch, groups * channels} + window.input);
   const Tensor w = random.tensor<T>(Shape{groups * filters, channels} + window.kernel);
   std::vector<Tensor> inputs = {x, w};
   if (random.between(0, 1) == 1) inputs.push_back(random.tensor<T>({groups * filters}));
 
-  const auto element = [&](const Shape& p) {
-    T sum = inputs.size() == 3 ? at<T>(inputs[2], {p[1]}) : 0;
-    window.for_each_tap(p, [&](const Shape& tap, const Shape& source) {
-      for (std::int64_t c = 0; c < channels; ++c) {
-        sum += at<T>(x, Shape{p[0], p[1] / filters * channels + c} + source) *
-               at<T>(w, Shape{p[1], c} + tap);
-      }
+  const std::int64_t plane = element_count(window.input);
+  const std::int64_t taps = element_count(window.kernel);
+  std::vector<std::vector<std::pair<std::int64_t, std::int64_t>>> reads;
+  while (std::ssize(reads) < element_count(window.output)) {
+    const Shape position = Shape{0, 0} + position_of(std::ssize(reads), window.output);
+    auto& found = reads.emplace_back();
+    window.for_each_tap(position, [&](const Shape& tap, const Shape& source) {
+      found.emplace_back(index_of(tap, window.kernel), index_of(source, window.input));
     });
+  }
+  const auto element = [&](const Shape& p) {
+    const T* image = x.elements<T>().data() + (p[0] * groups + p[1] / filters) * channels * plane;
+    const T* filter = w.elements<T>().data() + p[1] * channels * taps;
+    T sum = inputs.size() == 3 ? at<T>(inputs[2], {p[1]}) : 0;
+    for (const auto& [tap, source] : reads[index_of(p, window.output)]) {
+      for (std::int64_t c = 0; c < channels; ++c) {
+        sum += image[c * plane + source] * filter[c * taps + tap];
+      }
+    }
     return sum;
   };
-  CAPTURE(x, w, to_text(window.attributes));
-  CHECK(run("Conv", inputs, window.attributes) ==
-        tabulate<T>(Shape{batch, groups * filters} + window.output, element));
+  const Tensor expected = tabulate<T>(Shape{batch, groups * filters} + window.output, element);
+  CAPTURE(x, w, to_text(window.attributes), expected);
+  for (const Tensor& y : on_every_set<operators::conv_kernel>("Conv", inputs, window.attributes)) {
+    CHECK(same_numbers<T>(y, expected));
+  }
+}
+
+template <class T>
+void check_gemm(Random& random, std::int64_t rows, std::int64_t depth, std::int64_t columns) {
+  const bool turn_a = random.between(0, 1) == 1;
+  const bool turn_b = random.between(0, 1) == 1;
+  const Tensor a = with_a_special<T>(random, turn_a ? Shape{depth, rows} : Shape{rows, depth});
+  const Tensor b =
+      with_a_special<T>(random, turn_b ? Shape{columns, depth} : Shape{depth, columns});
+  const auto element = [&, x = a.elements<T>().data(), y = b.elements<T>().data()](const Shape& p) {
+    const std::int64_t row = p[0];
+    const std::int64_t column = p[1];
+    T sum = 0;
+    for (std::int64_t k = 0; k < depth; ++k) {
+      sum += x[turn_a ? k * rows + row : row * depth + k] *
+             y[turn_b ? column * depth + k : k * columns + column];
+    }
+    return sum;
+  };
+  const Tensor expected = tabulate<T>({rows, columns}, element);
+  const Attributes attributes{{"transA", turn_a ? 1 : 0}, {"transB", turn_b ? 1 : 0}};
+  CAPTURE(a, b, turn_a, turn_b);
+  for (const Tensor& y : on_every_set<operators::gemm_kernel>("Gemm", {a, b}, attributes)) {
+    CHECK(same_numbers<T>(y, expected));
+  }
 }
 
 void check_max_pool(Random& random, const Shape& extra) {
@@ -200,7 +282,78 @@ TEMPLATE_TEST_CASE("Conv agrees with its definition on random windows", "", floa
   Random random{3};
   for (int round = 0; round < 300; ++round) {
     const Shape extra = random.shape(random.between(1, 3), 0, 4);
-    check_conv<TestType>(random, extra, random.between(0, 3));
+    const Sliding window{random, extra, false};
+    const Shape sizes = random.shape(2, 1, 4);
+    check_conv<TestType>(random, window, sizes[0] - 1, sizes[1]);
+  }
+}
+
+TEMPLATE_TEST_CASE("Conv is right on rows of several vectors, and for any number of filters", "",
+                   float, double) {
+  Random random{7};
+  for (int round = 0; round < 120; ++round) {
+    Shape extra = random.shape(round % 2, 0, 2);
+    extra.push_back(random.between(0, 70));
+    const Sliding window{random, extra, false, 1 + round % 3};
+    const Shape sizes = random.shape(2, 1, round % 5 < 2 ? 2 : 13);
+    check_conv<TestType>(random, window, sizes[0], sizes[1]);
+  }
+}
+
+TEST_CASE("Conv is right where its last axes have one element") {
+  Random random{8};
+  for (int round = 0; round < 20; ++round) {
+    Sliding window{random, {40}, false};
+    const Tensor x = random.tensor(Shape{1, 1 + round % 2} + window.input);
+    const Tensor w = random.tensor(Shape{2, 1 + round % 2} + window.kernel);
+    const Tensor flat = run("Conv", {x, w}, window.attributes);
+    window.attributes["strides"] = window.strides + Shape{1, 2};
+    window.attributes["dilations"] = window.dilations + Shape{2, 1};
+    if (window.attributes.contains("pads")) {
+      window.attributes["pads"] = window.before + Shape{0, 0} + window.after + Shape{0, 0};
+    }
+    const auto widened = [](const Tensor& value) {
+      return value.reshaped(value.shape() + Shape{1, 1});
+    };
+    CHECK(run("Conv", {widened(x), widened(w)}, window.attributes) == widened(flat));
+  }
+}
+
+TEST_CASE("Conv spends nothing on the padding that its taps step over") {
+  const std::int64_t far = 1 << 30;
+  const Attributes window = {
+      {"dilations", Integers(2, far)}, {"pads", Integers(4, far)}, {"strides", Integers(2, far)}};
+  const Tensor w = floats({1, 1, 2, 2}, {1, 2, 3, 4});
+  CHECK(run("Conv", {floats({1, 1, 1, 1}, {10}), w}, window) ==
+        floats({1, 1, 2, 2}, {40, 30, 20, 10}));
+}
+
+TEMPLATE_TEST_CASE("Gemm is right at the edges of its tiles and blocks", "", float, double) {
+  Random random{9};
+  for (int round = 0; round < 200; ++round) {
+    const std::int64_t rows = round % 7 == 0 ? 1 : random.between(1, 18);
+    const std::int64_t depth = random.between(0, round % 4 == 0 ? 600 : 40);
+    const std::int64_t columns = round % 3 == 0 ? 16 * random.between(1, 5) : random.between(1, 70);
+    check_gemm<TestType>(random, rows, depth, round % 11 == 0 ? 1 : columns);
+  }
+  for (int round = 0; round < 4; ++round) {
+    check_gemm<TestType>(random, 3, 300, 530);
+    check_gemm<TestType>(random, 3, 5, 2080);
+  }
+}
+
+TEST_CASE("equal rows and equal columns give a product whose elements have equal bits") {
+  const Shape sides = GENERATE(Shape{1, 37}, Shape{13, 1}, Shape{13, 37});
+  const std::int64_t turned = GENERATE(0, 1);
+  const auto along = [](const Shape& shape, std::int64_t axis) {
+    return tabulate<float>(shape,
+                           [=](const Shape& p) { return 1 / static_cast<float>(p[axis] + 3); });
+  };
+  const Tensor b = along(turned == 1 ? Shape{sides[1], 300} : Shape{300, sides[1]}, turned);
+  for (const Tensor& y : on_every_set<operators::gemm_kernel>(
+           "Gemm", {along({sides[0], 300}, 1), b}, {{"transB", turned}})) {
+    const std::span<const float> all = y.elements<float>();
+    CHECK(std::count(all.begin(), all.end(), all[0]) == std::ssize(all));
   }
 }
 
@@ -230,7 +383,9 @@ TEST_CASE("pooling spends nothing on the taps that fall on padding") {
 
 TEST_CASE("Conv and MaxPool are right on inputs that take several blocks") {
   Random random{5};
-  check_conv<float>(random, {36, 40}, 200);
+  check_conv<float>(random, {random, {36, 40}, false}, 200, 2);
+  check_conv<float>(random, {random, {36, 40}, false, 1}, 300, 2);
+  check_conv<double>(random, {random, {70, 70}, false, 2}, 2, 5);
   check_max_pool(random, {200, 300});
 }
 

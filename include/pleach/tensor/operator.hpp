@@ -19,8 +19,10 @@ class Operands;
 class Results;
 
 namespace detail {
+class Arena;
 class Machine;
-}
+struct Call;
+}  // namespace detail
 
 /// The most bytes that one output of an operator, or all of its scratch memory, may take unless a
 /// caller says otherwise: 4 GiB.
@@ -181,7 +183,7 @@ class Results {
   }
 
  private:
-  friend struct Operator;
+  friend detail::Call;
   friend detail::Machine;
 
   struct Slot {
@@ -192,9 +194,11 @@ class Results {
     bool written = false;
   };
 
-  Results(const std::vector<Type>& types, std::size_t max_result);
+  Results(const std::vector<Type>& types, std::size_t max_result,
+          const detail::Arena* arena = nullptr);
 
   std::size_t checked(std::size_t index) const;
+  Tensor uninitialised(ElementType element, const Shape& shape) const;
   const Tensor& allocate(std::size_t index);
   void* reserve(std::size_t count, std::size_t each);
   bool empty() const;
@@ -209,6 +213,7 @@ class Results {
   std::size_t scratch_used_ = 0;
   std::size_t scratch_bytes_ = 0;
   std::size_t max_result_;
+  const detail::Arena* arena_;
 };
 
 }  // namespace pleach::tensor

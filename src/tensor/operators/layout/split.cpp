@@ -1,4 +1,5 @@
 #include "support/errors.hpp"
+#include "tensor/operators/layout/copy_rows.hpp"
 #include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/layout/shapes.hpp"
 
@@ -81,18 +82,16 @@ std::vector<Type> split_rule(const Operands& in) {
 // A row is all that lies under one index of the outer axes. Each part takes a run of every row.
 void split_kernel(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
-  const auto rows = static_cast<std::size_t>(count_between(shape, 0, split_axis(in)));
+  const std::int64_t rows = count_between(shape, 0, split_axis(in));
   dispatch(in[0].element_type(), [&]<class T>(T) {
     const std::span<const T> whole = in[0].elements<T>();
-    const std::size_t row_size = whole.size() / rows;
-    std::size_t start = 0;
+    const std::int64_t row_size = std::ssize(whole) / rows;
+    std::int64_t start = 0;
     for (std::size_t index = 0; index < in.output_count(); ++index) {
       const std::span<T> part = out.elements<T>(index);
       if (part.empty()) continue;
-      const std::size_t run = part.size() / rows;
-      for (std::size_t row = 0; row < rows; ++row) {
-        std::copy_n(whole.data() + row * row_size + start, run, part.data() + row * run);
-      }
+      const std::int64_t run = std::ssize(part) / rows;
+      copy_rows<T>({whole.data() + start, rows, run, row_size}, part.data(), run);
       start += run;
     }
   });
@@ -141,18 +140,16 @@ std::vector<Type> concat_rule(const Operands& in) {
 
 void concat_kernel(const Operands& in, Results& out) {
   const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), out.shape().size());
-  const auto rows = static_cast<std::size_t>(count_between(out.shape(), 0, axis));
+  const std::int64_t rows = count_between(out.shape(), 0, axis);
   dispatch(in[0].element_type(), [&]<class T>(T) {
     const std::span<T> whole = out.elements<T>();
-    const std::size_t row_size = whole.size() / rows;
-    std::size_t start = 0;
+    const std::int64_t row_size = std::ssize(whole) / rows;
+    std::int64_t start = 0;
     for (std::size_t index = 0; index < in.size(); ++index) {
       const std::span<const T> part = in[index].elements<T>();
       if (part.empty()) continue;
-      const std::size_t run = part.size() / rows;
-      for (std::size_t row = 0; row < rows; ++row) {
-        std::copy_n(part.data() + row * run, run, whole.data() + row * row_size + start);
-      }
+      const std::int64_t run = std::ssize(part) / rows;
+      copy_rows<T>({part.data(), rows, run, run}, whole.data() + start, row_size);
       start += run;
     }
   });

@@ -1,3 +1,4 @@
+#include "tensor/operators/layout/copy_rows.hpp"
 #include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/layout/shapes.hpp"
 
@@ -24,7 +25,8 @@ class Walk {
   }
 
   void copy(const Tensor& source, std::int64_t start, Results& out) {
-    if (rank_ == 0) axes_[rank_++] = {1, 1};
+    // The last two axes are copied together, so there must be two.
+    for (; rank_ < 2; ++rank_) axes_[1] = std::exchange(axes_[0], {1, 1});
     dispatch(source.element_type(), [&]<class T>(T) {
       copy_from(0, source.elements<T>().data() + start, out.elements<T>().data());
     });
@@ -40,16 +42,15 @@ class Walk {
   template <class T>
   T* copy_from(std::size_t axis, const T* source, T* target) const {
     const auto [size, step] = axes_[axis];
-    if (axis + 1 < rank_) {
-      for (std::int64_t at = 0; at < size; ++at) {
-        target = copy_from(axis + 1, source + at * step, target);
-      }
-      return target;
+    if (axis + 2 == rank_) {
+      const Axis row = axes_[axis + 1];
+      copy_rows<T>({source, size, row.size, step, row.step}, target, row.size);
+      return target + size * row.size;
     }
-    if (step == 1) return std::copy_n(source, size, target);
-    if (step == 0) return std::fill_n(target, size, *source);
-    for (std::int64_t at = 0; at < size; ++at) target[at] = source[at * step];
-    return target + size;
+    for (std::int64_t at = 0; at < size; ++at) {
+      target = copy_from(axis + 1, source + at * step, target);
+    }
+    return target;
   }
 
   std::array<Axis, max_axes> axes_{};

@@ -16,10 +16,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-using Signed = OneOf<float, double, std::int32_t, std::int64_t>;
-using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
-using Comparable = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
-
 // Before opset 7 only the second input was stretched, only if `broadcast` was 1, and `axis` said
 // where it lined up with the first. Axes of size 1 at its end make NumPy's rule do the same.
 template <class Axes>

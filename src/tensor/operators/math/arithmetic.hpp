@@ -1,12 +1,18 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 
 // Arithmetic on single elements that is defined for every value.
 
 namespace pleach::tensor::operators {
+
+/// The quotient, rounded towards infinity. The divisor is positive.
+constexpr std::int64_t divide_up(std::int64_t value, std::int64_t divisor) {
+  return value / divisor + (value % divisor > 0 ? 1 : 0);
+}
 
 /// `value`, in a type whose sums and products wrap around where those of `T` would overflow.
 template <class T>

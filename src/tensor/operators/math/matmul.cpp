@@ -3,6 +3,7 @@
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
 #include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/math/products.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,8 +13,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-using Supported = OneOf<float, double, std::int32_t, std::int64_t>;
-
 // The axes before the last two, along which matrices are stacked.
 template <class Axes>
 Axes stack_of(const Axes& shape) {
@@ -22,7 +21,7 @@ Axes stack_of(const Axes& shape) {
 
 // A vector is one row on the left and one column on the right, and adds no axis to the result.
 std::vector<Type> type_rule(const Operands& in) {
-  const ElementType element = Supported::check(in, 2);
+  const ElementType element = Signed::check(in, 2);
   if (!in.type(0).ranked || !in.type(1).ranked) return {unranked(element)};
   const Dimensions& a = in.type(0).shape;
   const Dimensions& b = in.type(1).shape;
@@ -37,7 +36,7 @@ std::vector<Type> type_rule(const Operands& in) {
 }
 
 template <class T>
-void multiply(const Tensor& a, const Tensor& b, std::span<T> result) {
+void multiply(const Tensor& a, const Tensor& b, Results& out, InstructionSet set) {
   Shape a_stack = stack_of(a.shape());
   const Shape b_stack = stack_of(b.shape());
   std::int64_t rows = a.shape().size() == 1 ? 1 : a.shape()[a_stack.size()];
@@ -49,7 +48,8 @@ void multiply(const Tensor& a, const Tensor& b, std::span<T> result) {
     a_stack.clear();
   }
 
-  std::fill(result.begin(), result.end(), T{});
+  const std::span<T> result = out.elements<T>();
+  Multiplier<T> multiplier{inner, columns, set, out};
   const Broadcast walk{a_stack, b_stack};
   const Broadcast::Axis& row = walk.row();
   walk.for_each_row([&](std::int64_t result_at, std::int64_t a_at, std::int64_t b_at) {
@@ -57,13 +57,9 @@ void multiply(const Tensor& a, const Tensor& b, std::span<T> result) {
       const T* left = a.elements<T>().data() + (a_at + index * row.a_step) * rows * inner;
       const T* right = b.elements<T>().data() + (b_at + index * row.b_step) * inner * columns;
       T* product = result.data() + (result_at + index) * rows * columns;
-      add_product<T>({left, rows, inner}, {right, inner, columns}, {product, rows, columns});
+      multiplier.multiply({left, rows, inner}, Matrix<T>{right, inner, columns}, product);
     }
   });
-}
-
-void kernel(const Operands& in, Results& out) {
-  Supported::dispatch(in.type(0), [&]<class T>(T) { multiply(in[0], in[1], out.elements<T>()); });
 }
 
 Dimensions matrix_shape(const Type& type, bool transposed) {
@@ -75,7 +71,7 @@ Dimensions matrix_shape(const Type& type, bool transposed) {
 
 // Before opset 7 the addend was stretched only if `broadcast` was 1.
 std::vector<Type> gemm_type_rule(const Operands& in) {
-  const ElementType element = Supported::check(in, 2);
+  const ElementType element = Signed::check(in, 2);
   const Dimensions a = matrix_shape(in.type(0), flag(in, "transA"));
   const Dimensions b = matrix_shape(in.type(1), flag(in, "transB"));
   if (differ(a[1], b[0])) throw Error("the inner dimensions differ");
@@ -91,7 +87,7 @@ std::vector<Type> gemm_type_rule(const Operands& in) {
 }
 
 template <class T>
-Matrix<const T> matrix_of(const Tensor& value, bool transposed) {
+Matrix<T> matrix_of(const Tensor& value, bool transposed) {
   const Shape& shape = value.shape();
   return {value.elements<T>().data(), shape[transposed ? 1 : 0], shape[transposed ? 0 : 1],
           shape[1], transposed};
@@ -115,11 +111,10 @@ bool is_whole(float value) { return std::trunc(value) == value && std::abs(value
 
 // Integers stay exact under whole factors, and go through double under others.
 template <class T>
-void gemm(const Operands& in, Results& out) {
-  const std::span<T> result = out.elements<T>();
-  std::fill(result.begin(), result.end(), T{});
-  add_product<T>(matrix_of<T>(in[0], flag(in, "transA")), matrix_of<T>(in[1], flag(in, "transB")),
-                 {result.data(), out.shape()[0], out.shape()[1]});
+void gemm(const Operands& in, Results& out, InstructionSet set) {
+  const Matrix<T> b = matrix_of<T>(in[1], flag(in, "transB"));
+  Multiplier<T>{b.rows, b.columns, set, out}.multiply(matrix_of<T>(in[0], flag(in, "transA")), b,
+                                                      out.elements<T>().data());
   const float alpha = in.get<float>("alpha");
   const float beta = in.given(2) ? in.get<float>("beta") : 0;
   if constexpr (std::is_floating_point_v<T>) {
@@ -131,14 +126,21 @@ void gemm(const Operands& in, Results& out) {
   }
 }
 
-void gemm_kernel(const Operands& in, Results& out) {
-  Supported::dispatch(in.type(0), [&]<class T>(T) { gemm<T>(in, out); });
-}
-
 }  // namespace
 
+void matmul_kernel(const Operands& in, Results& out, InstructionSet set) {
+  Signed::dispatch(in.type(0), [&]<class T>(T) { multiply<T>(in[0], in[1], out, set); });
+}
+
+void gemm_kernel(const Operands& in, Results& out, InstructionSet set) {
+  Signed::dispatch(in.type(0), [&]<class T>(T) { gemm<T>(in, out, set); });
+}
+
 std::vector<Operator> matrix_operators() {
-  return {{.name = "MatMul", .inputs = {2}, .type_rule = type_rule, .kernel = kernel},
+  return {{.name = "MatMul",
+           .inputs = {2},
+           .type_rule = type_rule,
+           .kernel = on_widest_vectors<matmul_kernel>},
           {.name = "Gemm",
            .inputs = {2, 3},
            .attributes = {{"alpha", AttributeType::real, 1.0F},
@@ -147,7 +149,7 @@ std::vector<Operator> matrix_operators() {
                           {"transA", AttributeType::integer, 0},
                           {"transB", AttributeType::integer, 0}},
            .type_rule = gemm_type_rule,
-           .kernel = gemm_kernel}};
+           .kernel = on_widest_vectors<gemm_kernel>}};
 }
 
 }  // namespace pleach::tensor::operators

@@ -38,6 +38,9 @@ struct OneOf {
 };
 
 using Reals = OneOf<float, double>;
+using Signed = OneOf<float, double, std::int32_t, std::int64_t>;
+using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
+using Comparable = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
 
 /// The dimensions of a type that must have `rank` of them if the operation is to succeed.
 inline Dimensions shape_or_unknown(const Type& type, std::size_t rank) {

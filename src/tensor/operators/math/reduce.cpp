@@ -14,10 +14,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-using Signed = OneOf<float, double, std::int32_t, std::int64_t>;
-using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
-using Ordered = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
-
 template <class T, class Total, class Combine>
 void fold(const Tensor& x, const Shape& kept, std::span<Total> totals, Total identity,
           Combine combine) {
@@ -44,7 +40,7 @@ using Reduction = void (*)(const Operands& in, const Shape& kept, Results& out);
 
 template <class Choose>
 void extreme(const Operands& in, const Shape& kept, Results& out) {
-  Ordered::dispatch(in.type(0), [&]<class T>(T) {
+  Comparable::dispatch(in.type(0), [&]<class T>(T) {
     fold<T>(in[0], kept, out.elements<T>(), Choose::template identity<T>(), Choose{});
   });
 }
@@ -211,8 +207,8 @@ void arg_max_kernel(const Operands& in, Results& out) {
 }  // namespace
 
 std::vector<Operator> reducing_operators() {
-  return {reduction<Ordered, extreme<Larger>>("ReduceMax"),
-          reduction<Ordered, extreme<Smaller>>("ReduceMin"),
+  return {reduction<Comparable, extreme<Larger>>("ReduceMax"),
+          reduction<Comparable, extreme<Smaller>>("ReduceMin"),
           reduction<Signed, total<true>>("ReduceMean"),
           reduction<Signed, total<false>>("ReduceSum"),
           global_pool<total<true>>("GlobalAveragePool"),

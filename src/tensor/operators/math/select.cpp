@@ -13,8 +13,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
-
 Type broadcast_inputs(const Operands& in, ElementType element) {
   Dimensions shape;
   bool ranked = true;
@@ -48,8 +46,14 @@ void variadic_kernel(const Operands& in, Results& out) {
   if (in.size() == 1) return out.share(in[0]);
   Supported::dispatch(in.type(0), [&]<class T>(T) {
     T* result = out.elements<T>().data();
-    stretch(in[0], out.shape(), result);
-    for (std::size_t index = 1; index < in.size(); ++index) {
+    std::size_t index = 1;
+    if (in[0].shape() == out.shape()) {
+      combine_elements({in[0].shape(), in[1].shape()}, in[0].elements<T>().data(),
+                       in[index++].elements<T>().data(), result, Combine{});
+    } else {
+      stretch(in[0], out.shape(), result);
+    }
+    for (; index < in.size(); ++index) {
       update_elements(out.shape(), result, in[index], Combine{});
     }
   });

@@ -12,9 +12,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-using Signed = OneOf<float, double, std::int32_t, std::int64_t>;
-using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
-
 constexpr auto negative = []<class T>(T x) { return static_cast<T>(-wrapping(x)); };
 
 constexpr auto absolute = []<class T>(T x) {

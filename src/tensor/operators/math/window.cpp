@@ -1,5 +1,7 @@
 #include "tensor/operators/math/window.hpp"
 
+#include "tensor/operators/math/arithmetic.hpp"
+
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -9,10 +11,6 @@ namespace {
 
 // With settings below this, and dimensions that a tensor can have, nothing here overflows.
 constexpr std::int64_t max_setting = (std::int64_t{1} << 31) - 1;
-
-std::int64_t divide_up(std::int64_t value, std::int64_t divisor) {
-  return value / divisor + (value % divisor > 0 ? 1 : 0);
-}
 
 void check_range(const std::string& name, std::int64_t value, std::int64_t least) {
   if (value < least || value > max_setting) {
@@ -131,9 +129,7 @@ Window::Window(const Operands& in, const Shape& kernel, bool round_up)
 }
 
 bool Window::pointwise() const {
-  return std::all_of(axes_.begin(), axes_.end(), [](const Axis& axis) {
-    return axis.kernel == 1 && axis.stride == 1 && axis.output == axis.input;
-  });
+  return std::all_of(axes_.begin(), axes_.end(), [](const Axis& axis) { return axis.pointwise(); });
 }
 
 std::pair<std::int64_t, std::int64_t> Window::Axis::taps_between(std::int64_t at, std::int64_t low,

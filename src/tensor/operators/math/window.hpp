@@ -15,10 +15,30 @@ std::vector<Parameter> window_parameters(std::vector<Parameter> own);
 /// A window that slides over the spatial axes of the first input, as in convolution and pooling.
 ///
 /// A *plane* is one channel of one image, and a *tap* is one element of the window; both are
-/// flattened in row-major order. Kernels see the window only as runs, so they are the same for any
-/// rank, padding and dilation.
+/// flattened in row-major order. Kernels see the window only as runs or through a `PaddedLayout`,
+/// so they are the same for any rank, padding and dilation.
 class Window {
  public:
+  struct Axis {
+    std::int64_t input;
+    std::int64_t kernel;
+    std::int64_t stride;
+    std::int64_t dilation;
+    std::int64_t before;
+    std::int64_t after;
+    std::int64_t output;
+
+    /// Whether each output reads just the input at its own position.
+    bool pointwise() const {
+      return kernel == 1 && before == 0 && output == input && (stride == 1 || input == 1);
+    }
+
+    /// The first tap of output `at` that falls on or after position `low` of the input, and the
+    /// first that falls on or after `high`.
+    std::pair<std::int64_t, std::int64_t> taps_between(std::int64_t at, std::int64_t low,
+                                                       std::int64_t high) const;
+  };
+
   /// What one tap reads for `count` neighbouring outputs: an element every `stride()` from `input`.
   struct Run {
     std::int64_t tap;
@@ -34,6 +54,7 @@ class Window {
   /// For a kernel, whose operands `output_shape` has accepted.
   Window(const Operands& in, const Shape& kernel, bool round_up);
 
+  std::span<const Axis> axes() const { return axes_; }
   std::int64_t taps() const { return taps_; }
   std::int64_t input_size() const { return input_size_; }
   std::int64_t output_size() const { return output_size_; }
@@ -45,7 +66,7 @@ class Window {
   /// Writes, for each output, how many of its taps fall on the input, or on the `padded` input.
   void count_taps(bool padded, double* counts) const;
 
-  /// Whether each output reads just the input at its own position.
+  /// Whether every axis is pointwise.
   bool pointwise() const;
 
   /// Room for the runs of any `outputs` neighbouring outputs.
@@ -57,20 +78,6 @@ class Window {
   std::span<const Run> runs(std::int64_t first, std::int64_t last, std::span<Run> room) const;
 
  private:
-  struct Axis {
-    std::int64_t input;
-    std::int64_t kernel;
-    std::int64_t stride;
-    std::int64_t dilation;
-    std::int64_t before;
-    std::int64_t after;
-    std::int64_t output;
-
-    // The first tap of output `at` that falls on or after position `low` of the input, and the
-    // first that falls on or after `high`.
-    std::pair<std::int64_t, std::int64_t> taps_between(std::int64_t at, std::int64_t low,
-                                                       std::int64_t high) const;
-  };
   // The outputs from `low` up to `high` in one row, which runs along the last axis. The runs number
   // the row's first output `start`.
   struct Segment {
