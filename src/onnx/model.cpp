@@ -6,6 +6,7 @@
 #include "onnx/opset/history.hpp"
 #include "support/errors.hpp"
 
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -41,49 +42,165 @@ Ref<tensor::Variable> to_variable(const Input& input, const Lowering& lowering) 
   return lowering.nodes.make(std::move(variable));
 }
 
+// A constant, or an input with a default, that has `value` in place of its own.
+Expr holding(const Expr& old, tensor::Tensor value) {
+  const auto input = as<tensor::Variable>(old);
+  const tensor::Type type = type_of(input ? *input->fallback : cast<tensor::Constant>(old)->value);
+  if (!fits(value, type)) {
+    throw Error("its value must be " + to_string(type) + ", not " + to_string(type_of(value)));
+  }
+  if (input) return with(input, &tensor::Variable::fallback, std::move(value));
+  return constant(old.factory(), std::move(value));
+}
+
+// Whether a part is an initializer of the main graph, or an input with a default, of this name.
+bool is_initializer(const Ref<>& part, std::string_view name) {
+  if (const auto fixed = as<Initializer>(part)) return fixed->depth == 0 && fixed->name == name;
+  const auto input = as<Input>(part);
+  return input && input->fallback && input->name == name;
+}
+
+// A document, with the parts of its main graph numbered so that each comes after those it reads.
+struct Original {
+  Original(const Document& document, const tensor::Operators& operators)
+      : document{document},
+        operators{operators},
+        graph{document.contents().root->graph},
+        opset{standard_opset(document.contents().root->opsets)},
+        parts{post_order(graph)} {
+    numbers.reserve(parts.size());
+    for (const Ref<>& part : parts) {
+      for (const Ref<>& child : children(part))
+        reads.emplace_back(numbers.size(), numbers.at(child));
+      numbers.emplace(part, numbers.size());
+    }
+  }
+
+  Document document;
+  tensor::Operators operators;
+  Ref<Graph> graph;
+  std::int64_t opset;
+  NodeView parts;
+  std::unordered_map<Ref<>, std::size_t> numbers;
+  // Each reader, in order, with each part that it reads.
+  std::vector<std::pair<std::size_t, std::size_t>> reads;
+};
+
 }  // namespace
 
-Model to_model(Factory& nodes, const Document& document, const tensor::Operators& operators) {
-  const Root& root = *document.contents().root;
-  const Lowering lowering{nodes, standard_opset(root.opsets), operators};
-  const NodeView parts = post_order(root.graph);
-  check_supported(parts, lowering);
-  if (root.graph->outputs.empty()) throw Error("the graph has no outputs");
+// The expression for each value of a document. Equal values are one expression, so an edit of one
+// of them has to start from the document, where they are apart.
+class detail::Translation {
+ public:
+  Translation(Factory& nodes, const Document& document, const tensor::Operators& operators)
+      : original_{std::make_shared<const Original>(document, operators)},
+        lowered_(original_->parts.size()) {
+    const Lowering lowering = lowering_to(nodes);
+    check_supported(original_->parts, lowering);
+    if (original_->graph->outputs.empty()) throw Error("the graph has no outputs");
+    for (const Ref<Input>& input : original_->graph->inputs) {
+      lowered_[original_->numbers.at(input)] =
+          support::about("input", input->name, [&] { return to_variable(*input, lowering); });
+    }
+    for (const Ref<>& part : original_->parts) {
+      if (const auto input = as<Input>(part); input && input->depth > 0) {
+        throw Error("the input " + to_text(input->name) + " of a subgraph is not supported");
+      }
+      if (const auto node = as<Node>(part)) {
+        lower(nodes, node);
+        ++operator_count_;
+      }
+    }
+    make_function(nodes);
+  }
 
-  Model model;
-  tensor::Function function;
-  std::unordered_map<Value, Expr> lowered;
-  for (const Ref<Input>& input : root.graph->inputs) {
-    lowered[input] = function.inputs.emplace_back(
-        support::about("input", input->name, [&] { return to_variable(*input, lowering); }));
-  }
-  const auto expr_of = [&](const Value& value) {
-    const auto fixed = as<Initializer>(value);
-    if (!fixed) return lowered.at(value);
-    Expr& known = lowered[value];
-    return known ? known : known = support::about("initializer", fixed->name, [&] {
-                             return constant(nodes, to_tensor(fixed->data));
-                           });
-  };
-  for (const Ref<>& part : parts) {
-    if (const auto input = as<Input>(part); input && input->depth > 0) {
-      throw Error("the input " + to_text(input->name) + " of a subgraph is not supported");
+  void replace(std::string_view name, tensor::Tensor value) {
+    Factory& nodes = function_.factory();
+    const NodeView& parts = original_->parts;
+    const auto* target = std::find_if(
+        parts.begin(), parts.end(), [&](const Ref<>& part) { return is_initializer(part, name); });
+    if (target == parts.end()) throw Error("there is no initializer " + to_text(name));
+    const Expr old = expr_of(nodes, cast<Value>(*target));
+    lowered_[target - parts.begin()] = support::about(
+        "initializer", std::string{name}, [&] { return holding(old, std::move(value)); });
+
+    std::vector<bool> changed(parts.size());
+    changed[target - parts.begin()] = true;
+    for (const auto& [reader, read] : original_->reads) {
+      if (!changed[read] || changed[reader]) continue;
+      changed[reader] = true;
+      if (const auto node = as<Node>(parts.begin()[reader])) lower(nodes, node);
     }
-    const auto node = as<Node>(part);
-    if (!node) continue;
+    make_function(nodes);
+  }
+
+  const Ref<tensor::Function>& function() const { return function_; }
+
+  static Model model_of(const std::shared_ptr<const Translation>& self) {
+    Model model{self->function_, {}, self->operator_count_, self};
+    for (const Output& output : self->original_->graph->outputs) {
+      model.output_names.push_back(output.name);
+    }
+    return model;
+  }
+
+ private:
+  Lowering lowering_to(Factory& nodes) const {
+    return {nodes, original_->opset, original_->operators};
+  }
+
+  // An initializer is lowered only if something reads it.
+  Expr expr_of(Factory& nodes, const Value& value) {
+    Expr& known = lowered_[original_->numbers.at(value)];
+    if (known) return known;
+    const auto fixed = cast<Initializer>(value);
+    return known = support::about("initializer", fixed->name,
+                                  [&] { return constant(nodes, to_tensor(fixed->data)); });
+  }
+
+  void lower(Factory& nodes, const Ref<Node>& node) {
+    const auto results = [&] {
+      return lowering_to(nodes).lower(*node,
+                                      [&](const Value& each) { return expr_of(nodes, each); });
+    };
     std::uint32_t index = 0;
-    for (Expr& result : support::located([&] { return describe(*node); },
-                                         [&] { return lowering.lower(*node, expr_of); })) {
-      lowered[result_of(node, index++)] = std::move(result);
+    for (Expr& result : support::located([&] { return describe(*node); }, results)) {
+      const auto used = original_->numbers.find(result_of(node, index++));
+      if (used != original_->numbers.end()) lowered_[used->second] = std::move(result);
     }
-    ++model.operator_count;
   }
-  for (const Output& output : root.graph->outputs) {
-    function.outputs.push_back(expr_of(output.value));
-    model.output_names.push_back(output.name);
+
+  void make_function(Factory& nodes) {
+    tensor::Function function;
+    for (const Ref<Input>& input : original_->graph->inputs) {
+      function.inputs.push_back(cast<tensor::Variable>(expr_of(nodes, input)));
+    }
+    for (const Output& output : original_->graph->outputs) {
+      function.outputs.push_back(expr_of(nodes, output.value));
+    }
+    function_ = nodes.make(std::move(function));
   }
-  model.function = nodes.make(std::move(function));
-  return model;
+
+  std::shared_ptr<const Original> original_;
+  std::vector<Expr> lowered_;  // by the number of a part
+  Ref<tensor::Function> function_;
+  std::size_t operator_count_ = 0;
+};
+
+Model to_model(Factory& nodes, const Document& document, const tensor::Operators& operators) {
+  return detail::Translation::model_of(
+      std::make_shared<const detail::Translation>(nodes, document, operators));
+}
+
+Model with_initializer(const Model& model, std::string_view name, tensor::Tensor value) {
+  if (!model.translation || model.translation->function() != model.function) {
+    throw Error(
+        "this model's function does not come from its file; replace the initializer first, and "
+        "change the function afterwards");
+  }
+  auto edited = std::make_shared<detail::Translation>(*model.translation);
+  edited->replace(name, std::move(value));
+  return detail::Translation::model_of(edited);
 }
 
 Model read_model(Factory& nodes, const std::filesystem::path& file,

@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -37,19 +36,27 @@ double milliseconds_for(const Work& work) {
 }
 
 // Constants have no names or declared types, so with its inputs replaced by them a model shares all
-// that another computes alike.
-std::vector<tensor::Expr> bind_inputs(const Ref<tensor::Function>& function, const Feeds& feeds) {
-  std::unordered_map<Ref<>, Ref<>> bound;
-  for (const Ref<tensor::Variable>& input : function->inputs) {
-    bound.emplace(input, constant(function.factory(), value_for(*input, feeds)));
-  }
-  for (const Ref<>& node : post_order(function)) {
-    if (!is<tensor::Expr>(node) || bound.contains(node)) continue;
-    bound.emplace(node, map_children(node, [&](const Ref<>& child) { return bound.at(child); }));
+// that another computes alike. As a query, this goes only along an edit.
+tensor::Expr with_inputs_bound(Query& q, const tensor::Expr& expr) {
+  if (is<tensor::Variable>(expr)) return constant(q.factory(), tensor::evaluate(q, expr));
+  return map_children(expr, [&](const tensor::Expr& child) {
+    return is<tensor::Constant>(child) ? child : q.get<with_inputs_bound>(child);
+  });
+}
+
+std::vector<tensor::Expr> bind_inputs(Engine& engine, const tensor::Function& function,
+                                      const Feeds& feeds) {
+  for (const Ref<tensor::Variable>& input : function.inputs) {
+    const auto fed = feeds.find(input->name);
+    if (fed == feeds.end()) {
+      engine.erase<tensor::Feed>(input->name);
+    } else {
+      engine.set<tensor::Feed>(input->name, fed->second);
+    }
   }
   std::vector<tensor::Expr> outputs;
-  for (const tensor::Expr& output : function->outputs) {
-    outputs.push_back(cast<tensor::Expr>(bound.at(output)));
+  for (const tensor::Expr& output : function.outputs) {
+    outputs.push_back(engine.get<with_inputs_bound>(output));
   }
   return outputs;
 }
@@ -95,7 +102,7 @@ Runner::Runner(Factory& nodes, RunOptions options) : options_{std::move(options)
 Evaluation Runner::run(const Model& model, const Feeds& feeds) {
   check_feeds(model, feeds);
   if (options_.cache != nullptr) return run_compiled(model.function, feeds, options_);
-  const std::vector<tensor::Expr> outputs = bind_inputs(model.function, feeds);
+  const std::vector<tensor::Expr> outputs = bind_inputs(engine_, *model.function, feeds);
   Evaluation result;
   computed_ = 0;
   result.milliseconds =

@@ -425,6 +425,58 @@ TEST_CASE_METHOD(Models, "a runner shares work between models, as far as its bud
   CHECK(second.computed == (keeps ? 1 : 2));
 }
 
+TEST_CASE_METHOD(Models, "replacing an initializer recomputes only what depends on it") {
+  const bool is_default = GENERATE(false, true);
+  const Tensor zeros = floats({2}, {0, 0});
+  Builder builder;
+  builder.input("x", {2}).initializer("first", zeros).initializer("last", zeros);
+  if (is_default) builder.input("last", {2});
+  builder.node("Add", {"x", "first"}, {"a"}).node("Neg", {"a"}, {"b"});
+  builder.node("Add", {"b", "last"}, {"c"}).node("Relu", {"c"}, {"y"}).output("y");
+  const Model model = load(builder);
+  const Feeds feeds{{"x", floats({2}, {1, 2})}};
+  Runner runner{nodes};
+  CHECK(runner.run(model, feeds).computed == 4);
+
+  const Model edited = with_initializer(model, "last", floats({2}, {10, 20}));
+  const auto after = runner.run(edited, feeds);
+  CHECK(after.outputs[0] == floats({2}, {9, 18}));
+  CHECK(after.computed == 2);
+  CHECK(edited.output_names == model.output_names);
+  CHECK(edited.operator_count == 4);
+
+  const auto both = runner.run(with_initializer(edited, "first", floats({2}, {1, 1})), feeds);
+  CHECK(both.outputs[0] == floats({2}, {8, 17}));
+  CHECK(both.computed == 4);
+  CHECK(with_initializer(edited, "last", zeros).function == model.function);
+}
+
+TEST_CASE_METHOD(Models, "a feed overrides a default for one run only") {
+  Builder builder;
+  builder.input("b", {1}).initializer("b", floats({1}, {1})).node("Neg", {"b"}, {"y"}).output("y");
+  const Model model = load(builder);
+  Runner runner{nodes};
+  CHECK(runner.run(model, {{"b", floats({1}, {5})}}).outputs[0] == floats({1}, {-5}));
+  CHECK(runner.run(model, {}).outputs[0] == floats({1}, {-1}));
+}
+
+TEST_CASE_METHOD(Models, "replacing an initializer parts the nodes that it had made equal") {
+  Builder builder;
+  builder.initializer("a", floats({1}, {1})).initializer("b", floats({1}, {1}));
+  builder.node("Neg", {"a"}, {"y"}).node("Neg", {"b"}, {"z"}).output("y").output("z").output("b");
+  const Model edited = with_initializer(load(builder), "b", floats({1}, {5}));
+  CHECK(Runner{nodes}.run(edited, {}).outputs ==
+        Tensors{floats({1}, {-1}), floats({1}, {-5}), floats({1}, {5})});
+}
+
+TEST_CASE_METHOD(Models, "only an initializer can be replaced, and only by a value of its type") {
+  Model model = load(shifted(10));
+  CHECK_THROWS_WITH(with_initializer(model, "x", weights), "there is no initializer \"x\"");
+  CHECK_THROWS_WITH(with_initializer(model, "b", Tensor{}), ContainsSubstring("not float32[0]"));
+  model.function = load(shifted(20)).function;
+  CHECK_THROWS_WITH(with_initializer(model, "b", weights), ContainsSubstring("from its file"));
+}
+
 TEST_CASE_METHOD(Models, "a runner checks its feeds, and takes the caller's operators") {
   pleach::CompileCache cache{{pleach::memory_store()}};
   Operator negate = standard_operators().at("Neg");

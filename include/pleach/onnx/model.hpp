@@ -6,10 +6,16 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pleach::onnx {
+
+namespace detail {
+class Translation;
+}
 
 /// An ONNX model as a tensor program. No node holds the name of an inner value or a constant, so
 /// models in one factory share whatever they compute alike.
@@ -21,6 +27,8 @@ struct Model {
   /// How many operators the file lists, counting those that repeat another, reach no output or
   /// are in a branch.
   std::size_t operator_count = 0;
+  /// For Pleach's own use: what each value of the file became. It keeps the document alive.
+  std::shared_ptr<const detail::Translation> translation = {};
 };
 
 /// The program of a model that uses only `operators`; one from another domain goes by
@@ -32,5 +40,13 @@ Model to_model(Factory& nodes, const Document& document,
 /// `read_document` and then `to_model`. Every error names the file.
 Model read_model(Factory& nodes, const std::filesystem::path& file,
                  const tensor::Operators& operators = tensor::standard_operators());
+
+/// The model as if its file had `value` in the main graph's initializer called `name`, which may be
+/// an input's default. Another initializer with the same elements keeps them. It shares with
+/// `model` every node that does not depend on that one, so an engine that has run `model` computes
+/// only the rest. Linear in the number of nodes. Throws `Error` if there is no such initializer,
+/// if its element type or shape is not that of `value`, or if `model.function` is not as Pleach
+/// made it.
+Model with_initializer(const Model& model, std::string_view name, tensor::Tensor value);
 
 }  // namespace pleach::onnx
