@@ -3,16 +3,14 @@
 
 #include "../tests/support/scratch.hpp"
 #include "harness.hpp"
+#include "seeded_model.hpp"
 
 #include <onnx/onnx_pb.h>
 #include <openssl/sha.h>
 
-#include <iostream>
-#include <random>
-#include <unordered_map>
-
 namespace models {
 
+using bench::with_weights;
 using onnx::ModelProto;
 using pleach::onnx::read_document;
 
@@ -24,46 +22,12 @@ const pleach::test::Scratch& scratch() {
   return folder;
 }
 
-std::string contents_of(const std::string& file) {
-  std::string bytes(std::filesystem::file_size(file), '\0');
-  std::ifstream{file, std::ios::binary}.read(bytes.data(), std::ssize(bytes));
-  return bytes;
-}
-
 ModelProto parsed_and_digested(const std::string& file) {
-  const std::string bytes = contents_of(file);
-  ModelProto model;
-  bench::require(model.ParseFromString(bytes), "the model parses");
+  const std::string bytes = bench::contents_of(file);
+  ModelProto model = bench::parsed(bytes);
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
   benchmark::DoNotOptimize(digest);
-  return model;
-}
-
-// Each fill becomes an initializer of seeded weights. They are positive, since some are variances.
-ModelProto with_weights(ModelProto model) {
-  onnx::GraphProto& graph = *model.mutable_graph();
-  std::unordered_map<std::string, std::string> shapes;
-  for (const onnx::TensorProto& each : graph.initializer()) shapes[each.name()] = each.raw_data();
-  std::minstd_rand random{1};
-  google::protobuf::RepeatedPtrField<onnx::NodeProto> kept;
-  for (const onnx::NodeProto& node : graph.node()) {
-    if (node.op_type() != "ConstantOfShape") {
-      *kept.Add() = node;
-      continue;
-    }
-    const std::string& bytes = shapes.at(node.input(0));
-    pleach::tensor::Shape shape(bytes.size() / sizeof(std::int64_t));
-    bytes.copy(reinterpret_cast<char*>(shape.data()), bytes.size());
-    std::vector<float> elements(pleach::tensor::element_count(shape));
-    for (float& each : elements) each = static_cast<float>(1 + random() % 1000) / 1e4F;
-    onnx::TensorProto& weight = *graph.add_initializer();
-    weight.set_name(node.output(0));
-    weight.set_data_type(onnx::TensorProto::FLOAT);
-    weight.mutable_dims()->Add(shape.begin(), shape.end());
-    weight.set_raw_data(elements.data(), elements.size() * sizeof(float));
-  }
-  graph.mutable_node()->Swap(&kept);
   return model;
 }
 
@@ -138,12 +102,12 @@ void add_job(const std::string& name, Job job, Job least) {
   add("/large", job, [] { return Files{chain(100'000, false), chain(100'000, true)}; });
   bench::report(name + ": time for ten times the nodes", "ns", name + "/large", name + "/small",
                 {.at_most = 15});
-  if (!std::filesystem::exists(light_resnet)) {
-    std::cerr << "skipped: " << name << " on ResNet-50, since there is no " << light_resnet << '\n';
-    return;
+  if (std::filesystem::exists(light_resnet)) {
+    add("/resnet", job, resnets);
+    add("/resnet/least", least, resnets);
+  } else {
+    bench::skip(name + "/resnet", "no " + light_resnet);
   }
-  add("/resnet", job, resnets);
-  add("/resnet/least", least, resnets);
   bench::report(name + ": ResNet-50, times the least work", "ns", name + "/resnet",
                 name + "/resnet/least", {.at_most = 3});
 }
@@ -172,9 +136,11 @@ void run_densenet(bench::Trial& trial) {
 const bench::Suite suite{[] {
   if (std::filesystem::exists(light_densenet)) {
     bench::add("onnx/densenet", run_densenet);
-    bench::report("DenseNet-121 at a budget of 0: peak memory, times its weights", "bytes",
-                  "onnx/densenet", "", {.at_most = 1.5});
+  } else {
+    bench::skip("onnx/densenet", "no " + light_densenet);
   }
+  bench::report("DenseNet-121 at a budget of 0: peak memory, times its weights", "bytes",
+                "onnx/densenet", "", {.at_most = 1.5});
   add_job("onnx/hash", hash_first, [](const Files& files) { parsed_and_digested(files.first); });
   add_job("onnx/diff", diff_both, [](const Files& files) {
     const std::array both{parsed_and_digested(files.first), parsed_and_digested(files.second)};
