@@ -8,12 +8,15 @@ if mlir_dep.found()
   )
 endif
 
+subdir('peers')
+
 executable(
   'pleach-bench',
   'break_even.cpp',
   'cache.cpp',
   'compile.cpp',
   'harness.cpp',
+  'inference.cpp',
   'intern.cpp',
   'kernels.cpp',
   'language.cpp',
@@ -29,6 +32,7 @@ executable(
     '-DPLEACH_BENCH_FOLDER="@0@"'.format(meson.current_build_dir()),
   ],
   include_directories: '../examples',
+  link_depends: onnxruntime_peer,
   dependencies: [
     pleach_onnx_dep,
     dependency('benchmark'),
@@ -36,6 +40,7 @@ executable(
     crypto_dep,
     mlir_dep,
     onnx_proto_dep,
+    onnxruntime_peer_dep,
     sqlite_dep,
   ],
 )

@@ -27,7 +27,7 @@ int show(const ShowOptions& options) {
   Progress progress{""};
   const onnx::Document document = read(options.model, progress, "typing");
   print(progress, support::about_file(options.model, [&] {
-          return options.format == "text" ? listing(document) : graphviz(document);
+          return options.format == "text" ? to_string(document) : graphviz(document);
         }));
   return exit_success;
 }
@@ -46,7 +46,7 @@ int diff(const DiffOptions& options) {
   Progress progress{""};
   const onnx::Document a = read(options.a, progress, "comparing");
   const onnx::Diff found = onnx::diff(a, read(options.b, progress, "comparing with"));
-  print(progress, options.json ? json(found) : listing(found));
+  print(progress, options.json ? json(found) : to_string(found));
   return found.causes.empty() ? exit_success : exit_different;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
-#include "onnx/model.hpp"
+#include "onnx/inputs.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>

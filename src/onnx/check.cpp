@@ -2,7 +2,7 @@
 #include <pleach/onnx/run.hpp>
 #include <pleach/onnx/tensor_file.hpp>
 
-#include "onnx/model.hpp"
+#include "onnx/inputs.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>

@@ -98,7 +98,7 @@ std::vector<Expr> Lowering::lower(const Node& node,
         support::about("attribute", entry.first, [&] { return to_attribute(entry.second); });
   }
   upgrade(nodes, opset, operation);
-  if (!definition.pure) operation.identity = nodes.fresh();
+  if (!definition.is_pure) operation.identity = nodes.fresh();
   definition.check(operation);
   // A default that is spelled out must not make a different node.
   std::erase_if(operation.attributes, [&](const auto& attribute) {

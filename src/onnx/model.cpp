@@ -1,5 +1,4 @@
-#include "onnx/model.hpp"
-
+#include <pleach/onnx/model.hpp>
 #include <pleach/tensor/dsl.hpp>
 
 #include "onnx/data.hpp"
@@ -7,6 +6,7 @@
 #include "onnx/opset/history.hpp"
 #include "support/errors.hpp"
 
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -57,72 +57,181 @@ Ref<tensor::Variable> to_variable(const Input& input, const Lowering& lowering,
   return lowering.nodes.make(std::move(variable));
 }
 
-Model lower_model(Factory& nodes, const Document& document, const tensor::Operators& operators,
-                  std::size_t max_result) {
-  const Root& root = *detail::Contents::of(document).root;
-  const Lowering lowering{nodes, standard_opset(root.opsets), operators};
-  const NodeView parts = post_order(root.graph);
-  check_supported(parts, lowering);
-  if (root.graph->outputs.empty()) throw Error("the graph has no outputs");
-
-  Model model;
-  tensor::Function function;
-  std::unordered_map<Value, Expr> lowered;
-  for (const Ref<Input>& input : root.graph->inputs) {
-    lowered[input] = function.inputs.emplace_back(support::about(
-        "input", input->name, [&] { return to_variable(*input, lowering, max_result); }));
+// A constant, or an input with a default, that has `value` in place of its own.
+Expr holding(const Expr& old, tensor::Tensor value) {
+  const auto input = as<tensor::Variable>(old);
+  const tensor::Type type = type_of(input ? *input->fallback : cast<tensor::Constant>(old)->value);
+  if (!fits(value, type)) {
+    throw Error("its value must be " + to_string(type) + ", not " + to_string(type_of(value)));
   }
-  const auto expr_of = [&](const Value& value) {
-    const auto fixed = as<Initializer>(value);
-    if (!fixed) return lowered.at(value);
-    Expr& known = lowered[value];
-    return known ? known : known = support::about("initializer", fixed->name, [&] {
-                             return constant(nodes, to_bounded_tensor(fixed->data, max_result));
-                           });
-  };
-  const auto results_of = [&](const Node& node) {
-    for (const auto& [name, setting] : node.attributes) {
-      if (const auto* data = std::get_if<Data>(&setting)) check_dense_size(*data, max_result);
-    }
-    return lowering.lower(node, expr_of);
-  };
-  for (const Ref<>& part : parts) {
-    if (const auto input = as<Input>(part); input && input->depth > 0) {
-      throw Error("the input " + to_text(input->name) + " of a subgraph is not supported");
-    }
-    const auto node = as<Node>(part);
-    if (!node) continue;
-    std::uint32_t index = 0;
-    for (Expr& result :
-         support::located([&] { return describe(*node); }, [&] { return results_of(*node); })) {
-      lowered[result_of(node, index++)] = std::move(result);
-    }
-    ++model.operator_count;
-  }
-  for (const Output& output : root.graph->outputs) {
-    function.outputs.push_back(expr_of(output.value));
-    model.output_names.push_back(output.name);
-  }
-  model.function = nodes.make(std::move(function));
-  return model;
+  if (input) return with(input, &tensor::Variable::fallback, std::move(value));
+  return constant(old.factory(), std::move(value));
 }
+
+// Whether a part is an initializer of the main graph, or an input with a default, of this name.
+bool is_initializer(const Ref<>& part, std::string_view name) {
+  if (const auto fixed = as<Initializer>(part)) return fixed->depth == 0 && fixed->name == name;
+  const auto input = as<Input>(part);
+  return input && input->fallback && input->name == name;
+}
+
+// A document, with the parts of its main graph numbered so that each comes after those it reads.
+struct Original {
+  Original(const Document& document, const tensor::Operators& operators)
+      : document{document},
+        operators{operators},
+        graph{detail::Contents::of(document).root->graph},
+        opset{standard_opset(detail::Contents::of(document).root->opsets)},
+        parts{post_order(graph)} {
+    numbers.reserve(parts.size());
+    for (const Ref<>& part : parts) {
+      for (const Ref<>& child : children(part)) {
+        reads.emplace_back(numbers.size(), numbers.at(child));
+      }
+      numbers.emplace(part, numbers.size());
+    }
+  }
+
+  Document document;
+  tensor::Operators operators;
+  Ref<Graph> graph;
+  std::int64_t opset;
+  NodeView parts;
+  std::unordered_map<Ref<>, std::size_t> numbers;
+  // Each reader, in order, with each part that it reads.
+  std::vector<std::pair<std::size_t, std::size_t>> reads;
+};
 
 }  // namespace
 
-Model to_model(Factory& nodes, const Document& document, const tensor::Operators& operators) {
-  return lower_model(nodes, document, operators, tensor::default_max_result);
+// The expression for each value of a document. Equal values are one expression, so an edit of one
+// of them has to start from the document, where they are apart.
+class detail::Translation {
+ public:
+  Translation(Factory& nodes, const Document& document, const tensor::Operators& operators,
+              std::size_t max_result)
+      : original_{std::make_shared<const Original>(document, operators)},
+        max_result_{max_result},
+        lowered_(original_->parts.size()) {
+    const Lowering lowering = lowering_to(nodes);
+    check_supported(original_->parts, lowering);
+    if (original_->graph->outputs.empty()) throw Error("the graph has no outputs");
+    for (const Ref<Input>& input : original_->graph->inputs) {
+      lowered_[original_->numbers.at(input)] = support::about(
+          "input", input->name, [&] { return to_variable(*input, lowering, max_result); });
+    }
+    for (const Ref<>& part : original_->parts) {
+      if (const auto input = as<Input>(part); input && input->depth > 0) {
+        throw Error("the input " + to_text(input->name) + " of a subgraph is not supported");
+      }
+      if (const auto node = as<Node>(part)) {
+        lower(nodes, node);
+        ++operator_count_;
+      }
+    }
+    make_function(nodes);
+  }
+
+  void replace(std::string_view name, tensor::Tensor value) {
+    Factory& nodes = function_.factory();
+    const NodeView& parts = original_->parts;
+    const auto* target = std::find_if(
+        parts.begin(), parts.end(), [&](const Ref<>& part) { return is_initializer(part, name); });
+    if (target == parts.end()) throw Error("there is no initializer " + to_text(name));
+    const Expr old = expr_of(nodes, cast<Value>(*target));
+    lowered_[target - parts.begin()] = support::about(
+        "initializer", std::string{name}, [&] { return holding(old, std::move(value)); });
+
+    std::vector<bool> changed(parts.size());
+    changed[target - parts.begin()] = true;
+    for (const auto& [reader, read] : original_->reads) {
+      if (!changed[read] || changed[reader]) continue;
+      changed[reader] = true;
+      if (const auto node = as<Node>(parts[reader])) lower(nodes, node);
+    }
+    make_function(nodes);
+  }
+
+  const Ref<tensor::Function>& function() const { return function_; }
+
+  static Model model_of(const std::shared_ptr<const Translation>& self) {
+    Model model{self->function_, {}, self->operator_count_, self};
+    for (const Output& output : self->original_->graph->outputs) {
+      model.output_names.push_back(output.name);
+    }
+    return model;
+  }
+
+ private:
+  Lowering lowering_to(Factory& nodes) const {
+    return {nodes, original_->opset, original_->operators};
+  }
+
+  // An initializer is lowered only if something reads it.
+  Expr expr_of(Factory& nodes, const Value& value) {
+    Expr& known = lowered_[original_->numbers.at(value)];
+    if (known) return known;
+    const auto fixed = cast<Initializer>(value);
+    return known = support::about("initializer", fixed->name, [&] {
+             return constant(nodes, to_bounded_tensor(fixed->data, max_result_));
+           });
+  }
+
+  void lower(Factory& nodes, const Ref<Node>& node) {
+    const auto results = [&] {
+      for (const auto& [name, setting] : node->attributes) {
+        if (const auto* data = std::get_if<Data>(&setting)) check_dense_size(*data, max_result_);
+      }
+      return lowering_to(nodes).lower(*node,
+                                      [&](const Value& each) { return expr_of(nodes, each); });
+    };
+    std::uint32_t index = 0;
+    for (Expr& result : support::located([&] { return describe(*node); }, results)) {
+      const auto used = original_->numbers.find(result_of(node, index++));
+      if (used != original_->numbers.end()) lowered_[used->second] = std::move(result);
+    }
+  }
+
+  void make_function(Factory& nodes) {
+    tensor::Function function;
+    for (const Ref<Input>& input : original_->graph->inputs) {
+      function.inputs.push_back(cast<tensor::Variable>(expr_of(nodes, input)));
+    }
+    for (const Output& output : original_->graph->outputs) {
+      function.outputs.push_back(expr_of(nodes, output.value));
+    }
+    function_ = nodes.make(std::move(function));
+  }
+
+  std::shared_ptr<const Original> original_;
+  std::size_t max_result_;
+  std::vector<Expr> lowered_;  // by the number of a part
+  Ref<tensor::Function> function_;
+  std::size_t operator_count_ = 0;
+};
+
+Model to_model(Factory& nodes, const Document& document, const tensor::Operators& operators,
+               std::size_t max_result) {
+  return detail::Translation::model_of(
+      std::make_shared<const detail::Translation>(nodes, document, operators, max_result));
 }
 
-Model read_model(Factory& nodes, const std::filesystem::path& file,
-                 const tensor::Operators& operators) {
-  return read_model(nodes, file, operators, tensor::default_max_result);
+Model with_initializer(const Model& model, std::string_view name, tensor::Tensor value) {
+  if (!model.translation || model.translation->function() != model.function) {
+    throw Error(
+        "this model's function does not come from its file; replace the initializer first, and "
+        "change the function afterwards");
+  }
+  auto edited = std::make_shared<detail::Translation>(*model.translation);
+  edited->replace(name, std::move(value));
+  return detail::Translation::model_of(edited);
 }
 
 Model read_model(Factory& nodes, const std::filesystem::path& file,
                  const tensor::Operators& operators, std::size_t max_result) {
   const Document document = read_document(file);
   return support::about_file(file,
-                             [&] { return lower_model(nodes, document, operators, max_result); });
+                             [&] { return to_model(nodes, document, operators, max_result); });
 }
 
 }  // namespace pleach::onnx

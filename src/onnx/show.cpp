@@ -144,7 +144,7 @@ Box box_for(const Ref<>& part, Types& types) {
 
 }  // namespace
 
-std::string listing(const Document& document) {
+std::string to_string(const Document& document) {
   const Root& root = *detail::Contents::of(document).root;
   std::string text;
   Types types{root.graph, root.opsets};

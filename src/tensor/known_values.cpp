@@ -233,7 +233,7 @@ void add_known_values(const Operator& definition, const Operation& operation, co
     return std::all_of(outputs.begin(), outputs.end(),
                        [&](const Operand& output) { return test(output.type); });
   };
-  if (!definition.pure || operation.identity || outputs.empty() || !all_are(is_small)) return;
+  if (!definition.is_pure || operation.identity || outputs.empty() || !all_are(is_small)) return;
   try {
     if (const auto values = small_values(in)) {
       std::vector<Tensor> results = definition.run(operation, *values);

@@ -32,13 +32,13 @@ struct Differ {
 
   Cause only(const Builder& a, const Builder& b) {
     const Diff found = diff(a, b);
-    INFO(listing(found));
+    INFO(to_string(found));
     REQUIRE(found.causes.size() == 1);
     return found.causes.front();
   }
 
   std::string line(const Builder& a, const Builder& b) {
-    const std::string text = listing(Diff{{only(a, b)}, {}});
+    const std::string text = to_string(Diff{{only(a, b)}, {}});
     return text.substr(0, text.find('\n'));
   }
 };
@@ -199,7 +199,7 @@ class Edited {
 
 TEST_CASE_METHOD(Differ, "renamed inputs and outputs are mentioned and not counted") {
   const Diff found = diff(chain({"Relu"}), x_to_y().node("Relu", {"x"}, {"y"}));
-  CHECK(listing(found) ==
+  CHECK(to_string(found) ==
         "input renamed \"v0\" -> \"x\" (not counted)\n"
         "output renamed \"v1\" -> \"y\" (not counted)\n"
         "the models are the same\n");
@@ -346,7 +346,7 @@ TEST_CASE_METHOD(Differ, "any name and any difference give valid JSON and safe t
   CHECK(first.at("elements").struct_value().fields().at("largest_difference").string_value() ==
         "NaN");
   CHECK(causes.values(1).struct_value().fields().at("a").has_null_value());
-  CHECK(listing(found).find_first_of("\x1b\xff") == std::string::npos);
+  CHECK(to_string(found).find_first_of("\x1b\xff") == std::string::npos);
   CHECK(json(Diff{}) == "{\"equal\": true, \"causes\": [], \"renames\": []}\n");
 }
 
@@ -356,7 +356,7 @@ TEST_CASE_METHOD(Differ, "random edits to a scrambled graph are found, and nothi
     const Diff found = diff(graphs.before(), graphs.after());
     std::multiset<std::string> keys;
     for (const Cause& cause : found.causes) keys.insert(Edited::key(cause.kind, cause.a, cause.b));
-    INFO("seed " << seed << '\n' << listing(found));
+    INFO("seed " << seed << '\n' << to_string(found));
     CHECK(keys == graphs.expected);
     if (seed % 10 == 0) CHECK(diff(graphs.before(), graphs.before_renamed()).causes.empty());
   }

@@ -271,7 +271,7 @@ TEST_CASE_METHOD(Files, "any model is shown, with the types that can be inferred
     d = Reshape(c, s)
     z = custom.Op(d, b)
   })");
-  CHECK(listing(document(model)) ==
+  CHECK(to_string(document(model)) ==
         "input x : float16[N, 4]\n"
         "s = int64[2] {0, -1}\n"
         "a = Relu(x) : float16[N, 4]\n"
@@ -280,7 +280,7 @@ TEST_CASE_METHOD(Files, "any model is shown, with the types that can be inferred
         "d = Reshape(c, s) : ?[?, ?]\n"
         "z = custom.Op(d, b) : float32[N]\n"
         "output z : float32[N]\n");
-  CHECK_THAT(listing(document(parsed(foreign))),
+  CHECK_THAT(to_string(document(parsed(foreign))),
              ContainsSubstring("  body:\n    input i : int64[]\n") &&
                  ContainsSubstring("    t = Sub(first, second) : float32[2]\n") &&
                  ContainsSubstring("function custom.Twice:\n") && ContainsSubstring("{axis: @k}"));

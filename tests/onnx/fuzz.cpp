@@ -92,7 +92,7 @@ void check_written(const Document& document, const std::string& file) {
 // Only the jobs under `attempt` may refuse a model that has been read.
 void check(const Document& document, const Scratch& folder, bool runs, bool flag) {
   hash(document, {.weights = false});
-  attempt([&] { return flag ? listing(document) : graphviz(document); });
+  attempt([&] { return flag ? to_string(document) : graphviz(document); });
   check_written(document, folder / "written.onnx");
   const auto outputs = runs ? attempt([&] { return outputs_of(document); }) : std::nullopt;
 

@@ -49,6 +49,6 @@ TEST_CASE_METHOD(Folder, "a sparse constant has a type without being made dense"
   *value.mutable_sparse_tensor()->mutable_indices() = to_proto(integers({0}));
   value.mutable_sparse_tensor()->add_dims(1'000'000'000'000);
   const Document document = read(model);
-  CHECK_THAT(listing(document), ContainsSubstring("} : float32[1000000000000]"));
-  CHECK_THAT(listing(optimize(document).document), ContainsSubstring("int64[1] {1000000000000}"));
+  CHECK_THAT(to_string(document), ContainsSubstring("} : float32[1000000000000]"));
+  CHECK_THAT(to_string(optimize(document).document), ContainsSubstring("int64[1] {1000000000000}"));
 }

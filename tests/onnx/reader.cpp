@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Reader, "a model cannot reach an operator that is not ONNX's") 
 
 TEST_CASE_METHOD(Reader, "each call of an operator that is not pure gets its own identity") {
   Operators own = standard_operators();
-  own.at("Relu").pure = false;
+  own.at("Relu").is_pure = false;
   const Builder builder =
       x_to_y().node("Relu", {"x"}, {"y"}).node("Relu", {"x"}, {"z"}).output("z");
   const Model model = pleach::onnx::read_model(nodes, scratch.write("m", builder.bytes()), own);
@@ -201,7 +201,7 @@ TEST_CASE_METHOD(Reader, "a model with an element type that cannot be run is sti
   builder.graph().mutable_initializer(0)->set_data_type(onnx::TensorProto::FLOAT16);
   builder.graph().mutable_initializer(0)->set_dims(0, 4);
   refuses(builder, "element type float16 is not supported");
-  CHECK_THAT(listing(pleach::onnx::read_document(scratch / "model.onnx")),
+  CHECK_THAT(to_string(pleach::onnx::read_document(scratch / "model.onnx")),
              ContainsSubstring("b = float16[4]"));
 }
 

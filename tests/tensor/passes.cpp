@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Compiler, "no pass folds, merges or repeats a random draw") {
                                       [](const Operands&, Results& out) {
                                         out.elements<float>()[0] = static_cast<float>(++draws);
                                       },
-                                  .pure = false});
+                                  .is_pure = false});
   const auto draw = [&](const Expr& operand) -> Expr {
     return with(call("Draw", {operand}), &Operation::identity, nodes.fresh());
   };

@@ -85,7 +85,7 @@ Diff diff(const Document& a, const Document& b);
 
 /// A line for each cause and each rename, and one that sums up. It is safe to show on a terminal.
 /// Linear in their number.
-std::string listing(const Diff& diff);
+std::string to_string(const Diff& diff);
 
 /// The same as a JSON object with `equal`, `causes` and `renames`, and a final newline.
 std::string json(const Diff& diff);

@@ -36,9 +36,9 @@ void write_document(const std::filesystem::path& file, const Document& document)
 /// The model as a program with inferred types, a line for each input, initializer, node and output.
 /// Linear in the model's nodes. Throws `Error` for a node of the main graph whose operator refuses
 /// its inputs' types.
-std::string listing(const Document& document);
+std::string to_string(const Document& document);
 
-/// The same as a graph in Graphviz's `dot` language. Costs and throws as `listing` does.
+/// The same as a graph in Graphviz's `dot` language. Costs and throws as `to_string` does.
 std::string graphviz(const Document& document);
 
 }  // namespace pleach::onnx

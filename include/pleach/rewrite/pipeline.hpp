@@ -112,12 +112,12 @@ struct Pipeline {
   }
 
   template <class = void>
-  static const Pass& named(const Passes& registry, const std::string& name, const std::string& by) {
+  static const Pass& named(const Passes& registry, const std::string& name, std::string_view by) {
     if (const Pass* const pass = registry.find(name)) {
       return *pass;
     }
-    throw Error{by + " the pass " + to_text(name) + ", which is not registered; there are " +
-                to_text(registry.names(), 400)};
+    throw Error{std::string{by} + " the pass " + to_text(name) +
+                ", which is not registered; there are " + to_text(registry.names(), 400)};
   }
 
   template <class = void>

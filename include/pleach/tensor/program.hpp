@@ -26,7 +26,6 @@ struct CompileOptions {
 /// thread at a time runs a program.
 class Program {
  public:
-  explicit Program(std::unique_ptr<detail::Machine> machine);
   Program(Program&&) noexcept;
   Program& operator=(Program&&) noexcept;
   ~Program();
@@ -49,6 +48,9 @@ class Program {
   std::string save() const;
 
  private:
+  friend detail::Machine;
+  explicit Program(std::unique_ptr<detail::Machine> machine);
+
   std::unique_ptr<detail::Machine> machine_;
 };
 

@@ -93,7 +93,7 @@ std::string json_list(const std::vector<Item>& items) {
 
 }  // namespace
 
-std::string listing(const Diff& diff) {
+std::string to_string(const Diff& diff) {
   std::string text;
   for (const Cause& cause : diff.causes) {
     std::string kind = kind_name(cause.kind);

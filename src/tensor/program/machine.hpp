@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleach/tensor/operator.hpp>
+#include <pleach/tensor/program.hpp>
 
 #include "tensor/program/plan.hpp"
 
@@ -28,6 +28,8 @@ class Machine {
   Machine(Ref<Function> function, Plan plan, Operators operators, std::size_t max_result);
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
+
+  static Program publish(std::unique_ptr<Machine> machine) { return Program{std::move(machine)}; }
 
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
 

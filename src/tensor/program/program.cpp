@@ -119,7 +119,8 @@ CacheKey program_key(const Ref<Function>& function, const std::vector<Type>& inp
 Program compile(const Ref<Function>& function, const std::vector<Type>& input_types,
                 const CompileOptions& options) {
   check_input_types(function, input_types);
-  if (options.cache == nullptr) return Program{build(function, input_types, options)};
+  if (options.cache == nullptr)
+    return detail::Machine::publish(build(function, input_types, options));
   std::unique_ptr<detail::Machine> machine;
   const auto link = [&](std::string_view bytes) {
     machine = std::make_unique<detail::Machine>(function, detail::plan_from(bytes),
@@ -132,7 +133,7 @@ Program compile(const Ref<Function>& function, const std::vector<Type>& input_ty
   const std::string bytes =
       options.cache->get(program_key(function, input_types, options), build_and_save, link);
   if (!machine) link(bytes);  // Another thread did the work.
-  return Program{std::move(machine)};
+  return detail::Machine::publish(std::move(machine));
 }
 
 Program load_program(const Ref<Function>& function, std::string_view bytes,
@@ -141,8 +142,8 @@ Program load_program(const Ref<Function>& function, std::string_view bytes,
   if (plan.function != digest(function)) {
     throw Error("the program was compiled from another function; pass that one, or compile again");
   }
-  return Program{
-      std::make_unique<detail::Machine>(function, std::move(plan), operators, max_result)};
+  return detail::Machine::publish(
+      std::make_unique<detail::Machine>(function, std::move(plan), operators, max_result));
 }
 
 }  // namespace pleach::tensor
