@@ -97,9 +97,9 @@ void add_tree(int percent) {
     trial.took(million - 1 - (engine.counters() - before).runs, taken);
     bench::require(result == terms.total(), "the sum follows the edits");
   });
-  bench::report(
-      "sum_tree, " + std::to_string(percent) + "% edited: ns of work a query to break even", "ns",
-      name, "");
+  bench::report("sum_tree, " + std::to_string(percent) +
+                    " edits to 100 inputs: ns of work a query to break even",
+                "ns", name, "");
 }
 
 const bench::Suite suite{[] {

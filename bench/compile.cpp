@@ -53,9 +53,9 @@ std::string language(int types) {
          "int use(pleach::Factory& nodes, Expr e, int sum) {\n" + uses + "  return sum;\n}\n";
 }
 
-template <int Types>
+template <int Types, int Fewer>
 void each_type(bench::Trial& trial) {
-  trial.took(Types, time_text(language(Types)) - time_text(language(0)));
+  trial.took(Types - Fewer, time_text(language(Types)) - time_text(language(Fewer)));
 }
 
 const bench::Suite suite{[] {
@@ -64,12 +64,15 @@ const bench::Suite suite{[] {
   bench::add("compile/opening", [](bench::Trial& trial) {
     trial.took(1, time_file(source_root / "examples/opening/main.cpp"));
   });
-  bench::add("compile/20_types", each_type<20>);
-  bench::add("compile/200_types", each_type<200>);
+  bench::add("compile/20_types", each_type<20, 0>);
+  bench::add("compile/19_more_types", each_type<20, 1>);
+  bench::add("compile/200_types", each_type<200, 0>);
   bench::report("compile the opening example: times the cost of the usual includes", "ns",
                 "compile/opening", "compile/includes", {.at_most = 2.5});
   bench::report("compile one of 200 node types: times the cost of one of 20", "ns",
                 "compile/200_types", "compile/20_types", {.at_most = 1.5});
+  bench::report("the same, without what the first of the 20 costs", "ns", "compile/200_types",
+                "compile/19_more_types");
 }};
 
 }  // namespace compile

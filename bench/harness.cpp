@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <thread>
 #include <vector>
 
 namespace bench {
@@ -147,6 +148,8 @@ void report(const std::string& label, const std::string& counter, const std::str
 }  // namespace bench
 
 int main(int argc, char** argv) {
+  // A process that has never had a second thread skips some atomic operations. No case gets that.
+  std::thread{[] {}}.join();
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
     return 2;

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -46,7 +47,8 @@ class Trial {
 
   /// Reports the time of work that another process timed.
   void took(std::size_t items, std::chrono::duration<double> taken) {
-    state_.SetIterationTime(taken.count());
+    // These calls add up, and only the last work counts.
+    state_.SetIterationTime(taken.count() - std::exchange(seconds_, taken.count()));
     state_.counters["ns"] = taken.count() * 1e9 / static_cast<double>(items);
   }
 
@@ -57,6 +59,7 @@ class Trial {
 
  private:
   benchmark::State& state_;
+  double seconds_ = 0;
 };
 
 /// Adds a case. It runs five times, each from a trimmed heap, and its medians count.

@@ -9,13 +9,18 @@
 
 namespace interning {
 
-using Expr = pleach::Ref<struct Leaf, struct Pair>;
+using Expr = pleach::Ref<struct Leaf, struct Pair, struct Element>;
 struct Leaf {
   std::size_t index;
 };
 struct Pair {
   Expr lhs, rhs;
 };
+struct Element {
+  Expr whole;
+  std::size_t index;
+};
+PLEACH_FIELDS(Element, whole, index);
 PLEACH_FIELDS(Leaf, index);
 PLEACH_FIELDS(Pair, lhs, rhs);
 
@@ -26,6 +31,9 @@ struct Pleach {
   static std::uintptr_t label(const Handle& h) { return hash_value(h); }
   Handle leaf(std::size_t index) { return nodes.make<Leaf>(index); }
   Handle pair(const Handle& a, const Handle& b) { return nodes.make<Pair>(a, b); }
+  Handle element(const Handle& whole, std::size_t index) {
+    return nodes.make<Element>(whole, index);
+  }
 };
 
 constexpr std::uint32_t million = 1'000'000;
@@ -60,6 +68,14 @@ struct Parents {
   static constexpr std::uint32_t leaves = million + 1;
   static auto make(auto& interner, const auto& made, std::uint32_t i) {
     return interner.pair(made[million], made[i]);
+  }
+};
+
+// Parents that differ only by a number have no other child to be filed on.
+struct Numbered {
+  static constexpr std::uint32_t leaves = 1;
+  static auto make(auto& interner, const auto& made, std::uint32_t i) {
+    return interner.element(made[0], i);
   }
 };
 
@@ -190,6 +206,7 @@ const bench::Suite suite{[] {
   declare<Pairs<64>>("recent", {.mlir = {.at_least = 5}, .bytes = {.at_most = 56}});
   declare<Pairs<million>>("random", {.mlir = {.at_least = 1.5}});
   declare<Parents>("parents", {.flat_set = {.at_most = 1.5}});
+  declare<Numbered>("numbered_parents", {.flat_set = {.at_most = 1.5}});
   declare<Leaves>("leaves", {.flat_set = {.at_most = 1.5}});
   bench::add("intern/one_thread", two_graphs<false>);
   bench::add("intern/two_threads", two_graphs<true>);

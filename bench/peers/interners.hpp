@@ -63,6 +63,7 @@ class FlatSet {
 
   static std::uintptr_t label(Handle h) { return h; }
   Handle leaf(std::size_t index) { return pair(0, index); }
+  Handle element(Handle whole, std::size_t index) { return pair(whole, index); }
   Handle pair(Handle a, Handle b) {
     const Words key{a, b};
     const std::size_t hash = pleach::Hash{}(key);

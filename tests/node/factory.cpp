@@ -372,3 +372,21 @@ TEST_CASE("rebuilding a node keeps its identity") {
   CHECK(with(draw, &Draw::scale, two)->identity == draw->identity);
   CHECK(map_children(draw, [&](const Ref<>&) { return two; }) == with(draw, &Draw::scale, two));
 }
+
+namespace {
+
+struct Located {
+  Expr child;
+  Span span;
+  bool has_child = child != nullptr;
+};
+PLEACH_FIELDS(Located, child, span, has_child);
+
+}  // namespace
+
+TEST_CASE("a member left to its default sees the children before it") {
+  Factory nodes;
+  const Expr child = nodes.make<Num>(1);
+  CHECK(nodes.make<Located>(child, Span{1, 2})->has_child);
+  CHECK(nodes.make<Located>(child, 1, 2)->has_child);
+}

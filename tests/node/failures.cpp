@@ -87,6 +87,13 @@ struct Between {
 };
 PLEACH_FIELDS(Between, before, fragile, after);
 
+struct Derived {
+  Ref<> origin;
+  Expr child;
+  Fragile fragile;
+};
+PLEACH_FIELDS(Derived, ignore(origin), child, fragile);
+
 // Makes 22 nodes into `made`, which has the room: leaves, more parents of one child than are filed
 // on it, nodes that exist already, and rebuilt ones.
 void build(Factory& nodes, Nodes& made) {
@@ -236,4 +243,13 @@ TEST_CASE("a child is counted once for each node that holds it, whichever step o
     REQUIRE(nodes.size() == 0);
   }
   CHECK(failures > 0);
+}
+
+TEST_CASE("a make that fails keeps alive an ignored node whose factory has ended") {
+  const Ref<Var> origin = Factory{}.make<Var>("a name too long to be stored inline");
+  Factory nodes;
+  const Expr child = nodes.make<Num>(1);
+  const Fragile label{1};
+  CHECK_FALSE(survives({Step::move, 0}, [&] { nodes.make<Derived>(origin, child, label); }));
+  CHECK(origin->name == "a name too long to be stored inline");
 }

@@ -60,14 +60,19 @@ requires(!std::is_aggregate_v<T> && std::is_constructible_v<T, Arguments...>) T
   return T(std::forward<Arguments>(arguments)...);
 }
 
+// With a member to spare, a default initialiser could read a handle before its loan begins.
+template <class T, class... Lent>
+concept Filling = Fitting<T, Lent...> && !Fitting<T, Lent..., AnyMember>;
+
 template <class T, class... Arguments>
 constexpr bool lends() {
   if constexpr (std::is_aggregate_v<T> && is_node_type<T>()) {
-    return detail::can_lend<Arguments...>(find_parts<T>()) &&
-           Fitting<T, decltype(detail::lend(std::declval<Loan*&>(), std::declval<Arguments>()))...>;
-  } else {
-    return false;
+    if constexpr (detail::become_children<T, Arguments...>(fields<T>)) {
+      return Filling<T,
+                     decltype(detail::lend(std::declval<Loan*&>(), std::declval<Arguments>()))...>;
+    }
   }
+  return false;
 }
 
 // Arguments that are members of a `T`, rather than a whole one.

@@ -18,24 +18,22 @@ class Differentiation {
       throw Error{"cannot differentiate by " + to_text(x) +
                   "; pass an expression made by `variable`"};
     }
-    const auto slope = [&](const Expr& operand) -> const Expr& {
-      return q.get<derivative>(operand, x);
-    };
     return match(
         e, [&](const Literal&) { return literal(q.factory(), 0); },
         [&](const Variable&) { return literal(q.factory(), e == x ? 1 : 0); },
         [&](const Unary& n) {
-          const Expr& dx = slope(n.operand);
+          const Expr& dx = q.get<derivative>(n.operand, x);
           return is_literal(dx, 0) ? dx : lookup(n.op).differentiate({e, n.operand, dx});
         },
         [&](const Binary& n) {
-          const BinaryTerms terms{e, n.lhs, n.rhs, slope(n.lhs), slope(n.rhs)};
+          const BinaryTerms terms{e, n.lhs, n.rhs, q.get<derivative>(n.lhs, x),
+                                  q.get<derivative>(n.rhs, x)};
           const bool flat = is_literal(terms.da, 0) && is_literal(terms.db, 0);
           return flat ? terms.da : lookup(n.op).differentiate(terms);
         },
         [&](const Select& n) {
-          const Expr& if_true = slope(n.if_true);
-          return either(n.condition, if_true, slope(n.if_false));
+          const Expr& if_true = q.get<derivative>(n.if_true, x);
+          return either(n.condition, if_true, q.get<derivative>(n.if_false, x));
         });
   }
 };

@@ -46,12 +46,13 @@ decltype(auto) lend(Loan*& next, Argument&& argument) noexcept {
   }
 }
 
-// Whether each handle among the arguments becomes a member, which no default initialiser reads.
-template <class... Arguments, class... Members>
-constexpr bool can_lend(List<Members...>) {
+// Whether each handle among the arguments becomes a child. One in an ignored field could be the
+// last to hold a node whose factory has ended, so it must be counted before it can be dropped.
+template <class T, class... Arguments, class... Fs>
+constexpr bool become_children(const hana::tuple<Fs...>&) {
   constexpr int handles = (is_ref<std::remove_cvref_t<Arguments>> + ... + 0);
-  return handles != 0 && handles == (is_ref<Members> + ... + 0) &&
-         sizeof...(Arguments) == sizeof...(Members);
+  return handles != 0 && handles == (is_ref<FieldType<T, Fs>> + ... + 0) &&
+         !((Fs::role == Role::ignore && holds_handle<FieldType<T, Fs>>) || ...);
 }
 
 }  // namespace pleach::detail
