@@ -339,6 +339,20 @@ TEMPLATE_TEST_CASE("Gemm is right at the edges of its tiles and blocks", "", flo
   for (int round = 0; round < 4; ++round) {
     check_gemm<TestType>(random, 3, 300, 530);
     check_gemm<TestType>(random, 3, 5, 2080);
+    check_gemm<TestType>(random, 1, 260, 1030);
+  }
+}
+
+TEST_CASE("a deep product loses little to rounding") {
+  const std::int64_t depth = 200'000;
+  const Shape sides = GENERATE(Shape{2, 2}, Shape{1, 2}, Shape{2, 1});
+  const auto filled = [](const Shape& shape, float value) {
+    return Tensor::build<float>(
+        shape, [=](std::span<float> all) { std::fill(all.begin(), all.end(), value); });
+  };
+  for (const Tensor& y : on_every_set<operators::gemm_kernel>(
+           "Gemm", {filled({sides[0], depth}, 0.1F), filled({depth, sides[1]}, 1)})) {
+    for (const float sum : y.elements<float>()) CHECK(std::abs(sum / 20'000 - 1) < 2e-5F);
   }
 }
 

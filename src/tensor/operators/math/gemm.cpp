@@ -100,22 +100,40 @@ class MatrixPacker final : public Packer<T> {
   Matrix<T> matrix_;
 };
 
+// Adds to `result` the product of a block of `b` and the factors that it meets in a row of `a`.
+template <class T>
+[[gnu::always_inline]] inline void add_block(const Matrix<T>& a, std::int64_t row,
+                                             const Matrix<T>& b, const Block& block, T* result) {
+  const std::int64_t columns = block.columns;
+  const std::int64_t step = b.column_step();
+  T sums[most_block_columns];
+  std::fill_n(sums, columns, T{});
+  for (std::int64_t inner = block.first_row; inner < block.first_row + block.rows; ++inner) {
+    const auto factor = wrapping(*a.at(row, inner));
+    const T* terms = b.at(inner, block.first_column);
+    const auto add = [&](std::int64_t column, T term) __attribute__((always_inline)) {
+      sums[column] = static_cast<T>(wrapping(sums[column]) + factor * wrapping(term));
+    };
+    if (step == 1) {
+      for (std::int64_t column = 0; column < columns; ++column) add(column, terms[column]);
+    } else {
+      for (std::int64_t column = 0; column < columns; ++column) add(column, terms[column * step]);
+    }
+  }
+  for (std::int64_t column = 0; column < columns; ++column) {
+    result[column] = static_cast<T>(wrapping(result[column]) + wrapping(sums[column]));
+  }
+}
+
 // Adds the product to `result` with no tiles, which pay only where factors are used many times.
 template <class T>
 [[gnu::always_inline]] inline void add_by_rows(const Matrix<T>& a, const Matrix<T>& b, T* result) {
-  const std::int64_t columns = b.columns;
-  const std::int64_t step = b.column_step();
-  for (std::int64_t row = 0; row < a.rows; ++row, result += columns) {
-    for (std::int64_t inner = 0; inner < a.columns; ++inner) {
-      const auto factor = wrapping(*a.at(row, inner));
-      const T* terms = b.at(inner, 0);
-      const auto add = [&](std::int64_t column, T term) __attribute__((always_inline)) {
-        result[column] = static_cast<T>(wrapping(result[column]) + factor * wrapping(term));
-      };
-      if (step == 1) {
-        for (std::int64_t column = 0; column < columns; ++column) add(column, terms[column]);
-      } else {
-        for (std::int64_t column = 0; column < columns; ++column) add(column, terms[column * step]);
+  for (std::int64_t row = 0; row < a.rows; ++row) {
+    for (std::int64_t inner = 0; inner < a.columns; inner += most_block_rows) {
+      for (std::int64_t column = 0; column < b.columns; column += most_block_columns) {
+        const Block block{inner, std::min(most_block_rows, a.columns - inner), column,
+                          std::min(most_block_columns, b.columns - column)};
+        add_block(a, row, b, block, result + row * b.columns + column);
       }
     }
   }
@@ -141,12 +159,17 @@ struct VectorProduct {
   [[gnu::always_inline]] T dot(const T* row) const {
     typename V::Vector sums{};
     std::int64_t index = 0;
-    for (; index + V::lanes <= matrix.columns; index += V::lanes) {
-      typename V::Vector x;
-      typename V::Vector y;
-      V::load(x, row + index);
-      V::load(y, vector + index);
-      sums += x * y;
+    while (index + V::lanes <= matrix.columns) {
+      const std::int64_t end = std::min(index + most_block_rows * V::lanes, matrix.columns);
+      typename V::Vector block{};
+      for (; index + V::lanes <= end; index += V::lanes) {
+        typename V::Vector x;
+        typename V::Vector y;
+        V::load(x, row + index);
+        V::load(y, vector + index);
+        block += x * y;
+      }
+      sums += block;
     }
     T sum{};
     for (int lane = 0; lane < V::lanes; ++lane) sum += sums[lane];

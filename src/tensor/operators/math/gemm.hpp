@@ -50,7 +50,7 @@ class Packer {
 /// Multiplies matrices by right factors of one shape, a block that fits the cache at a time.
 ///
 /// Every element of a product is summed in the same order, so equal rows or columns give equal
-/// bits. Integers wrap around.
+/// bits. Each block is summed apart, which keeps deep sums accurate. Integers wrap around.
 template <class T>
 class Multiplier {
  public:

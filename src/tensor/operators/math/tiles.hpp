@@ -19,7 +19,8 @@ struct Tiles {
   Matrix<T> b;
   T* result;
   std::int64_t result_step;
-  /// Whether sums go on from what `result` holds. If not, they start from `bias`, or from 0.
+  /// Whether sums are added to what `result` holds, in place of `bias`. That comes last, because
+  /// each term that is added to a large sum loses some of its bits.
   bool resumes;
   const T* bias;
 
@@ -50,7 +51,7 @@ struct Tiles {
       const std::int64_t row = std::min(first + index, a.rows - 1);
       band.factors[index] = a.at(row, 0);
       band.sums[index] = result + row * result_step;
-      band.starts[index] = bias == nullptr ? T{} : bias[row];
+      band.starts[index] = resumes || bias == nullptr ? T{} : bias[row];
     }
     band.to_next = std::clamp<std::int64_t>(a.rows - first - Height, 0, Height) * a.row_step();
 
@@ -88,14 +89,18 @@ struct Tiles {
     typename V::Vector sums[Height][Width];
 #pragma GCC unroll 24
     for (int index = 0; index < Height * Width; ++index) {
-      auto& sum = sums[index / Width][index % Width];
-      if (resumes) {
-        V::load(sum, place(index / Width, index % Width));
-      } else {
-        V::fill(sum, band.starts[index / Width]);
-      }
+      V::fill(sums[index / Width][index % Width], band.starts[index / Width]);
     }
     add_products<V, Height, Width>(band, b.data + column, sums);
+    // All loads come before any store, since a row may be repeated.
+    if (resumes) {
+#pragma GCC unroll 24
+      for (int index = 0; index < Height * Width; ++index) {
+        typename V::Vector earlier;
+        V::load(earlier, place(index / Width, index % Width));
+        sums[index / Width][index % Width] += earlier;
+      }
+    }
 #pragma GCC unroll 24
     for (int index = 0; index < Height * Width; ++index) {
       V::store(place(index / Width, index % Width), sums[index / Width][index % Width]);
