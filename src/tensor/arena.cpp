@@ -63,7 +63,7 @@ Range map_huge_pages(std::size_t bytes) {
 // and no two touch.
 class Arena::Pages {
  public:
-  Pages() { free_.reserve(most_free_ranges); }
+  Pages() { free_.reserve(most_free_ranges + 1); }
 
   // A huge page is not worth clearing for an engine that will never fill one.
   bool is_wanted_for(std::size_t bytes) {
@@ -115,12 +115,14 @@ class Arena::Pages {
     if (const auto after = next(); after != free_.begin() && end_of(after[-1]) == range.data()) {
       range = {remove(after - 1).data(), end_of(range)};
     }
-    if (closed_ || free_.size() == most_free_ranges ||
-        free_bytes_ + range.size() > most_free_bytes) {
-      return unmap(range);
-    }
+    if (closed_ || range.size() > most_free_bytes) return unmap(range);
     free_.insert(next(), range);
     free_bytes_ += range.size();
+    // The smallest go, since the others can serve whatever they could.
+    while (free_.size() > most_free_ranges || free_bytes_ > most_free_bytes) {
+      unmap(remove(std::min_element(free_.begin(), free_.end(),
+                                      [](Range a, Range b) { return a.size() < b.size(); })));
+    }
   }
 
   const std::size_t page_ = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));

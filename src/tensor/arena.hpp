@@ -12,7 +12,8 @@ namespace pleach::tensor::detail {
 /// An engine keeps what it computes, so most results go to memory that was never touched, and
 /// faulting that in 4 KiB at a time takes longer than the kernels do. An arena puts results side by
 /// side in huge pages, and reuses the room of those that are dropped. They may outlive it, and
-/// then hold only their own pages.
+/// then only their own pages stay mapped. Linux frees the rest of such a huge page once memory runs
+/// short; splitting it sooner would slow the next arena.
 class Arena {
  public:
   Arena();

@@ -1,3 +1,4 @@
+#include "tensor/arena.hpp"
 #include "tensor/choices.hpp"
 
 #include <algorithm>
@@ -270,6 +271,23 @@ TEST_CASE("large results keep their elements while others come and go, and after
     const std::span<const float> all = kept.back().first.elements<float>();
     CHECK(std::count(all.begin(), all.end(), kept.back().second) == std::ssize(all));
   }
+}
+
+TEST_CASE("an arena with many small holes still puts results side by side") {
+  if (is_sanitized) return;  // Results may come from the heap.
+  const tensor::detail::Arena arena;
+  constexpr std::size_t hole = 64 << 10;
+  std::vector<std::shared_ptr<tensor::detail::Storage>> kept(700);
+  for (auto& each : kept) each = arena.allocate(hole);
+  for (std::size_t index = 0; index < kept.size(); index += 2) kept[index].reset();
+
+  int jumps = 0;
+  for (int round = 0; round < 500; ++round) {
+    const std::span<std::byte> last = kept.back()->bytes;
+    kept.push_back(arena.allocate(2 * hole));
+    if (kept.back()->bytes.data() != last.data() + last.size()) ++jumps;
+  }
+  CHECK(jumps < 10);
 }
 
 TEST_CASE_METHOD(Recorder, "the budget never repeats a call that has an identity") {
