@@ -328,6 +328,35 @@ TEST_CASE("Conv spends nothing on the padding that its taps step over") {
         floats({1, 1, 2, 2}, {40, 30, 20, 10}));
 }
 
+TEMPLATE_TEST_CASE("Conv is right where its window is mostly on padding", "", float, double) {
+  Random random{10};
+  for (int round = 0; round < 12; ++round) {
+    Sliding window{random, random.shape(1 + round % 2, 0, 4), false};
+    // Whole strides of padding add outputs, and leave the others as they are.
+    for (std::size_t axis = 0; axis < window.input.size(); ++axis) {
+      const Shape added = random.shape(2, 0, round % 2 == 0 ? 300 : 12);
+      window.before[axis] += added[0] * window.strides[axis];
+      window.after[axis] += added[1] * window.strides[axis];
+      window.output[axis] += added[0] + added[1];
+    }
+    window.attributes["auto_pad"] = std::string{"NOTSET"};
+    window.attributes["pads"] = window.before + window.after;
+    check_conv<TestType>(random, window, random.between(100, 300), random.between(1, 2));
+  }
+}
+
+TEST_CASE("Conv's working memory does not grow with the padding of every channel") {
+  const auto run_in_a_megabyte = [](const Shape& x, const Shape& w, const Attributes& window) {
+    const Operation operation{"Conv", std::vector<Expr>(2), window};
+    return standard_operators().at("Conv").run(operation, {any(x), any(w)}, 1 << 20)[0].shape();
+  };
+  CHECK(run_in_a_megabyte({1, 300, 1, 1}, {1, 300, 1, 1}, {{"pads", Integers(4, 30)}}) ==
+        Shape{1, 1, 61, 61});
+  CHECK(run_in_a_megabyte({1, 64, 33, 33}, {2, 64, 3, 3},
+                          {{"pads", Integers(4, 36)}, {"dilations", Integers(2, 36)}}) ==
+        Shape{1, 2, 33, 33});
+}
+
 TEMPLATE_TEST_CASE("Gemm is right at the edges of its tiles and blocks", "", float, double) {
   Random random{9};
   for (int round = 0; round < 200; ++round) {

@@ -1,3 +1,4 @@
+#include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/gemm.hpp"
 #include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/padded.hpp"
@@ -16,6 +17,10 @@ namespace {
 using Chunk = PaddedLayout::Chunk;
 
 constexpr std::int64_t most_direct_filters = 3;
+
+// A padded copy may have this many times the elements of its input and output, and a few more.
+constexpr double most_padded_ratio = 4;
+constexpr double spare_padded_elements = 1 << 14;
 
 // Both loops store a whole vector for each chunk, in order, so that a short chunk's excess is
 // overwritten by those after it.
@@ -131,6 +136,52 @@ class Patches final : public Packer<T> {
   Chunk* room_;
 };
 
+// The same matrix, read from the planes where they lie. It is slower, but needs no padded copy.
+template <class T>
+class UnpaddedPatches final : public Packer<T> {
+ public:
+  UnpaddedPatches(const Window& window, Results& out)
+      : window_{window},
+        width_{window.axes().back().output},
+        room_{window.room(std::min(width_, most_block_columns), out)} {}
+
+  void read(const T* planes) { planes_ = planes; }
+
+  void pack(const Block& block, T* to, std::int64_t step) const override {
+    for (std::int64_t row = 0; row < block.rows; ++row) {
+      std::fill_n(to + row * step, block.columns, T{});
+    }
+    // A row of outputs at a time, so that there are no more runs than taps.
+    const std::int64_t end = block.first_column + block.columns;
+    for (std::int64_t first = block.first_column; first < end;) {
+      const std::int64_t last = std::min((first / width_ + 1) * width_, end);
+      for (const Window::Run& run : window_.runs(first, last, room_)) {
+        copy(run, block, to + (first - block.first_column), step);
+      }
+      first = last;
+    }
+  }
+
+ private:
+  // Copies a run from each plane that has a row for its tap in the block.
+  void copy(const Window::Run& run, const Block& block, T* to, std::int64_t step) const {
+    const std::int64_t taps = window_.taps();
+    const std::int64_t stride = window_.stride();
+    std::int64_t plane = divide_up(block.first_row - run.tap, taps);
+    for (std::int64_t row = plane * taps + run.tap - block.first_row; row < block.rows;
+         row += taps, ++plane) {
+      const T* source = planes_ + plane * window_.input_size() + run.input;
+      T* target = to + row * step + run.output;
+      for (std::int64_t at = 0; at < run.count; ++at) target[at] = source[at * stride];
+    }
+  }
+
+  const Window& window_;
+  std::int64_t width_;
+  std::span<Window::Run> room_;
+  const T* planes_ = nullptr;
+};
+
 // A *part* is one group of one image: its channels meet its filters and no others.
 template <class T>
 class Convolution {
@@ -152,7 +203,8 @@ class Convolution {
 
   void run() const {
     if (input_.empty()) return fill_with_bias();
-    if (channels_ == 1 && filters_ <= most_direct_filters) return sum_directly();
+    const bool pads = can_pad();
+    if (pads && channels_ == 1 && filters_ <= most_direct_filters) return sum_directly();
     Multiplier<T> multiplier{depth_, outputs_, set_, out_};
     const auto multiply = [&](std::int64_t part, const auto& patches) {
       const std::int64_t first = part % groups_ * filters_;
@@ -166,14 +218,23 @@ class Convolution {
       }
       return;
     }
-    Patches<T> patches{window_, channels_, set_, out_};
-    for (std::int64_t part = 0; part < parts_; ++part) {
-      patches.read(planes_of(part));
-      multiply(part, patches);
-    }
+    const auto multiply_all = [&](auto patches) {
+      for (std::int64_t part = 0; part < parts_; ++part) {
+        patches.read(planes_of(part));
+        multiply(part, patches);
+      }
+    };
+    if (pads) return multiply_all(Patches<T>{window_, channels_, set_, out_});
+    multiply_all(UnpaddedPatches<T>{window_, out_});
   }
 
  private:
+  bool can_pad() const {
+    const auto own = static_cast<double>(channels_ * window_.input_size() + filters_ * outputs_);
+    return static_cast<double>(channels_) * PaddedLayout::size_for(window_) <=
+           most_padded_ratio * own + spare_padded_elements;
+  }
+
   const T* planes_of(std::int64_t part) const {
     return &input_[part * channels_ * window_.input_size()];
   }

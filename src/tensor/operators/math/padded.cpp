@@ -51,6 +51,7 @@ class PaddedLayout::Strips {
   }
 
   std::int64_t count() const { return by_tap_ ? axis_.kernel : axis_.stride; }
+  std::int64_t length() const { return length_; }
   std::int64_t size() const { return element_count({count(), length_}); }
 
   // Where the first output finds a tap.
@@ -80,6 +81,15 @@ class PaddedLayout::Strips {
   std::int64_t length_;
   bool by_tap_;
 };
+
+double PaddedLayout::size_for(const Window& window) {
+  double size = 1;
+  for (const Window::Axis& axis : window.axes()) {
+    const Strips strips{axis};
+    size *= static_cast<double>(strips.count()) * static_cast<double>(strips.length());
+  }
+  return size;
+}
 
 PaddedLayout::PaddedLayout(const Window& window, Results& out) {
   std::span<const Window::Axis> axes = window.axes();

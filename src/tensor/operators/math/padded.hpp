@@ -26,6 +26,9 @@ class PaddedLayout {
   /// The window's input must not be empty.
   PaddedLayout(const Window& window, Results& out);
 
+  /// What `size()` would be, which may be more than an integer holds.
+  static double size_for(const Window& window);
+
   /// The elements in the copy of one plane.
   std::int64_t size() const { return size_; }
 
