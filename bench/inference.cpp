@@ -38,10 +38,25 @@ onnx::TensorProto& last_bias(onnx::GraphProto& graph) {
   return *bias;
 }
 
+// A frozen file does not list its initializers as inputs, as ONNX Runtime advises. They are then
+// constants, so each side may fuse nodes as it loads the model.
+enum class Form : std::uint8_t { published, frozen };
+
+void freeze(onnx::GraphProto& graph) {
+  const auto has_initializer = [&](const onnx::ValueInfoProto& input) {
+    return std::any_of(graph.initializer().begin(), graph.initializer().end(),
+                       [&](const auto& each) { return each.name() == input.name(); });
+  };
+  auto& inputs = *graph.mutable_input();
+  inputs.erase(std::remove_if(inputs.begin(), inputs.end(), has_initializer), inputs.end());
+}
+
 // A model's files, before and after the bias of its last Conv or Gemm is replaced.
 struct Subject {
-  explicit Subject(const std::string& folder) : input{folder + "test_data_set_0/input_0.pb"} {
+  Subject(const std::string& folder, Form form)
+      : form{form}, input{folder + "test_data_set_0/input_0.pb"} {
     auto model = bench::with_weights(bench::parsed(bench::contents_of(folder + "model.onnx")));
+    if (form == Form::frozen) freeze(*model.mutable_graph());
     original = files.write("original.onnx", model.SerializeAsString());
     onnx::TensorProto& edit = last_bias(*model.mutable_graph());
     std::minstd_rand random{2};
@@ -53,6 +68,12 @@ struct Subject {
     files.write("input", text_of(pleach::onnx::read_tensor(input).value.bytes()));
   }
 
+  pleach::onnx::Model load(pleach::Factory& nodes) const {
+    if (form == Form::published) return pleach::onnx::read_model(nodes, original);
+    return to_model(nodes, optimize(pleach::onnx::read_document(original)).document);
+  }
+
+  Form form;
   pleach::test::Scratch files;
   std::string input, original, edited, bias_name;
   std::vector<float> bias;
@@ -60,8 +81,7 @@ struct Subject {
 
 // A model that is read and has not run, and an input that is not hashed yet.
 struct Loaded {
-  explicit Loaded(const Subject& subject)
-      : model{pleach::onnx::read_model(nodes, subject.original)} {
+  explicit Loaded(const Subject& subject) : model{subject.load(nodes)} {
     for (const auto& input : model.function->inputs) {
       if (!input->fallback) feeds[input->name] = pleach::onnx::read_tensor(subject.input).value;
     }
@@ -132,16 +152,17 @@ void run_new_session(bench::Trial& trial, const Subject& subject) {
   bench::require(agree(loaded.run_edited(subject), theirs), "ONNX Runtime agrees after the edit");
 }
 
-void add_model(const std::string& title, const std::string& folder_name, double edit_target) {
+void add_model(const std::string& title, const std::string& folder_name, Form form,
+               double edit_target) {
   const std::string folder = "../shared/models/" + folder_name + '/';
-  const std::string prefix = "inference/" + folder_name + '/';
+  const std::string prefix = "inference/" + folder_name + (form == Form::frozen ? "_frozen/" : "/");
   const auto subject = std::make_shared<std::optional<Subject>>();
   const auto add = [&](const std::string& name, auto body, bool needs_peer) {
     if (!std::filesystem::exists(folder)) return bench::skip(prefix + name, folder + " is missing");
     if (needs_peer && peer.empty())
       return bench::skip(prefix + name, "ONNX Runtime is not installed");
     bench::add(prefix + name, [=](bench::Trial& trial) {
-      body(trial, *subject ? **subject : subject->emplace(folder));
+      body(trial, *subject ? **subject : subject->emplace(folder, form));
     });
   };
   add("cold/pleach", run_cold, false);
@@ -155,8 +176,9 @@ void add_model(const std::string& title, const std::string& folder_name, double 
 }
 
 const bench::Suite suite{[] {
-  add_model("ResNet-50", "light_resnet50", 50);
-  add_model("ultraface", "ultraface_rfb320", 25);
+  add_model("ResNet-50", "light_resnet50", Form::published, 50);
+  add_model("ultraface as published", "ultraface_rfb320", Form::published, 25);
+  add_model("ultraface frozen, both optimised", "ultraface_rfb320", Form::frozen, 25);
 }};
 
 }  // namespace inference
