@@ -300,6 +300,15 @@ TEMPLATE_TEST_CASE("Conv is right on rows of several vectors, and for any number
   }
 }
 
+TEST_CASE("Conv is right where its last axes have one output") {
+  Random random{11};
+  for (int round = 0; round < 100; ++round) {
+    const Shape extra = Shape{round % 4 == 0 ? 0 : random.between(1, 40)} + Shape(1 + round % 2, 0);
+    const Sliding window{random, extra, false};
+    check_conv<float>(random, window, 1 + round % 3, random.between(1, 5));
+  }
+}
+
 TEST_CASE("Conv is right where its last axes have one element") {
   Random random{8};
   for (int round = 0; round < 20; ++round) {

@@ -212,7 +212,7 @@ class Convolution {
                           &result_[part * filters_ * outputs_],
                           bias_ == nullptr ? nullptr : bias_ + first);
     };
-    if (window_.pointwise()) {
+    if (window_.pointwise() || reads_all_once()) {
       for (std::int64_t part = 0; part < parts_; ++part) {
         multiply(part, Matrix<T>{planes_of(part), depth_, outputs_});
       }
@@ -229,6 +229,14 @@ class Convolution {
   }
 
  private:
+  // Whether the one patch is the planes as they are.
+  bool reads_all_once() const {
+    return std::all_of(window_.axes().begin(), window_.axes().end(), [](const Window::Axis& axis) {
+      return axis.output == 1 && axis.kernel == axis.input && axis.before == 0 &&
+             axis.dilation == 1;
+    });
+  }
+
   bool can_pad() const {
     const auto own = static_cast<double>(channels_ * window_.input_size() + filters_ * outputs_);
     return static_cast<double>(channels_) * PaddedLayout::size_for(window_) <=

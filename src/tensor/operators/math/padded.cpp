@@ -24,6 +24,13 @@ std::int64_t add_axis(std::span<Item> items, std::int64_t size, std::int64_t cou
   return size * count;
 }
 
+// Rows of one output would leave vectors empty.
+const Window::Axis& row_axis_of(std::span<const Window::Axis> axes) {
+  const auto found = std::find_if(axes.rbegin(), axes.rend(),
+                                  [](const Window::Axis& axis) { return axis.output > 1; });
+  return found == axes.rend() ? axes.back() : *found;
+}
+
 // Rows are short, so the last vector overlaps the one before it, which costs less than a loop over
 // what is left.
 template <int Stride, class T>
@@ -92,38 +99,43 @@ double PaddedLayout::size_for(const Window& window) {
 }
 
 PaddedLayout::PaddedLayout(const Window& window, Results& out) {
-  std::span<const Window::Axis> axes = window.axes();
-  // Rows of one element would leave vectors empty.
-  while (axes.size() > 1 && axes.back().input == 1 && axes.back().pointwise()) {
-    axes = axes.first(axes.size() - 1);
-  }
+  const std::span<const Window::Axis> axes = window.axes();
+  const Window::Axis& row_axis = row_axis_of(axes);
+  const Strips row_strips{row_axis};
   Shape sizes;
   for (const Window::Axis& axis : axes) sizes.push_back(Strips{axis}.size());
   size_ = element_count(sizes);
-  stride_ = axes.back().stride;
-  width_ = axes.back().output;
+  width_ = row_axis.output;
   taps_ = out.scratch<std::int64_t>(window.taps());
   rows_ = out.scratch<std::int64_t>(window.output_size() / width_);
-  moves_ = out.scratch<Move>(size_ / sizes.back() * Strips{axes.back()}.count());
+  moves_ = out.scratch<Move>(size_ / row_strips.size() * row_strips.count());
 
   taps_[0] = rows_[0] = 0;
   moves_[0] = {0, 0, 1};
   std::int64_t taps = 1;
   std::int64_t rows = 1;
   std::int64_t moves = 1;
+  std::int64_t input_step = window.input_size();
+  std::int64_t outer_step = size_;
   for (const Window::Axis& axis : axes) {
     const Strips strips{axis};
-    const std::int64_t size = strips.size();
-    const bool is_last = &axis == &axes.back();
+    const bool is_row = &axis == &row_axis;
+    input_step /= axis.input;
+    if (is_row) {
+      stride_ = std::min(axis.stride, axis.input) * input_step;
+    } else {
+      outer_step /= strips.size();
+    }
+    const std::int64_t step = is_row ? 1 : outer_step;
     taps = add_axis(taps_, taps, axis.kernel, [&](std::int64_t outer, std::int64_t tap) {
-      return outer * size + strips.place_of(tap);
+      return outer + strips.place_of(tap) * step;
     });
-    rows = add_axis(rows_, rows, is_last ? 1 : axis.output,
-                    [&](std::int64_t outer, std::int64_t at) { return outer * size + at; });
-    moves = add_axis(moves_, moves, is_last ? strips.count() : size,
+    rows = add_axis(rows_, rows, is_row ? 1 : axis.output,
+                    [&](std::int64_t outer, std::int64_t at) { return outer + at * step; });
+    moves = add_axis(moves_, moves, is_row ? strips.count() : strips.size(),
                      [&](const Move& outer, std::int64_t index) {
-                       const Move inner = is_last ? strips.move_of(index) : strips.move_at(index);
-                       return Move{outer.from * axis.input + inner.from, outer.to * size + inner.to,
+                       const Move inner = is_row ? strips.move_of(index) : strips.move_at(index);
+                       return Move{outer.from + inner.from * input_step, outer.to + inner.to * step,
                                    outer.count * inner.count};
                      });
   }

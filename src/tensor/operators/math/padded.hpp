@@ -10,7 +10,8 @@ namespace pleach::tensor::operators {
 
 /// A layout for a copy of a plane, in which a window meets no edges and takes no strides: each tap
 /// of each output reads at the sum of an offset for the tap and one for the output, and outputs
-/// that are neighbours in a row have neighbouring offsets. So vectors can read it.
+/// that are neighbours in a row have neighbouring offsets. So vectors can read it. Rows run along
+/// the last axis that has several outputs, which is innermost in the copy.
 ///
 /// Each axis is cut into *strips*, which each hold every `stride`th element from some start, with
 /// zeros for padding. There is a strip for each remainder of the stride, or if that takes more
@@ -61,7 +62,7 @@ class PaddedLayout {
   class Strips;
 
   std::int64_t size_;
-  std::int64_t stride_;
+  std::int64_t stride_ = 1;
   std::int64_t width_;  // of a row of outputs
   std::span<std::int64_t> taps_;
   std::span<std::int64_t> rows_;  // the offset of the first output of each
