@@ -284,7 +284,7 @@ TEST_CASE("an arena with many small holes still puts results side by side") {
   int jumps = 0;
   for (int round = 0; round < 500; ++round) {
     const std::span<std::byte> last = kept.back()->bytes;
-    kept.push_back(arena.allocate(2 * hole));
+    kept.push_back(arena.allocate(3 * hole));  // which leaves a hole at the end of each mapping
     if (kept.back()->bytes.data() != last.data() + last.size()) ++jumps;
   }
   CHECK(jumps < 10);
