@@ -121,7 +121,7 @@ class Arena::Pages {
     // The smallest go, since the others can serve whatever they could.
     while (free_.size() > most_free_ranges || free_bytes_ > most_free_bytes) {
       unmap(remove(std::min_element(free_.begin(), free_.end(),
-                                      [](Range a, Range b) { return a.size() < b.size(); })));
+                                    [](Range a, Range b) { return a.size() < b.size(); })));
     }
   }
 
