@@ -10,7 +10,8 @@ namespace pleach::tensor::operators {
 
 /// A layout for a copy of a plane, in which a window meets no edges and takes no strides: each tap
 /// of each output reads at the sum of an offset for the tap and one for the output, and outputs
-/// that are neighbours in a row have neighbouring offsets. So vectors can read it.
+/// that are neighbours in a row have neighbouring offsets. So vectors can read it. Rows run along
+/// the last axis that has several outputs, which is innermost in the copy.
 ///
 /// Each axis is cut into *strips*, which each hold every `stride`th element from some start, with
 /// zeros for padding. There is a strip for each remainder of the stride, or if that takes more
@@ -25,6 +26,9 @@ class PaddedLayout {
 
   /// The window's input must not be empty.
   PaddedLayout(const Window& window, Results& out);
+
+  /// What `size()` would be, which may be more than an integer holds.
+  static double size_for(const Window& window);
 
   /// The elements in the copy of one plane.
   std::int64_t size() const { return size_; }
@@ -58,7 +62,7 @@ class PaddedLayout {
   class Strips;
 
   std::int64_t size_;
-  std::int64_t stride_;
+  std::int64_t stride_ = 1;
   std::int64_t width_;  // of a row of outputs
   std::span<std::int64_t> taps_;
   std::span<std::int64_t> rows_;  // the offset of the first output of each
