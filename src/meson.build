@@ -9,6 +9,10 @@ private_include = include_directories('.')
 
 precompiled_header = meson.current_source_dir() / 'precompiled' / 'common.hpp'
 
+# Compilers give a template's lambda one symbol but lay it out differently. So a shared library must
+# call its own copy of the template, and not that of a program which another compiler built.
+own_functions = cpp.get_supported_link_arguments('-Wl,-Bsymbolic-functions')
+
 subdir('persist')
 subdir('tensor')
 subdir('onnx')

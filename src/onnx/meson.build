@@ -43,6 +43,7 @@ pleach_onnx = library(
   'writer.cpp',
   cpp_pch: 'precompiled/onnx.hpp',
   include_directories: private_include,
+  link_args: own_functions,
   dependencies: [pleach_tensor_dep, onnx_proto_dep],
   version: meson.project_version(),
   install: not is_subproject,

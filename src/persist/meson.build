@@ -24,6 +24,7 @@ pleach_persist = library(
   cpp_args: hiredis_dep.found() ? ['-DPLEACH_HAS_REDIS'] : [],
   cpp_pch: precompiled_header,
   include_directories: private_include,
+  link_args: own_functions,
   dependencies: [pleach_dep, crypto_dep, hiredis_dep, sqlite_dep, dependency('threads')],
   version: meson.project_version(),
   install: not is_subproject,

@@ -41,6 +41,7 @@ pleach_tensor = library(
   math_sources,
   cpp_pch: precompiled_header,
   include_directories: private_include,
+  link_args: own_functions,
   dependencies: [pleach_persist_dep, tensor_threads_dep],
   cpp_args: vectorise_args,
   version: meson.project_version(),

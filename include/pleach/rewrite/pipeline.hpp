@@ -17,34 +17,35 @@ struct PassRun {
 
 namespace detail {
 
-// An engine's results depend on the registry only through this, which stops a change to another
-// entry.
 template <class = void>
-Pass registered_pass(Query& q, const std::string& name) {
-  const Pass* const pass = q.get<PassRegistry>().find(name);
-  if (pass == nullptr) {
-    throw Error{"there is no pass " + to_text(name) + "; add it to the engine's PassRegistry"};
-  }
-  return *pass;
-}
-
-template <class = void>
-Ref<> run_pass(Query& q, const std::string& name, const Ref<>& program) {
-  Ref<> result;
-  try {
-    result = q.get<registered_pass<>>(name).run(q, program);
-  } catch (const Error& error) {
-    // A subclass keeps its type, for those who catch it.
-    if (typeid(error) != typeid(Error)) {
-      throw;
+struct PassQueries {
+  // An engine's results depend on the registry only through this, which stops a change to another
+  // entry.
+  static Pass registered_pass(Query& q, const std::string& name) {
+    const Pass* const pass = q.get<PassRegistry>().find(name);
+    if (pass == nullptr) {
+      throw Error{"there is no pass " + to_text(name) + "; add it to the engine's PassRegistry"};
     }
-    throw Error{"in the pass " + printable(name) + ": " + error.what()};
+    return *pass;
   }
-  if (!result) {
-    throw Error{"the pass " + to_text(name) + " returned a null handle; return the program"};
+
+  static Ref<> run_pass(Query& q, const std::string& name, const Ref<>& program) {
+    Ref<> result;
+    try {
+      result = q.get<registered_pass>(name).run(q, program);
+    } catch (const Error& error) {
+      // A subclass keeps its type, for those who catch it.
+      if (typeid(error) != typeid(Error)) {
+        throw;
+      }
+      throw Error{"in the pass " + printable(name) + ": " + error.what()};
+    }
+    if (!result) {
+      throw Error{"the pass " + to_text(name) + " returned a null handle; return the program"};
+    }
+    return result;
   }
-  return result;
-}
+};
 
 }  // namespace detail
 
@@ -103,7 +104,7 @@ struct Pipeline {
       hook(event);
     }
     const std::int64_t start = detail::steady_nanoseconds();
-    event.output = engine.get<detail::run_pass<>>(pass.name, program);
+    event.output = engine.get<detail::PassQueries<>::run_pass>(pass.name, program);
     event.seconds = static_cast<double>(detail::steady_nanoseconds() - start) / 1e9;
     for (const Hook& hook : after) {
       hook(event);
