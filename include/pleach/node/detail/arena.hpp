@@ -276,8 +276,9 @@ class Arena {
 
   // A list of up to a page's worth of free slots.
   [[gnu::noinline]] Id refill(Kind& kind) {
-    const std::lock_guard lock{mutex_};
+    std::unique_lock lock{mutex_};
     if (kind.spare == 0) {
+      lock.unlock();
       return add_page(kind);
     }
     Node* last = &(*this)[kind.spare];
@@ -287,14 +288,22 @@ class Arena {
     return std::exchange(kind.spare, std::exchange(last->next, 0));
   }
 
+  // Fresh memory is slow to get and to touch, so other threads do not wait for that.
   Id add_page(Kind& kind) {
-    Page& page = vacant_page();
     const auto stride = static_cast<std::uint32_t>(
         round_up(kind.offset + kind.type->size, static_cast<std::size_t>(alignment(kind))));
     const auto count = static_cast<Id>(std::clamp<std::size_t>(page_bytes / stride, 1, page_slots));
     void* const memory = ::operator new (std::size_t{stride} * count, alignment(kind));
-    page = {static_cast<std::byte*>(memory), &kind, stride, count};
-    const Id first = first_vacant_ * page_slots;
+    Page page{static_cast<std::byte*>(memory), &kind, stride, count};
+    Id first = 0;
+    try {
+      const std::lock_guard lock{mutex_};
+      vacant_page() = page;
+      first = first_vacant_ * page_slots;
+    } catch (...) {
+      release(page);
+      throw;
+    }
     for (Id slot = 0; slot != count; ++slot) {
       new (page.memory + std::size_t{slot} * stride)
           Node{.id = first + slot, .next = slot + 1 == count ? 0 : first + slot + 1};

@@ -4,6 +4,7 @@
 
 #include <pleach/node/detail/id_table.hpp>
 
+#include <algorithm>
 #include <bit>
 
 namespace pleach::detail {
@@ -11,19 +12,13 @@ namespace pleach::detail {
 class IdMap {
  public:
   Id find(std::uint32_t key) const {
-    return key < direct_.size() ? direct_[key]
-                                : sparse_.find(key * scramble, [](Id) { return true; });
+    return key < direct_.size() ? direct_[key] : find_sparse(key);
   }
 
   // After this, one `insert` of `key` cannot fail.
   void make_room(std::uint32_t key) {
-    if (key < direct_.size()) {
-      return;
-    }
-    if (key < 4 * (size_ + 16)) {
-      extend(std::bit_ceil(std::size_t{key} + 1));
-    } else {
-      sparse_.make_room();
+    if (key >= direct_.size()) {
+      make_room_beyond(key);
     }
   }
 
@@ -79,9 +74,22 @@ class IdMap {
   static constexpr std::uint32_t unscramble = 0x0e8b2f51;
   static_assert(scramble * unscramble == 1);
 
+  // These stay out of line, so that their callers are small enough to be inlined.
+  [[gnu::noinline]] Id find_sparse(std::uint32_t key) const {
+    return sparse_.find(key * scramble, [](Id) { return true; });
+  }
+
+  [[gnu::noinline]] void make_room_beyond(std::uint32_t key) {
+    if (key < 4 * (size_ + 16)) {
+      extend(std::bit_ceil(std::size_t{key} + 1));
+    } else {
+      sparse_.make_room();
+    }
+  }
+
   void extend(std::size_t size) {
-    std::vector<Id> direct = direct_;
-    direct.resize(size);
+    std::vector<Id> direct(size);
+    std::copy(direct_.begin(), direct_.end(), direct.begin());
     std::size_t staying = 0;
     sparse_.for_each([&](std::uint32_t tag, Id id) {
       if (const std::uint32_t key = tag * unscramble; key < size) {

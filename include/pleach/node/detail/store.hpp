@@ -69,6 +69,13 @@ class Store {
   [[gnu::noinline, gnu::flatten]] Node* intern(const NodeType& type, void* value,
                                                std::uint64_t hash, Anchors anchors) {
     Draft draft{arena_, type, value, hash};
+    // Nearly all parents of a lone child whose chain is closed are in the table.
+    if (anchors.second == nullptr && anchors.first != nullptr &&
+        (anchors.first->parents.load(std::memory_order_relaxed) & closed) != 0) {
+      if (Node* const node = find_in_table(draft)) {
+        return retain(node);
+      }
+    }
     for (; anchors.first != nullptr; anchors = {anchors.second, nullptr}) {
       if (Node* const node = intern_in_chain(draft, anchors.first->parents)) {
         return node;
@@ -235,16 +242,20 @@ class Store {
     }
   }
 
-  Node* intern_in_table(Draft& draft) {
-    Shard& home = shard(draft.hash());
+  Node* find_in_table(const Draft& draft) {
     Node* found = nullptr;
     const auto matches = [&](Id id) { return draft.matches(*(found = &arena_[id])); };
-    if (home.table().find(tag(draft.hash()), matches) != 0) {
-      return retain(found);
+    return shard(draft.hash()).table().find(tag(draft.hash()), matches) != 0 ? found : nullptr;
+  }
+
+  Node* intern_in_table(Draft& draft) {
+    if (Node* const node = find_in_table(draft)) {
+      return retain(node);
     }
+    Shard& home = shard(draft.hash());
     const std::lock_guard lock{home.mutex};
-    if (home.table().find(tag(draft.hash()), matches) != 0) {
-      return retain(found);
+    if (Node* const node = find_in_table(draft)) {
+      return retain(node);
     }
     if (!home.table().has_room()) {
       home.grow();
