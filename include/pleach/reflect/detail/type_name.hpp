@@ -77,7 +77,7 @@ class TypeId {
     // Declared in a function, or a template of something `static`.
     bool local = mangled.starts_with('Z') || mangled.find("L_ZL") != std::string_view::npos;
     for (const char* mark :
-         {"(anonymous namespace)", ")::", ") const::", "$_", "._anon_", "{lambda"}) {
+         {"(anonymous namespace)", ")::", ") const::", "$_", "._anon_", "{lambda", "{unnamed}"}) {
       local = local || name.find(mark) != std::string::npos;
     }
     return local;
