@@ -2,7 +2,6 @@
 
 #include <pleach/reflect.hpp>
 
-#include <chrono>
 #include <iostream>
 #include <unordered_map>
 
@@ -42,10 +41,16 @@ constexpr auto pleach_fields(std::type_identity<Range<T>>) {
                           pleach::field("high", &Range<T>::high));
 }
 
+// As if from another library: it has an `==`, but no hash and no `<<`.
+struct Version {
+  int release, patch;
+  bool operator==(const Version&) const = default;
+};
+
 template <>
-struct pleach::Leaf<std::chrono::seconds> {
-  static std::size_t hash(std::chrono::seconds time) { return pleach::Hash{}(time.count()); }
-  static std::string text(std::chrono::seconds time) { return std::to_string(time.count()) + "s"; }
+struct pleach::Leaf<Version> {
+  static std::size_t hash(Version v) { return pleach::Hash{}(std::pair{v.release, v.patch}); }
+  static std::string text(Version v) { return to_text(v.release) + "." + to_text(v.patch); }
 };
 
 int main() {
@@ -60,11 +65,10 @@ int main() {
   std::string changes;
   list_changes(fast, plain, "", changes);  // target.features, level
 
-  using namespace std::chrono_literals;
-  const std::string text = pleach::to_text(std::pair{Range<int>{1, 5}, 30s});
+  const std::string text = pleach::to_text(std::pair{Range<int>{1, 5}, Version{2, 7}});
 
   std::cout << pleach::to_text(fast) << " -> " << found << '\n' << changes << text << '\n';
   const bool right = found == "fast.bin" && changes == "target.features\nlevel\n" &&
-                     text == "(Range<int>{low: 1, high: 5}, 30s)";
+                     text == "(Range<int>{low: 1, high: 5}, 2.7)";
   return right ? 0 : 1;
 }

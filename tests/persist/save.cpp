@@ -2,6 +2,8 @@
 #include "support/catch.hpp"
 #include "support/small_stack.hpp"
 
+#include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <random>
 
@@ -171,4 +173,64 @@ TEST_CASE("sharing is kept, and depth is no obstacle") {
     CHECK(save(load<Expr>(other, bytes)) == bytes);
     CHECK(pleach::digest(load<Expr>(other, bytes)) == pleach::digest(doubling));
   });
+}
+
+namespace {
+
+__extension__ using Huge = __int128;
+__extension__ using HugeBits = unsigned __int128;
+
+template <class T>
+struct Box {
+  T value;
+};
+template <class T>
+constexpr auto pleach_fields(std::type_identity<Box<T>>) {
+  return pleach::describe(pleach::field("value", &Box<T>::value));
+}
+template <class T>
+constexpr std::string_view pleach_name(std::type_identity<Box<T>>) {
+  return "Box";
+}
+
+template <class To, class From>
+To reloaded(const From& value) {
+  Factory nodes;
+  return load<Box<To>>(nodes, save(nodes.make(Box<From>{value})))->value;
+}
+
+struct Animal {
+  virtual ~Animal() = default;
+  int legs = 4;
+};
+PLEACH_FIELDS(Animal, legs);
+struct Dog : Animal {};
+
+}  // namespace
+
+TEST_CASE("times, wide integers, paths and all strings come back") {
+  using namespace std::chrono_literals;
+  const std::tuple values{-90s,
+                          1.5ms,
+                          std::chrono::sys_seconds{7s},
+                          static_cast<Huge>(HugeBits{1} << 127U),
+                          ~HugeBits{},
+                          std::filesystem::path{"a//b"},
+                          std::u8string{u8"é"},
+                          std::u16string{u"é"}};
+  CHECK(pleach::Equal{}(reloaded<std::remove_const_t<decltype(values)>>(values), values));
+  CHECK(reloaded<int>(Huge{-5}) == -5);
+  CHECK_THROWS_WITH(reloaded<std::int64_t>(Huge{1} << 100), ContainsSubstring("more than 64 bits"));
+  CHECK_THROWS_WITH(reloaded<std::chrono::seconds>(5ms), ContainsSubstring("no time in s"));
+}
+
+TEST_CASE("an object of which only a base is described is neither merged nor cut down") {
+  Factory nodes;
+  using Held = Box<std::shared_ptr<const Animal>>;
+  const auto dog = nodes.make(Held{std::make_shared<Dog>()});
+  const auto other = nodes.make(Held{std::make_shared<Dog>()});
+  CHECK(dog != other);
+  CHECK(pleach::first_difference(dog, other).value().path == pleach::Path{"value"});
+  CHECK_THROWS_WITH(save(dog), ContainsSubstring("Dog cannot be saved or digested"));
+  CHECK_THROWS_AS(pleach::digest(dog), pleach::Error);
 }

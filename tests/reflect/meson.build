@@ -1,6 +1,7 @@
 reflect_tests = executable(
   'reflect-tests',
   'fields.cpp',
+  'leaves.cpp',
   'text.cpp',
   'values.cpp',
   dependencies: test_dep,

@@ -37,6 +37,20 @@ bool equal_unordered(const T& a, const T& b) {
   return true;
 }
 
+template <class T, class Part>
+bool equal_parts(const T& a, const T& b, List<Part>) {
+  if constexpr (LacksOwnEquality<T>) {
+    return detail::equal_values<Part>(a, b);
+  } else if constexpr (requires { typename T::container_type; }) {
+    struct Opened : T {
+      static const Part& container(const T& adaptor) { return adaptor.*&Opened::c; }
+    };
+    return detail::equal_values(Opened::container(a), Opened::container(b));
+  } else {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), equal_values<Part>);
+  }
+}
+
 // Takes any type. What has no equality, or no trustworthy one, is never equal: the engine relies
 // on this to count such a value as changed.
 template <class T>
@@ -52,7 +66,8 @@ bool equal_values(const T& a, const T& b) {
     if (!a || !b) {
       return !a && !b;
     }
-    return std::addressof(*a) == std::addressof(*b) || detail::equal_values(*a, *b);
+    return std::addressof(*a) == std::addressof(*b) ||
+           (!detail::holds_derived(a) && !detail::holds_derived(b) && detail::equal_values(*a, *b));
   } else if constexpr (shape == Shape::variant) {
     bool equal = a.index() == b.index();
     detail::with_held(a, [&](auto index, const auto& held) {
@@ -71,8 +86,12 @@ bool equal_values(const T& a, const T& b) {
     }
     return Fields<T>::all_of(
         [&](const auto& field) { return detail::equal_values(field.of(a), field.of(b)); });
-  } else if constexpr (shape == Shape::leaf || shape == Shape::borrowed) {
-    if constexpr (shape == Shape::leaf && LeafWithEquality<T>) {
+  } else if constexpr (shape == Shape::borrowed) {
+    return false;
+  } else if constexpr (shape == Shape::leaf) {
+    if constexpr (ComparedByParts<T>) {
+      return detail::equal_parts(a, b, ComparedParts<T>{});
+    } else if constexpr (ComparedWhole<T>) {
       return detail::leaf_equal(a, b);
     } else {
       return false;

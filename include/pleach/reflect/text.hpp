@@ -31,6 +31,8 @@ template <class T>
 void print_leaf(Printer& out, const T& value) {
   if constexpr (requires { Leaf<T>::text(value); }) {
     out.escape(Leaf<T>::text(value));
+  } else if constexpr (requires { StandardLeaf<T>::print(out, value); }) {
+    StandardLeaf<T>::print(out, value);
   } else if constexpr (std::is_convertible_v<T, std::string_view> && std::is_class_v<T>) {
     out.quote(value);
   } else if constexpr (Streamable<T> && shape_of<T> == Shape::leaf) {
@@ -43,6 +45,21 @@ void print_leaf(Printer& out, const T& value) {
   }
 }
 
+// `std::to_chars` may refuse more than 64 bits.
+template <class T>
+void print_digits(Printer& out, T value) {
+  if constexpr (sizeof(T) > 8) {
+    const auto bits = static_cast<WidestUnsigned>(value);
+    std::string digits;
+    for (auto rest = is_negative(value) ? -bits : bits; rest != 0 || digits.empty(); rest /= 10) {
+      digits.insert(0, 1, static_cast<char>('0' + rest % 10));
+    }
+    out.write(is_negative(value) ? '-' + digits : digits);
+  } else {
+    out.number(+value);
+  }
+}
+
 template <class T>
 void print_integer(Printer& out, T value) {
   if constexpr (std::is_same_v<T, bool>) {
@@ -52,7 +69,7 @@ void print_integer(Printer& out, T value) {
     out.escape({&value, 1}, "'\\");
     out.write("'");
   } else if constexpr (!std::is_enum_v<T>) {
-    out.number(+value);
+    detail::print_digits(out, value);
   } else if constexpr (sizeof(T) == 1 && std::is_convertible_v<T, int> ? exact::Streamable<T>
                                                                        : Streamable<T>) {
     std::ostringstream stream;
@@ -60,7 +77,7 @@ void print_integer(Printer& out, T value) {
     out.escape(stream.str());
   } else {
     out.write(short_name(typeid(T)) + "(");
-    out.number(+static_cast<std::underlying_type_t<T>>(value));
+    detail::print_digits(out, static_cast<Underlying<T>>(value));
     out.write(")");
   }
 }

@@ -16,14 +16,14 @@ namespace pleach::detail {
 // The value of an integer, enum or character. Whether `char` is signed varies, so it is a byte.
 template <class T>
 constexpr auto stored_integer(T value) {
-  if constexpr (std::is_enum_v<T>) {
-    return detail::stored_integer(static_cast<std::underlying_type_t<T>>(value));
-  } else if constexpr (std::is_same_v<T, char>) {
-    return std::uint64_t{static_cast<unsigned char>(value)};
-  } else {
-    return static_cast<std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>(value);
-  }
+  using Plain =
+      std::conditional_t<std::is_same_v<Underlying<T>, char>, unsigned char, Underlying<T>>;
+  return +static_cast<Plain>(value);
 }
+
+// What holds the bits of a stored `T`.
+template <class T>
+using Magnitude = std::conditional_t<(sizeof(T) > 8), WidestUnsigned, std::uint64_t>;
 
 // A sequence whose memory is its encoding.
 template <class T>
@@ -48,7 +48,8 @@ class Encoder {
   };
   Stack<Borrowed> borrowed;
 
-  void count(std::uint64_t value) {
+  template <class Unsigned = std::uint64_t>
+  void count(std::type_identity_t<Unsigned> value) {
     for (; value > 0x7f; value >>= 7U) {
       bytes += static_cast<char>(value | 0x80U);
     }
@@ -101,7 +102,7 @@ class Encoder {
   template <class T>
   void write(const T& value, Op op) {
     constexpr Shape shape = shape_of<T>;
-    if constexpr (shape == Shape::integer && sizeof(T) <= 8) {
+    if constexpr (shape == Shape::integer) {
       integer(detail::stored_integer(value));
     } else if constexpr (shape == Shape::floating) {
       little_endian(detail::value_bytes(value));
@@ -118,6 +119,7 @@ class Encoder {
     } else if constexpr (shape == Shape::optional || shape == Shape::variant ||
                          shape == Shape::tuple) {
       if constexpr (shape == Shape::optional) {
+        detail::require_whole(value, "saved or digested");
         count(value ? 1 : 0);
       } else if constexpr (shape == Shape::variant) {
         count(value.index());
@@ -160,7 +162,7 @@ class Encoder {
   template <class T>
   void leaf(const T& value) {
     if constexpr (LeafWithBytes<T>) {
-      leaf_bytes(Leaf<T>::to_bytes(value));
+      leaf_bytes(LeafBytes<T>::to_bytes(value));
     } else if constexpr (std::is_same_v<T, Identity>) {
       if (items != nullptr) {
         return items->push({Op::identity, &value});
@@ -192,21 +194,20 @@ class Encoder {
   }
 
   // The sign goes in the lowest bit, so a value has one encoding whatever its type.
-  template <class Integer>
-  void integer(Integer value) {
-    const bool negative = std::cmp_less(value, 0);
-    const auto magnitude = static_cast<std::uint64_t>(negative ? ~value : value);
-    const std::uint64_t rest = magnitude >> 6U;
+  template <class T>
+  void integer(T value) {
+    const bool negative = detail::is_negative(value);
+    const auto magnitude = static_cast<Magnitude<T>>(negative ? ~value : value);
+    const Magnitude<T> rest = magnitude >> 6U;
     bytes += static_cast<char>((rest != 0 ? 0x80U : 0U) | (magnitude & 63U) << 1U |
                                (negative ? 1U : 0U));
     if (rest != 0) {
-      count(rest);
+      count<Magnitude<T>>(rest);
     }
   }
 
-  void little_endian(std::string_view memory) {
-    std::endian::native == std::endian::little ? bytes.append(memory)
-                                               : bytes.append(memory.rbegin(), memory.rend());
+  void little_endian(std::string_view number) {
+    copy_little_endian(number, std::back_inserter(bytes));
   }
 
   int depth_ = 0;

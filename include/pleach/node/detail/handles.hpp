@@ -5,6 +5,17 @@
 
 namespace pleach::detail {
 
+// Refuses to go on with a part of what an optional holds, which would lose the rest.
+template <class Optional>
+void require_whole(const Optional& optional, std::string_view action) {
+  if (optional && detail::holds_derived(optional)) {
+    const auto& held = *optional;
+    throw Error{"a " + short_name(typeid(held)) + " cannot be " + std::string{action} +
+                " through a pointer to its base; hold a std::variant of the derived types, or make "
+                "them node types"};
+  }
+}
+
 // Calls `visit(part, role)` on each direct part of `value`, in visiting order; keys are not parts.
 // If `value` is not const the parts can be assigned to, and what is shared with others is copied
 // first.
@@ -18,6 +29,7 @@ void for_each_part(T& value, Visit&& visit) {
       return;
     }
     if constexpr (!std::is_const_v<T> && requires { typename T::element_type; }) {
+      detail::require_whole(value, "copied");
       auto copy = std::make_shared<std::remove_const_t<typename T::element_type>>(*value);
       visit(*copy, ordinary);
       value = std::move(copy);

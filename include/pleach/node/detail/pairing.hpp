@@ -82,7 +82,12 @@ struct Pairing {
     } else if constexpr (shape == Shape::record) {
       return record<false>(a, b, op);
     } else if constexpr (shape == Shape::optional) {
-      return a && b ? value(*a, *b, op) : (!a && !b) || differ(a ? 1 : -1, a, b);
+      if (!a || !b) {
+        return (!a && !b) || differ(a ? 1 : -1, a, b);
+      }
+      const bool partial = (detail::holds_derived(a) || detail::holds_derived(b)) &&
+                           std::addressof(*a) != std::addressof(*b);
+      return value(*a, *b, op) && (!partial || differ_beyond_base());
     } else if constexpr (shape == Shape::variant) {
       bool same = a.index() == b.index() || differ_in_alternative(a, b);
       detail::with_held(a, [&](auto i, const auto& held) {
@@ -157,6 +162,14 @@ struct Pairing {
     order = sign;
     if (mismatch != nullptr) {
       *mismatch = {{}, detail::brief(a), detail::brief(b)};
+    }
+    return false;
+  }
+
+  bool differ_beyond_base() {
+    order = 0;
+    if (mismatch != nullptr) {
+      *mismatch = {{}, "an object of which only a base is known", "another object"};
     }
     return false;
   }

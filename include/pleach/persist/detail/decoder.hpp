@@ -17,12 +17,14 @@ class Decoder {
 
   bool at_end() const { return rest_.empty(); }
 
-  std::uint64_t number() {
-    std::uint64_t value = 0;
+  template <class Unsigned = std::uint64_t>
+  Unsigned number() {
+    constexpr unsigned bits = 8 * sizeof(Unsigned);
+    Unsigned value = 0;
     for (unsigned shift = 0;; shift += 7) {
-      const std::uint64_t next = byte();
-      if (shift == 63 && next > 1) {
-        refuse("a number has more than 64 bits");
+      const Unsigned next = byte();
+      if (bits - shift < 8 && next >> (bits - shift) != 0) {
+        refuse("a number has more than " + std::to_string(bits) + " bits");
       }
       value |= (next & 0x7fU) << shift;
       if (next < 0x80) {
@@ -54,7 +56,7 @@ class Decoder {
   template <class T>
   T read() {
     constexpr Shape shape = shape_of<T>;
-    if constexpr (shape == Shape::integer && sizeof(T) <= 8) {
+    if constexpr (shape == Shape::integer) {
       return integer<T>();
     } else if constexpr (shape == Shape::floating) {
       T value{};
@@ -76,7 +78,7 @@ class Decoder {
     } else if constexpr (shape == Shape::set || shape == Shape::map) {
       return keyed<T>();
     } else if constexpr (LeafWithBytes<T>) {
-      return Leaf<T>::from_bytes(text());
+      return LeafBytes<T>::from_bytes(text());
     } else if constexpr (std::is_same_v<T, Identity>) {
       Bits128 words{};
       for (std::uint64_t& word : words) {
@@ -103,29 +105,24 @@ class Decoder {
   std::uint8_t byte() { return static_cast<std::uint8_t>(take(1)[0]); }
 
   void little_endian(void* to, std::size_t size) {
-    const std::string_view from = take(size);
-    std::endian::native == std::endian::little
-        ? std::copy(from.begin(), from.end(), static_cast<char*>(to))
-        : std::copy(from.rbegin(), from.rend(), static_cast<char*>(to));
+    copy_little_endian(take(size), static_cast<char*>(to));
   }
 
   template <class T>
   T integer() {
-    if constexpr (std::is_enum_v<T>) {
-      return static_cast<T>(integer<std::underlying_type_t<T>>());
-    } else {
-      const unsigned first = byte();
-      const std::uint64_t rest = first >= 0x80 ? number() : 0;
-      const std::uint64_t magnitude = rest << 6U | (first >> 1U & 63U);
-      const bool negative = (first & 1U) != 0;
-      const std::uint64_t bits = negative ? ~magnitude : magnitude;
-      const auto kept = detail::stored_integer(static_cast<T>(bits));
-      if (rest >> 58U != 0 || static_cast<std::uint64_t>(kept) != bits ||
-          std::cmp_less(kept, 0) != negative) {
-        refuse("an integer does not fit in " + short_name(typeid(T)));
-      }
-      return static_cast<T>(bits);
+    using Bits = Magnitude<T>;
+    const unsigned first = byte();
+    const Bits rest = first >= 0x80 ? number<Bits>() : 0;
+    const Bits magnitude = rest << 6U | (first >> 1U & 63U);
+    const bool negative = (first & 1U) != 0;
+    const Bits bits = negative ? ~magnitude : magnitude;
+    const auto value = static_cast<Underlying<T>>(bits);
+    const auto kept = detail::stored_integer(value);
+    if (magnitude >> 6U != rest || static_cast<Bits>(kept) != bits ||
+        detail::is_negative(kept) != negative) {
+      refuse("an integer does not fit in " + short_name(typeid(value)));
     }
+    return static_cast<T>(value);
   }
 
   template <class R>

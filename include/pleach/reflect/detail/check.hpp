@@ -8,7 +8,7 @@
 
 namespace pleach::detail {
 
-enum class Flaw { none, listed_twice, left_out, borrowed, opaque, handle_in_key };
+enum class Flaw { none, listed_twice, left_out, borrowed, opaque, partial_equality, handle_in_key };
 
 template <class Member, class T>
 struct OwnerOf {
@@ -73,28 +73,54 @@ constexpr bool takes_exactly_listed() {
   }
 }
 
-// A class with constructors cannot be counted, and is taken at its word.
+template <class T, class First, class... Fs>
+constexpr bool lists_more_than_a_base(const hana::tuple<First, Fs...>&) {
+  using Base = typename OwnerOf<decltype(First::member), T>::Type;
+  return std::is_same_v<Base, T> || detail::count_listed<Base, T>(fields<T>) <= sizeof...(Fs) ||
+         WholeBaseOf<Base, T>;
+}
+
+// A class with constructors cannot be counted, and is taken at its word. But Hana's macros are
+// inherited, and speak only for the base.
 template <class Owner, class T>
 constexpr bool lists_every_member() {
   if constexpr (std::is_aggregate_v<Owner>) {
     return takes_exactly_listed<Owner, T>();
+  } else if constexpr (!Described<T> &&
+                       requires { detail::lists_more_than_a_base<T>(fields<T>); }) {
+    return detail::lists_more_than_a_base<T>(fields<T>);
   } else {
     return true;
   }
 }
 
+// The pointer that a descriptor holds, as one to a member of `T` itself if it can be.
+template <class T, class M, class Owner>
+requires std::is_convertible_v<M Owner::*, const M T::*>
+constexpr auto member_in(M Owner::*member) { return static_cast<const M T::*>(member); }
+template <class T>
+constexpr std::nullptr_t member_in(const auto&) {
+  return nullptr;
+}
+
+template <class T, class Field, class... Fs>
+constexpr bool is_listed_once(const Field& field, const Fs&... all) {
+  const auto same_member = []<class A, class B>(A a, B b) {
+    if constexpr (std::is_same_v<A, B> && std::is_member_pointer_v<A>) {
+      return a == b;
+    } else {
+      return false;
+    }
+  };
+  return ((field.name == all.name ||
+           same_member(member_in<T>(field.member), member_in<T>(all.member))) +
+          ...) == 1;
+}
+
 template <class T>
 constexpr bool lists_a_member_twice() {
   return hana::unpack(fields<T>, [](const auto&... field) {
-    const std::array<std::string_view, sizeof...(field)> names{field.name...};
-    for (std::size_t i = 0; i != names.size(); ++i) {
-      for (std::size_t j = 0; j != i; ++j) {
-        if (names[i] == names[j]) {
-          return true;
-        }
-      }
-    }
-    return false;
+    return !(detail::is_listed_once<T>(field, field...) && ...);
   });
 }
 
@@ -121,6 +147,9 @@ constexpr Flaw own_flaw() {
   if constexpr (shape_of<T> == Shape::borrowed) {
     return Flaw::borrowed;
   } else if constexpr (shape_of<T> == Shape::leaf) {
+    if (!LeafWithEquality<T> && SeemsComparable<T> && LacksOwnEquality<T>) {
+      return Flaw::partial_equality;
+    }
     return LeafWithEquality<T> && LeafWithHash<T> ? Flaw::none : Flaw::opaque;
   } else if constexpr (shape_of<T> == Shape::set || shape_of<T> == Shape::map) {
     return holds_handle<typename T::key_type> ? Flaw::handle_in_key : Flaw::none;
@@ -144,6 +173,9 @@ struct Unsupported {
   static_assert(P != Flaw::opaque,
                 "pleach: unsupported field type: it lacks an equality or a hash; describe it with "
                 "PLEACH_FIELDS, give it == and hash_value, or specialise pleach::Leaf");
+  static_assert(P != Flaw::partial_equality,
+                "pleach: unsupported field type: its == is that of a base or of what it converts "
+                "to, and may miss members; give it its own ==, or specialise pleach::Leaf");
   static_assert(P != Flaw::handle_in_key,
                 "pleach: the key of a set or map holds a Ref; use a std::vector of pairs instead");
 };

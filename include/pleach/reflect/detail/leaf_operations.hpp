@@ -1,39 +1,57 @@
 // Where a leaf's equality and hash come from, and whether it has them at all.
 #pragma once
 
-#include <pleach/reflect/detail/shape.hpp>
+#include <pleach/reflect/detail/own_equality.hpp>
+#include <pleach/reflect/detail/standard_leaves.hpp>
 
 #include <boost/container_hash/hash.hpp>
 
-#include <concepts>
-
 namespace pleach::detail {
-
-// A container declares `==` even when its elements have none, so look inside as well.
-template <class T>
-constexpr bool has_operator_equal() {
-  if constexpr (!requires(const T& a) { static_cast<bool>(a == a); }) {
-    return false;
-  } else if constexpr (requires { typename T::second_type; }) {
-    return has_operator_equal<std::remove_cv_t<typename T::first_type>>() &&
-           has_operator_equal<std::remove_cv_t<typename T::second_type>>();
-  } else if constexpr (
-      requires { requires !std::is_same_v<typename T::value_type, T>; } &&
-      requires { typename T::allocator_type; }) {
-    return has_operator_equal<typename T::value_type>();
-  } else if constexpr (requires { typename T::container_type; }) {
-    return has_operator_equal<typename T::container_type>();
-  } else {
-    return true;
-  }
-}
 
 template <class T>
 concept TraitsEqual = requires(const T& a) {
   Leaf<T>::equal(a, a);
 };
+
+// What a leaf is compared by in place of its `==`, which would take 0.0 for -0.0: the elements of a
+// standard container, or the standard type that it inherits all from.
 template <class T>
-concept LeafWithEquality = TraitsEqual<T> || has_operator_equal<T>();
+constexpr auto find_compared_parts() {
+  if constexpr (shape_of<T> != Shape::leaf) {
+    return find_parts<T>();
+  } else if constexpr (TraitsEqual<T>) {
+    return List<>{};
+  } else if constexpr (!LacksOwnEquality<T>) {
+    return typename Known<T>::Parts{};
+  } else if constexpr (WholeBaseOf<TemplateBase<T>, T>) {
+    using Base = TemplateBase<T>;
+    return std::conditional_t<std::is_same_v<typename Known<Base>::Parts, List<>>, List<>,
+                              List<Base>>{};
+  } else {
+    return List<>{};
+  }
+}
+template <class T>
+using ComparedParts = decltype(find_compared_parts<T>());
+template <class T>
+concept HasComparedParts = !std::is_same_v<ComparedParts<T>, List<>>;
+
+template <class T>
+concept ComparedWhole = TraitsEqual<T> || has_operator_equal<T>();
+
+template <class T>
+concept ComparableInTurn = (shape_of<T> != Shape::borrowed) &&
+                           (shape_of<T> != Shape::leaf || HasComparedParts<T> || ComparedWhole<T>);
+template <class... Ts>
+constexpr bool all_comparable_in_turn(List<Ts...>) {
+  return (ComparableInTurn<Ts> && ...);
+}
+template <class T>
+concept ComparedByParts = HasComparedParts<T> &&
+    detail::all_comparable_in_turn(typename Closure<ComparedParts, List<>, List<T>>::Type{});
+
+template <class T>
+concept LeafWithEquality = ComparedByParts<T> || ComparedWhole<T>;
 
 // boost::hash<T> is a hard error for a type that it cannot hash, so ask what it would call.
 namespace lookup {
@@ -61,13 +79,19 @@ concept TraitsHash = requires(const T& value) {
   Leaf<T>::hash(value);
 };
 template <class T>
-concept LeafWithHash = TraitsHash<T> ||
+concept StandardHash = requires(const T& value) {
+  StandardLeaf<T>::hash(value);
+};
+template <class T>
+concept LeafWithHash = TraitsHash<T> || StandardHash<T> ||
     has_boost_hash<T>() || std::is_default_constructible_v<std::hash<T>>;
 
-template <LeafWithEquality T>
+template <ComparedWhole T>
 bool leaf_equal(const T& a, const T& b) {
   if constexpr (TraitsEqual<T>) {
     return Leaf<T>::equal(a, b);
+  } else if constexpr (requires { StandardLeaf<T>::equal(a, b); }) {
+    return StandardLeaf<T>::equal(a, b);
   } else {
     return static_cast<bool>(a == b);
   }
@@ -77,6 +101,8 @@ template <LeafWithHash T>
 std::size_t leaf_hash(const T& value) {
   if constexpr (TraitsHash<T>) {
     return Leaf<T>::hash(value);
+  } else if constexpr (StandardHash<T>) {
+    return StandardLeaf<T>::hash(value);
   } else if constexpr (has_boost_hash<T>()) {
     return boost::hash<T>{}(value);
   } else {
@@ -84,10 +110,14 @@ std::size_t leaf_hash(const T& value) {
   }
 }
 
-template <class T>
-concept LeafWithBytes = requires(const T& value, std::string_view bytes) {
-  Leaf<T>::to_bytes(value);
-  T{Leaf<T>::from_bytes(bytes)};
+template <class Traits, class T>
+concept GivesBytes = requires(const T& value, std::string_view bytes) {
+  Traits::to_bytes(value);
+  T{Traits::from_bytes(bytes)};
 };
+template <class T>
+using LeafBytes = std::conditional_t<GivesBytes<Leaf<T>, T>, Leaf<T>, StandardLeaf<T>>;
+template <class T>
+concept LeafWithBytes = GivesBytes<LeafBytes<T>, T>;
 
 }  // namespace pleach::detail

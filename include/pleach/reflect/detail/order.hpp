@@ -5,7 +5,7 @@
 #include <pleach/reflect/detail/leaf_operations.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 
 namespace pleach::detail {
 
@@ -17,23 +17,47 @@ constexpr int compare_by_less(const T& a, const T& b) {
   return a < b ? -1 : static_cast<int>(b < a);
 }
 
-// Pointers to the elements of an unordered container, sorted.
+template <class... Ts>
+constexpr bool follows_sign_of_char(List<Ts...>) {
+  return (std::is_same_v<Underlying<Ts>, char> || ...) &&
+         ((shape_of<Ts> != Shape::record && shape_of<Ts> != Shape::leaf) && ...);
+}
+
+// A container whose own order would be another where `char` is signed.
+template <class T, template <class> class Order>
+concept OrderedByUnsignedChar = std::is_unsigned_v<char> &&
+    (std::is_same_v<typename T::key_compare, Order<typename T::key_type>> ||
+     std::is_same_v<typename T::key_compare,
+                    Order<void>>)&&detail::follows_sign_of_char(Within<typename T::key_type>{});
+
 template <class T>
-auto sorted_elements(T& container) {
+concept NeedsSorting =
+    Unordered<T> || OrderedByUnsignedChar<T, std::less> || OrderedByUnsignedChar<T, std::greater>;
+
+// Pointers to the elements of such a container, in the order that it has on every machine.
+template <class Container>
+auto sorted_elements(Container& container) {
+  using T = std::remove_const_t<Container>;
   std::vector<decltype(&*container.begin())> elements;
   elements.reserve(container.size());
   for (auto& element : container) {
     elements.push_back(&element);
   }
-  std::stable_sort(elements.begin(), elements.end(),
-                   [](auto* a, auto* b) { return detail::compare_values(*a, *b) < 0; });
+  std::stable_sort(elements.begin(), elements.end(), [](auto* a, auto* b) {
+    if constexpr (Unordered<T>) {
+      return detail::compare_values(*a, *b) < 0;
+    } else {
+      const int order = detail::compare_values(key_of<T>(*a), key_of<T>(*b));
+      return OrderedByUnsignedChar<T, std::greater> ? order > 0 : order < 0;
+    }
+  });
   return elements;
 }
 
 // Calls `visit` on each element of a set or map, in key order.
 template <class T, class Visit>
 void for_each_in_order(T& container, Visit&& visit) {
-  if constexpr (Unordered<std::remove_const_t<T>>) {
+  if constexpr (NeedsSorting<std::remove_const_t<T>>) {
     for (auto* element : detail::sorted_elements(container)) {
       visit(*element);
     }
@@ -42,16 +66,6 @@ void for_each_in_order(T& container, Visit&& visit) {
       visit(element);
     }
   }
-}
-
-template <class T>
-int compare_floats(T a, T b) {
-  // Negative before positive, numbers by value, NaNs after numbers and among themselves by bits.
-  if (const int order = compare_by_less(std::pair{!std::signbit(a), std::isnan(a)},
-                                        std::pair{!std::signbit(b), std::isnan(b)})) {
-    return order;
-  }
-  return std::isnan(a) ? value_bytes(a).compare(value_bytes(b)) : compare_by_less(a, b);
 }
 
 template <class T>
@@ -64,7 +78,7 @@ int compare_leaves(const T& a, const T& b) {
     }
   }
   if constexpr (LeafWithBytes<T>) {
-    return compare_by_less(Leaf<T>::to_bytes(a), Leaf<T>::to_bytes(b));
+    return compare_by_less(LeafBytes<T>::to_bytes(a), LeafBytes<T>::to_bytes(b));
   } else if constexpr (LeafWithHash<T>) {
     return compare_by_less(detail::leaf_hash(a), detail::leaf_hash(b));
   } else {
@@ -83,7 +97,7 @@ int compare_containers(const T& a, const T& b) {
     }
     return compare_by_less(x.size(), y.size());
   };
-  if constexpr (Unordered<T>) {
+  if constexpr (NeedsSorting<T>) {
     return compare(detail::sorted_elements(a), detail::sorted_elements(b),
                    [](auto at) -> decltype(auto) { return **at; });
   } else {
@@ -100,7 +114,9 @@ int compare_values(const T& a, const T& b) {
   const auto then = [&order](const auto& x, const auto& y) {
     order = order != 0 ? order : detail::compare_values(x, y);
   };
-  if constexpr (shape == Shape::integer) {
+  if constexpr (shape == Shape::integer && std::is_same_v<Underlying<T>, char>) {
+    order = compare_by_less(static_cast<signed char>(a), static_cast<signed char>(b));
+  } else if constexpr (shape == Shape::integer) {
     order = detail::compare_by_less(a, b);
   } else if constexpr (shape == Shape::floating) {
     order = detail::compare_floats(a, b);

@@ -2,18 +2,24 @@
 // them, so a new kind of field starts here.
 #pragma once
 
+#include <pleach/reflect/detail/numbers.hpp>
 #include <pleach/reflect/fields.hpp>
 #include <pleach/reflect/leaf.hpp>
 
 #include <array>
 #include <complex>
-#include <limits>
+#include <deque>
+#include <forward_list>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
+#include <queue>
 #include <set>
+#include <stack>
 #include <string>
 #include <tuple>
+#include <typeinfo>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -85,6 +91,17 @@ template <class K, class V, class... R>
 struct Known<std::unordered_map<K, V, R...>> : Made<Shape::map, K, V> {};
 template <class K, class V, class... R>
 struct Known<std::unordered_multimap<K, V, R...>> : Made<Shape::map, K, V> {};
+// These are leaves, and only equality looks into them.
+template <class T, class A>
+struct Known<std::deque<T, A>> : Made<Shape::leaf, T> {};
+template <class T, class A>
+struct Known<std::list<T, A>> : Made<Shape::leaf, T> {};
+template <class T, class A>
+struct Known<std::forward_list<T, A>> : Made<Shape::leaf, T> {};
+template <class T, class Container>
+struct Known<std::stack<T, Container>> : Made<Shape::leaf, Container> {};
+template <class T, class Container>
+struct Known<std::queue<T, Container>> : Made<Shape::leaf, Container> {};
 template <class T>
 struct Known<std::shared_ptr<T>> : Made<Shape::borrowed> {};
 template <class T>
@@ -109,7 +126,7 @@ template <class T>
 constexpr Shape find_shape() {
   if constexpr (HasLeafTraits<T>) {
     return Shape::leaf;
-  } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+  } else if constexpr (Integer<T> || std::is_enum_v<T>) {
     return Shape::integer;
   } else if constexpr (std::is_floating_point_v<T>) {
     return Shape::floating;
@@ -180,22 +197,25 @@ constexpr auto find_parts() {
   }
 }
 
+template <class T>
+using PartsOf = decltype(find_parts<T>());
+
 // A worklist over types, because a struct may hold a vector of itself.
-template <class Seen, class Pending>
+template <template <class> class Parts, class Seen, class Pending>
 struct Closure {
   using Type = Seen;
 };
 template <class... As, class... Bs>
 List<As..., Bs...> join(List<As...>, List<Bs...>);
-template <class... Seen, class T, class... Rest>
-struct Closure<List<Seen...>, List<T, Rest...>>
+template <template <class> class Parts, class... Seen, class T, class... Rest>
+struct Closure<Parts, List<Seen...>, List<T, Rest...>>
     : std::conditional_t<
-          (std::is_same_v<T, Seen> || ...), Closure<List<Seen...>, List<Rest...>>,
-          Closure<List<Seen..., T>, decltype(detail::join(find_parts<T>(), List<Rest...>{}))>> {};
+          (std::is_same_v<T, Seen> || ...), Closure<Parts, List<Seen...>, List<Rest...>>,
+          Closure<Parts, List<Seen..., T>, decltype(detail::join(Parts<T>{}, List<Rest...>{}))>> {};
 
 // `T` and every type nested in it, up to handles.
 template <class T>
-using Within = typename Closure<List<>, List<T>>::Type;
+using Within = typename Closure<PartsOf, List<>, List<T>>::Type;
 
 template <Shape S, class... Ts>
 constexpr bool has_shape(List<Ts...>) {
@@ -225,11 +245,18 @@ constexpr void with_held(Variant& variant, Visit&& visit) {
   (std::make_index_sequence<std::variant_size_v<std::remove_const_t<Variant>>>{});
 }
 
-// The bytes that make up a float's value: x87's long double is padded.
-template <class T>
-std::string_view value_bytes(const T& value) {
-  return {reinterpret_cast<const char*>(&value),
-          std::numeric_limits<T>::digits == 64 ? 10 : sizeof(T)};
+// Whether what an optional holds is only part of an object, as when a `shared_ptr<const Base>`
+// points to one of a derived class. A `Leaf::equal` is trusted to know of those.
+template <class Optional>
+bool holds_derived(const Optional& optional) {
+  using Held = std::remove_cvref_t<decltype(*optional)>;
+  if constexpr (std::is_polymorphic_v<Held> &&
+                !requires(const Held& a) { Leaf<Held>::equal(a, a); }) {
+    const Held& held = *optional;
+    return typeid(held) != typeid(Held);
+  } else {
+    return false;
+  }
 }
 
 // Sequences that are handled as one run of memory.
