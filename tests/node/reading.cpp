@@ -384,3 +384,29 @@ TEST_CASE_METHOD(Sample, "a cursor moves node and path together, or stays put") 
   REQUIRE(cursor.up());
   CHECK(cursor.node() == sum);
 }
+
+TEST_CASE_METHOD(Sample, "the result of a match owns what any of its handlers made") {
+  const auto label = [](const Expr& e) -> decltype(auto) {
+    return pleach::match(
+        e,
+        [](const Num& n) { return "the number " + pleach::to_text(n.value) + ", spelt at length"; },
+        [](const pleach::Ref<>& other) { return other.type_name(); });
+  };
+  STATIC_REQUIRE(std::is_same_v<decltype(label(one)), std::string>);
+  CHECK(label(one) == "the number 1.0, spelt at length");
+  CHECK(label(sum) == "calc::Add");
+
+  const auto left_or_self = [](const Expr& e) -> decltype(auto) {
+    return pleach::match(
+        e, [](const Add& n) -> const Expr& { return n.lhs; },
+        [](const Expr& other) -> const Expr& { return other; });
+  };
+  STATIC_REQUIRE(std::is_same_v<decltype(left_or_self(one)), Expr>);
+  CHECK(left_or_self(one) == one);
+  CHECK(map_children(sum, [](const Expr& child) -> const Expr& { return child; }) == sum);
+
+  // What outlives the call is still passed on as it is.
+  int counter = 0;
+  ++pleach::match(one, [&](const Expr&) -> int& { return counter; });
+  CHECK(counter == 1);
+}

@@ -148,3 +148,47 @@ TEST_CASE("threads read nodes and drop handles while another collects, or ends t
     }
   }
 }
+
+TEST_CASE("threads make nodes while others collect") {
+  Factory nodes;
+  std::atomic<std::size_t> making = 2;
+  std::atomic<int> wrong = 0;
+  together([&](std::size_t thread) {
+    if (thread >= 2) {
+      for (; making != 0; std::this_thread::yield()) {
+        nodes.collect();
+      }
+      return;
+    }
+    for (int round = 0; round != 100; ++round) {
+      const std::vector<Expr> made = build(nodes, 50);
+      wrong += made != build(nodes, 50) || post_order(made.back()).size() != 101;
+    }
+    --making;
+  });
+  CHECK(wrong == 0);
+  nodes.collect();
+  CHECK(nodes.size() == 0);
+}
+
+namespace {
+
+struct Meddler {
+  Factory* nodes;
+  bool operator==(const Meddler&) const { return nodes->collect(), true; }
+  friend std::size_t hash_value(const Meddler&) { return 0; }
+};
+struct Meddling {
+  Meddler meddler;
+};
+PLEACH_FIELDS(Meddling, meddler);
+
+}  // namespace
+
+TEST_CASE("a field that collects the factory which is comparing it gets an error, not a deadlock") {
+  Factory nodes;
+  const auto first = nodes.make(Meddling{{&nodes}});
+  CHECK_THROWS_WITH(nodes.make(*first), ContainsSubstring("used the factory that was running it"));
+  nodes.collect();
+  CHECK(nodes.size() == 1);
+}

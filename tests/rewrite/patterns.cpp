@@ -52,8 +52,7 @@ TEST_CASE_METHOD(Writer, "operands match in either order, whatever an earlier ch
 
 TEST_CASE_METHOD(Writer, "a guard or a result that declines makes the match try its other order") {
   const auto pair = either_order(add(pattern::num(a), pattern::num(b)));
-  const Rule guarded{"larger", when(pair, [](const auto& m) { return m[a] > m[b]; }),
-                     pattern::num(a)};
+  const Rule guarded{"larger", when(pair, [](auto& m) { return m[a] > m[b]; }), pattern::num(a)};
   const Rule declining{"larger", pair,
                        [&](const auto& m) { return m[a] > m[b] ? num(m[a]) : nullptr; }};
   for (const Rule& rule : {guarded, declining}) {

@@ -236,3 +236,18 @@ TEST_CASE_METHOD(Writer, "deep chains and doubling graphs are ordinary inputs") 
   CHECK(pleach::rewrite<inline_known>(engine, doubling, 1) == num(1));
   CHECK(normalize(replace(doubling, u, num(1)), algebra()) == num(1));
 }
+
+TEST_CASE("a sum of rules keeps the step limit that was set") {
+  const auto limited = [](std::size_t limit) {
+    Rules rules;
+    rules.step_limit = limit;
+    return rules;
+  };
+  Rules rules = limited(10);
+  rules += pleach::Rule{"inline", expand};
+  rules += algebra();
+  CHECK(rules.step_limit == 10);
+  CHECK((algebra() + rules).step_limit == 10);
+  CHECK((rules + limited(20)).step_limit == 20);
+  CHECK((limited(5'000'000) + rules).step_limit == 5'000'000);
+}

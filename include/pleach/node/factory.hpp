@@ -81,8 +81,8 @@ concept Piecewise = !std::is_same_v<List<T>, List<std::remove_cvref_t<Arguments>
 
 }  // namespace detail
 
-/// Makes nodes, and keeps one of each: within a factory, equal content means the same node. All but
-/// `collect` is safe from many threads at once. Handles may outlive it, and can then still be read.
+/// Makes nodes, and keeps one of each: within a factory, equal content means the same node. It is
+/// safe from many threads at once. Handles may outlive it, and can then still be read.
 class Factory {
  public:
   Factory() : store_{new detail::Store{*this}} {}
@@ -139,8 +139,8 @@ class Factory {
     return identity;
   }
 
-  /// Frees every node that no handle reaches, in time linear in `size()`. No other thread may be
-  /// making nodes here meanwhile, though they may read nodes and drop handles.
+  /// Frees every node that no handle reaches, in time linear in `size()`. Threads that make nodes
+  /// here wait for it to end; those that only read nodes and drop handles do not.
   void collect() { store_->collect(); }
 
   /// How many nodes it holds, counting those that `collect` would free.

@@ -55,6 +55,11 @@ struct Unmatched {
   operator T() const;
 };
 
+// A reference to a handle may be to the handler's own argument, which ends with the call.
+template <class Result, class Plain = std::remove_cvref_t<Result>>
+using Outliving =
+    std::conditional_t<is_ref<Plain> && !std::is_same_v<Result, Plain&>, Plain, Result>;
+
 // One arm of a match: nodes that `Test` takes go to handler `Index`, as an `Argument`.
 template <class Test, std::size_t Index, class Argument>
 struct Arm {
@@ -63,7 +68,10 @@ struct Arm {
   template <class Handlers>
   static decltype(auto) call(Node& node, Handlers& handlers) {
     if constexpr (is_ref<Argument>) {
-      return std::get<Index>(handlers)(Access::share<Argument>(&node));
+      using Result = decltype(std::get<Index>(handlers)(std::declval<Argument>()));
+      return [&]() -> Outliving<Result> {
+        return std::get<Index>(handlers)(Access::share<Argument>(&node));
+      }();
     } else if constexpr (!std::is_invocable_v<decltype(std::get<Index>(handlers)),
                                               const Argument&>) {
       static_assert(sizeof(Handlers) == 0,
@@ -104,6 +112,21 @@ template <class... Ts, class U, class... Us>
 struct United<Ref<Ts...>, U, Us...>
     : United<std::conditional_t<widens<Ref<U>, Ref<Ts...>>, Ref<Ts...>, Ref<Ts..., U>>, Us...> {};
 
+// A view would dangle if any handler returned a value that owns what it shows. The result is then
+// that value's type, provided that the others can become one.
+template <class Result>
+concept Owner = std::is_class_v<Result> && !std::ranges::enable_borrowed_range<Result> &&
+                (std::ranges::range<Result> || !std::is_trivially_destructible_v<Result>);
+template <class Plain, class All, class... Rest>
+struct Owning {
+  using type = Plain;
+};
+template <class View, class... All, class First, class... Rest>
+struct Owning<View, List<All...>, First, Rest...>
+    : std::conditional_t<Owner<First>,
+                         std::enable_if<(std::is_constructible_v<First, All> && ...), First>,
+                         Owning<View, List<All...>, Rest...>> {};
+
 template <class... Results>
 struct Common : std::common_type<Results...> {};
 template <class Result, class... Rest>
@@ -118,6 +141,14 @@ requires(!std::is_same_v<Ref<As...>, Ref<Bs...>> ||
              Rest...> {
 };
 
+template <class... Results>
+struct ResultOf : Common<Results...> {};
+template <class... Results>
+requires std::ranges::enable_borrowed_range<typename Common<Results...>::type>
+struct ResultOf<Results...>
+    : Owning<typename Common<Results...>::type, List<Results...>, Results...> {
+};
+
 // The last arm needs no test: the arms cover all that the handle can hold.
 template <class Result, class First, class... Rest, class Handlers>
 Result run_arms(Node& node, Handlers& handlers) {
@@ -126,12 +157,16 @@ Result run_arms(Node& node, Handlers& handlers) {
       return detail::run_arms<Result, Rest...>(node, handlers);
     }
   }
-  return First::call(node, handlers);
+  if constexpr (std::is_convertible_v<decltype(First::call(node, handlers)), Result>) {
+    return First::call(node, handlers);
+  } else {
+    return static_cast<Result>(First::call(node, handlers));
+  }
 }
 
 template <class... Arms, class Handlers>
 decltype(auto) dispatch(Node& node, Handlers handlers) {
-  using Results = Common<decltype(Arms::call(node, handlers))...>;
+  using Results = ResultOf<decltype(Arms::call(node, handlers))...>;
   constexpr bool agree = requires { typename Results::type; };
   static_assert(agree,
                 "pleach: the handlers of a match return unrelated types; give each the same "
@@ -160,10 +195,10 @@ constexpr bool is_handled() {
 }  // namespace detail
 
 /// Calls the handler that takes the node's `const T&`, and returns its result as the common type of
-/// all results. Types that no handler names go to the first that is generic, takes a handle that
-/// fits, or takes a base class (unless `ref` is a `Ref<>`). Every type must be handled, so on a
-/// `Ref<>` the last handler takes `const Ref<>&`. Costs one comparison for each type tried, and
-/// throws `Error` on a null handle.
+/// all results, or as the owner where a view and an owner meet. Types that no handler names go to
+/// the first that is generic, takes a handle that fits, or takes a base class (unless `ref` is a
+/// `Ref<>`). Every type must be handled, so on a `Ref<>` the last handler takes `const Ref<>&`.
+/// Costs one comparison for each type tried, and throws `Error` on a null handle.
 template <class... Ts, class... Handlers>
 decltype(auto) match(const Ref<Ts...>& ref, Handlers&&... handlers) {
   using namespace detail;

@@ -20,7 +20,7 @@ Ref<Owner> owners(const Ref<>&);
 
 // Narrows `ref` to the handle type that `fn` takes.
 template <class Fn>
-decltype(auto) call_with_handle(Fn& fn, const Ref<>& ref) {
+Ref<> call_with_handle(Fn& fn, const Ref<>& ref) {
   if constexpr (is_ref<Parameter<Fn>> && !std::is_same_v<Parameter<Fn>, Ref<>>) {
     return fn(pleach::cast<Parameter<Fn>>(ref));
   } else {

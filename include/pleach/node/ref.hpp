@@ -6,8 +6,14 @@
 
 namespace pleach {
 
+// libstdc++'s debug mode lays out containers differently, so code built with it must not link to
+// code built without.
 template <class... Ts>
-class Ref;
+class
+#if defined(_GLIBCXX_DEBUG)
+    [[gnu::abi_tag("debug")]]
+#endif
+    Ref;
 
 namespace detail {
 
@@ -139,6 +145,9 @@ class Ref {
     return detail::value_of<Ts...>(detail::node_of(*this));
   }
   const auto* operator->() const requires(sizeof...(Ts) == 1) { return std::addressof(**this); }
+  // clang-format off
+  Ref* operator->() const requires(sizeof...(Ts) != 1) = delete;  // Several types: use match, or narrow with as<T> or cast<T>.
+  // clang-format on
 
   /// The factory that made the node. Throws `Error` if it has been destroyed.
   Factory& factory() const {
@@ -234,4 +243,20 @@ detail::Handle<T> cast(const Ref<Ts...>& ref) {
 template <class... Ts>
 struct std::hash<pleach::Ref<Ts...>> {
   std::size_t operator()(const pleach::Ref<Ts...>& ref) const noexcept { return hash_value(ref); }
+};
+
+/// Handles have no `<`, unless you give yours one.
+template <class... Ts>
+struct std::less<pleach::Ref<Ts...>> {
+  bool operator()(const pleach::Ref<Ts...>& a, const pleach::Ref<Ts...>& b) const {
+    constexpr bool ordered = requires(bool less) { less = a < b; };
+    static_assert(ordered,
+                  "pleach: handles have no order; use std::unordered_map, or give the map or set "
+                  "pleach::ContentLess as its comparison");
+    if constexpr (ordered) {
+      return a < b;
+    } else {
+      return false;
+    }
+  }
 };

@@ -95,10 +95,13 @@ class Rules {
   Rules(std::initializer_list<Rule> rules) : Rules{std::vector<Rule>(rules)} {}
   explicit Rules(std::vector<Rule> rules) : rules_{std::move(rules)} { index(); }
 
-  /// The rules of `a` and then those of `b`, in time linear in their number.
+  /// The rules of `a` and then those of `b`, in time linear in their number. It has the
+  /// `step_limit` that either was given, or the greater if both were given one.
   friend Rules operator+(Rules a, const Rules& b) {
     a.rules_.insert(a.rules_.end(), b.rules_.begin(), b.rules_.end());
-    a.step_limit = std::max(a.step_limit, b.step_limit);
+    if (b.step_limit != usual_step_limit) {
+      a.step_limit = std::max(a.step_limit != usual_step_limit ? a.step_limit : 0, b.step_limit);
+    }
     a.index();
     return a;
   }
@@ -115,11 +118,13 @@ class Rules {
 
   /// How many replacements `normalize` lets one replacement lead to, before it takes them for
   /// endless.
-  std::size_t step_limit = 1'000'000;
+  std::size_t step_limit = usual_step_limit;
 
  private:
   template <class>
   friend class detail::Normalizer;
+
+  static constexpr std::size_t usual_step_limit = 1'000'000;
 
   using Read = decltype(detail::RuleKey::read);
   using Candidates = std::vector<std::size_t>;  // positions in `rules_`, ascending

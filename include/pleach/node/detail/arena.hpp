@@ -47,6 +47,7 @@ class Arena {
     // A new thread may inherit the id, and so the lane, of one that has ended. Storing this with
     // release after each change orders the two.
     std::atomic<std::size_t> made = 0;
+    std::atomic<bool> busy = false;  // see gate.hpp
   };
 
   explicit Arena(Store& store) : store_{&store} {}
@@ -55,7 +56,7 @@ class Arena {
 
   ~Arena() {
     for_each_page([](Page& page) { release(page); });
-    drop_lanes();
+    for_each_lane([](Lane& lane) { delete &lane; });
   }
 
   Node& operator[](Id id) const {
@@ -128,12 +129,17 @@ class Arena {
   std::size_t size() const {
     const std::lock_guard lock{mutex_};
     std::size_t size = survivors_;
+    for_each_lane([&](const Lane& lane) { size += lane.made.load(); });
+    return size;
+  }
+
+  template <class Visit>
+  void for_each_lane(Visit&& visit) const {
     for (const std::atomic<Lane*>& bucket : lanes_) {
-      for (const Lane* lane = bucket.load(); lane != nullptr; lane = lane->next) {
-        size += lane->made.load();
+      for (Lane* lane = bucket.load(); lane != nullptr;) {
+        visit(*std::exchange(lane, lane->next));
       }
     }
-    return size;
   }
 
   // Visits every slot that holds a node. No thread may be making nodes.
@@ -151,7 +157,12 @@ class Arena {
   // Frees empty pages, and lists the free slots of the rest. No thread may be making nodes.
   void sweep() noexcept {
     const std::lock_guard lock{mutex_};
-    drop_lanes();
+    for_each_lane([](Lane& lane) {
+      for (Pool& pool : lane.pools) {
+        pool.free = 0;
+      }
+      lane.made.store(0, std::memory_order_release);
+    });
     for (const std::unique_ptr<Kind>& kind : kinds_) {
       kind->spare = 0;
     }
@@ -224,14 +235,6 @@ class Arena {
         if (page.memory != nullptr) {
           visit(page);
         }
-      }
-    }
-  }
-
-  void drop_lanes() noexcept {
-    for (std::atomic<Lane*>& bucket : lanes_) {
-      for (Lane* lane = bucket.exchange(nullptr); lane != nullptr;) {
-        delete std::exchange(lane, lane->next);
       }
     }
   }

@@ -85,7 +85,7 @@ struct Operations {
     detail::for_each_handle(value, false, replace);
   }
 
-  [[gnu::flatten]] static Node* intern(Store& store, T& value) {
+  static Node* intern(Store& store, T& value) {
     Anchors anchors;
     std::uint64_t traits = own_traits<T>;
     const auto check = [&](const auto& handle) {

@@ -19,7 +19,7 @@
 // takes a count down to that bit alone destroys the node, and the last node deletes the store.
 #pragma once
 
-#include <pleach/node/detail/arena.hpp>
+#include <pleach/node/detail/gate.hpp>
 
 namespace pleach {
 class Factory;
@@ -68,7 +68,9 @@ class Store {
   // The node that holds `value`, counted once for the caller. It may move from `value`.
   [[gnu::noinline, gnu::flatten]] Node* intern(const NodeType& type, void* value,
                                                std::uint64_t hash, Anchors anchors) {
-    Draft draft{arena_, type, value, hash};
+    Arena::Lane& lane = arena_.lane();
+    const Gate::Maker maker{gate_, lane};
+    Draft draft{arena_, lane, type, value, hash};
     // Nearly all parents of a lone child whose chain is closed are in the table.
     if (anchors.second == nullptr && anchors.first != nullptr &&
         (anchors.first->parents.load(std::memory_order_relaxed) & closed) != 0) {
@@ -85,6 +87,7 @@ class Store {
   }
 
   void collect() {
+    const Gate::Collector collector{gate_, arena_};
     for (Shard& shard : shards_) {
       shard.drop_old_versions();
     }
@@ -133,8 +136,8 @@ class Store {
   // not published after all.
   class Draft {
    public:
-    Draft(Arena& arena, const NodeType& type, void* value, std::uint64_t hash)
-        : arena_{arena}, type_{type}, value_{value}, hash_{hash} {}
+    Draft(Arena& arena, Arena::Lane& lane, const NodeType& type, void* value, std::uint64_t hash)
+        : arena_{arena}, lane_{lane}, type_{type}, value_{value}, hash_{hash} {}
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
 
@@ -143,7 +146,7 @@ class Store {
         if (value_ == node_->value()) {
           type_.destroy(value_);
         }
-        Arena::give_back(*lane_, type_, *node_);
+        Arena::give_back(lane_, type_, *node_);
       }
     }
 
@@ -156,9 +159,8 @@ class Store {
 
     Node& build() {
       if (node_ == nullptr) {
-        lane_ = &arena_.lane();
-        Arena::Pool& pool = arena_.pool(*lane_, type_);
-        node_ = &arena_.take(*lane_, pool);
+        Arena::Pool& pool = arena_.pool(lane_, type_);
+        node_ = &arena_.take(lane_, pool);
         node_->kind = pool.kind;
         node_->hash = hash_;
         node_->count.store(1, std::memory_order_relaxed);
@@ -173,10 +175,10 @@ class Store {
 
    private:
     Arena& arena_;
+    Arena::Lane& lane_;
     const NodeType& type_;
     void* value_;
     std::uint64_t hash_;
-    Arena::Lane* lane_ = nullptr;
     Node* node_ = nullptr;
   };
 
@@ -327,6 +329,7 @@ class Store {
   }
 
   std::array<Shard, 16> shards_;
+  Gate gate_;
   Arena arena_{*this};
   std::atomic<Factory*> factory_;
   Orphans orphans_;

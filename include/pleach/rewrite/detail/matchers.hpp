@@ -305,7 +305,12 @@ struct Guarded : PatternOf<P> {
   template <class V, class M, class Next>
   bool match(const V& value, M& captured, const Next& next) const {
     return pattern.match(value, captured, [&] {
-      return guard(Slots::only(typename P::Captures{}, captured)) && next();
+      auto seen = Slots::only(typename P::Captures{}, captured);
+      if constexpr (std::is_invocable_v<const Guard&, decltype(seen)>) {
+        return guard(std::move(seen)) && next();
+      } else {
+        return guard(seen) && next();
+      }
     });
   }
 
