@@ -197,6 +197,54 @@ TEST_CASE_METHOD(Fixture, "A power has a derivative at a base of zero") {
   CHECK(at(engine.get<derivative>(pow(x, y), y), 0, 2) == 0);
 }
 
+TEST_CASE_METHOD(Fixture, "Second derivatives of a power agree in both orders") {
+  const auto d = [&](const Expr& e, const Expr& by) { return engine.get<derivative>(e, by); };
+  for (const double exponent : {0.0, 1.0, -1.0, 2.0}) {
+    const double mixed = std::pow(2, exponent - 1) * (1 + exponent * std::log(2));
+    CHECK(at(d(d(pow(x, y), x), y), 2, exponent) == Catch::Approx(mixed));
+    CHECK(at(d(d(pow(x, y), y), x), 2, exponent) == Catch::Approx(mixed));
+  }
+  CHECK(at(d(d(pow(x, y), x), x), 0, 1) == 0);
+  CHECK(at(d(d(pow(x, y), x), x), 0, 2) == 2);
+}
+
+TEST_CASE_METHOD(Fixture, "A flat branch has slope 0 whatever is around it") {
+  std::mt19937 random{4};
+  const std::array flat{max(x, 0), select(x > 0, x, 0), select(x < 0, 0, x), -min(0, -x)};
+  for (int round = 0; round != 2000; ++round) {
+    const Expr around = random_twin(*this, random, 1 + round % 3).expr;
+    const Expr e = pleach::rewrite(around, [&](const pleach::Ref<Variable>& name) -> Expr {
+      return name == x ? flat[random() % flat.size()] : name == y ? sqrt(flat[random() % 2]) : z;
+    });
+    set_all(engine, {-1, 0, static_cast<double>(random() % 3) - 1});
+    CAPTURE(e);
+    REQUIRE(engine.get<evaluate>(engine.get<derivative>(e, x)) == 0);
+  }
+  CHECK(at(engine.get<derivative>(pow(x, select(x > 0, x, 2)), x), -2) == -4);
+  CHECK(at(engine.get<derivative>(sqrt(max(x, 0)), x), 4) == 0.25);
+}
+
+TEST_CASE_METHOD(Fixture, "A root of what a zero factor holds still has slope 0") {
+  for (const Expr& e : {sqrt(x * y), pow(y / x, 0.5), pow(y / x, x / 8), sqrt(1 - exp(-x * y)),
+                        sqrt(x * (x < 0)), log(max(y, -1) * x), pow(-x, x * y)}) {
+    CAPTURE(e);
+    CHECK(at(engine.get<derivative>(e, x), 2, 0) == 0);
+  }
+  // Where the slope does not follow from those of the parts, it is not made up.
+  CHECK(std::isinf(at(engine.get<derivative>(sqrt(x), x), 0)));
+  CHECK(std::isnan(at(engine.get<derivative>(pow(x * x * x, 1.0 / 3), x), 0)));
+  CHECK(std::isnan(at(engine.get<derivative>(sqrt(x) * sqrt(x), x), 0)));
+}
+
+TEST_CASE_METHOD(Fixture, "At a tie, min and max share the slope in any order") {
+  for (const Expr& e : {max(x, 0) + min(x, 0), max(0, x) + min(x, 0), max(x, 0) - max(-x, 0),
+                        2 * max(x, 0) - abs(x), max(x, x), min(x, y) + max(y, x)}) {
+    CAPTURE(e);
+    CHECK(at(engine.get<derivative>(e, x), 0, 0) == 1);
+  }
+  CHECK(at(engine.get<derivative>(max(y, x), x), 3, std::nan("")) == 1);
+}
+
 TEST_CASE_METHOD(Fixture, "The derivative of a larger formula reuses those of its parts") {
   const Expr part = sin(x * y) + x;
   engine.get<derivative>(part, x);

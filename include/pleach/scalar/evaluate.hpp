@@ -26,7 +26,7 @@ class Evaluation {
           return lookup(n.op).compute(lhs, q.get<evaluate>(n.rhs));
         },
         [&](const Select& n) {
-          return q.get<evaluate>(q.get<evaluate>(n.condition) != 0 ? n.if_true : n.if_false);
+          return q.get<evaluate>(is_zero(q.get<evaluate>(n.condition)) ? n.if_false : n.if_true);
         });
   }
 };

@@ -101,7 +101,7 @@ class Formula {
     match(
         nested.expr,
         [&](const Literal& n) {
-          enclose_if_looser(std::signbit(n.value) ? Precedence::sign : Precedence::call);
+          enclose_if_looser(has_minus(n.value) ? Precedence::sign : Precedence::call);
           text_ += number(n.value);
         },
         [&](const Variable& n) { text_ += name(n.name); },

@@ -1,7 +1,7 @@
 // What each operator looks like, computes, and differentiates to.
 #pragma once
 
-#include <pleach/scalar/expr.hpp>
+#include <pleach/scalar/detail/slopes.hpp>
 
 #include <cmath>
 #include <numbers>
@@ -11,45 +11,14 @@ namespace pleach::scalar::detail {
 // How tightly the notation binds. A `call` is written as a function.
 enum class Precedence { comparison, sum, product, sign, call };
 
-inline bool is_literal(const Expr& e, double value) {
-  const auto constant = as<Literal>(e);
-  return constant && constant->value == value;
-}
-
-// Arithmetic on derivatives, where a literal zero means "does not vary" and so absorbs anything.
-template <class = void>
-Expr scale(const Expr& factor, const Expr& slope) {
-  if (is_literal(slope, 0) || is_literal(factor, 1)) {
-    return slope;
-  }
-  return is_literal(slope, 1) || is_literal(factor, 0) ? factor : factor * slope;
-}
-template <class = void>
-Expr over(const Expr& slope, const Expr& divisor) {
-  return is_literal(slope, 0) ? slope : slope / divisor;
-}
-template <class = void>
-Expr sum(const Expr& a, const Expr& b) {
-  if (is_literal(a, 0)) {
-    return b;
-  }
-  return is_literal(b, 0) ? a : a + b;
-}
-template <class = void>
-Expr difference(const Expr& a, const Expr& b) {
-  if (is_literal(b, 0)) {
-    return a;
-  }
-  return is_literal(a, 0) ? -b : a - b;
-}
-template <class = void>
-Expr either(const Expr& condition, const Expr& a, const Expr& b) {
-  return a == b ? a : select(condition, a, b);
-}
+// The condition under which an expression does not vary, though its slope is not known to be flat,
+// as `t * x` does not at t = 0. Only operators that are infinitely steep somewhere need to ask.
+using Steady = std::function<Expr(const Expr&)>;
 
 // The node `y = f(x)`, and the derivative of its operand.
 struct UnaryTerms {
   const Expr &y, &x, &dx;
+  const Steady& steady;
 };
 
 struct UnaryOperator {
@@ -63,6 +32,7 @@ struct UnaryOperator {
 // The node `y = f(a, b)`, and the derivatives of its operands.
 struct BinaryTerms {
   const Expr &y, &a, &b, &da, &db;
+  const Steady& steady;
 };
 
 struct BinaryOperator {
@@ -73,24 +43,27 @@ struct BinaryOperator {
   Expr (*differentiate)(BinaryTerms);
 };
 
-// Each term is left out where the power is flat, because there its formula is zero times infinity.
 template <class = void>
 Expr differentiate_pow(BinaryTerms t) {
-  Expr slope = literal(t.y.factory(), 0);
   if (const auto n = as<Literal>(t.b)) {
-    return n->value == 0 ? slope
-                         : scale(t.b * (n->value == 2 ? t.a : pow(t.a, n->value - 1)), t.da);
+    if (is_zero(n->value)) {
+      return beside(t.y, 0);
+    }
+    const Expr slope = scale(t.b * (is_literal(t.b, 2) ? t.a : pow(t.a, n->value - 1)), t.da);
+    return rank(n->value) < rank(1) ? zero_if_undefined(t.steady(t.a), slope) : slope;
   }
-  if (!is_literal(t.da, 0)) {
-    slope = scale(select(equal(t.b, 0), 0, t.b * pow(t.a, t.b - 1)), t.da);
-  }
-  return is_literal(t.db, 0) ? slope
-                             : sum(slope, scale(select(equal(t.y, 0), 0, t.y * log(t.a)), t.db));
+  const Expr by_base = scale(t.b * pow(t.a, t.b - 1), t.da);
+  const Expr by_exponent = scale(t.y * log(t.a), t.db);
+  return sum(zero_if_undefined(any(equal(t.b, 0), t.steady(t.a)), by_base),
+             zero_if_undefined(any(equal(t.y, 0), t.steady(t.b)), by_exponent));
 }
 
+// At a tie, only the mean keeps `max(a, b) + min(a, b)` at the slope of `a + b` in any order.
 template <class = void>
 Expr differentiate_extreme(BinaryTerms t) {
-  return either(equal(t.y, t.a), t.da, t.db);
+  return t.da == t.db ? t.da
+                      : choose(equal(t.a, t.b), scale(beside(t.y, 0.5), sum(t.da, t.db)),
+                               choose(equal(t.y, t.a), t.da, t.db));
 }
 template <class = void>
 Expr differentiate_step(BinaryTerms t) {
@@ -99,22 +72,22 @@ Expr differentiate_step(BinaryTerms t) {
 
 template <class Operation>
 double compute(double a, double b) {
-  return static_cast<double>(Operation{}(a, b));
+  return Operation{}(a, b);
 }
 
 // clang-format off
 template <class = void>
 inline constexpr std::array<UnaryOperator, 9> unary_operators{{
   {UnaryOp::negate, "-", Precedence::sign, [](double x) { return -x; },
-   [](UnaryTerms t) { return -t.dx; }},
+   [](UnaryTerms t) { return negated(t.dx); }},
   {UnaryOp::abs, "abs", Precedence::call, [](double x) { return std::abs(x); },
    [](UnaryTerms t) { return scale((t.x > 0) - (t.x < 0), t.dx); }},
   {UnaryOp::sqrt, "sqrt", Precedence::call, [](double x) { return std::sqrt(x); },
-   [](UnaryTerms t) { return over(t.dx, 2 * t.y); }},
+   [](UnaryTerms t) { return zero_if_undefined(t.steady(t.x), over(t.dx, 2 * t.y)); }},
   {UnaryOp::exp, "exp", Precedence::call, [](double x) { return std::exp(x); },
    [](UnaryTerms t) { return scale(t.y, t.dx); }},
   {UnaryOp::log, "log", Precedence::call, [](double x) { return std::log(x); },
-   [](UnaryTerms t) { return over(t.dx, t.x); }},
+   [](UnaryTerms t) { return zero_if_undefined(t.steady(t.x), over(t.dx, t.x)); }},
   {UnaryOp::sin, "sin", Precedence::call, [](double x) { return std::sin(x); },
    [](UnaryTerms t) { return scale(cos(t.x), t.dx); }},
   {UnaryOp::cos, "cos", Precedence::call, [](double x) { return std::cos(x); },
@@ -137,16 +110,16 @@ inline constexpr std::array<BinaryOperator, 13> binary_operators{{
    [](BinaryTerms t) { return over(difference(t.da, scale(t.y, t.db)), t.b); }},
   {BinaryOp::pow, "pow", Precedence::call, [](double a, double b) { return std::pow(a, b); },
    differentiate_pow<>},
-  {BinaryOp::min, "min", Precedence::call, [](double a, double b) { return std::fmin(a, b); },
+  {BinaryOp::min, "min", Precedence::call, [](double a, double b) { return is_nan(a) != is_nan(b) ? number_of(a, b) : std::fmin(a, b); },
    differentiate_extreme<>},
-  {BinaryOp::max, "max", Precedence::call, [](double a, double b) { return std::fmax(a, b); },
+  {BinaryOp::max, "max", Precedence::call, [](double a, double b) { return is_nan(a) != is_nan(b) ? number_of(a, b) : std::fmax(a, b); },
    differentiate_extreme<>},
-  {BinaryOp::less, "<", Precedence::comparison, compute<std::less<>>, differentiate_step<>},
-  {BinaryOp::less_equal, "<=", Precedence::comparison, compute<std::less_equal<>>, differentiate_step<>},
-  {BinaryOp::greater, ">", Precedence::comparison, compute<std::greater<>>, differentiate_step<>},
-  {BinaryOp::greater_equal, ">=", Precedence::comparison, compute<std::greater_equal<>>, differentiate_step<>},
-  {BinaryOp::equal, "equal", Precedence::call, compute<std::equal_to<>>, differentiate_step<>},
-  {BinaryOp::not_equal, "not_equal", Precedence::call, compute<std::not_equal_to<>>, differentiate_step<>},
+  {BinaryOp::less, "<", Precedence::comparison, compare<std::less<>>, differentiate_step<>},
+  {BinaryOp::less_equal, "<=", Precedence::comparison, compare<std::less_equal<>>, differentiate_step<>},
+  {BinaryOp::greater, ">", Precedence::comparison, compare<std::greater<>>, differentiate_step<>},
+  {BinaryOp::greater_equal, ">=", Precedence::comparison, compare<std::greater_equal<>>, differentiate_step<>},
+  {BinaryOp::equal, "equal", Precedence::call, compare<std::equal_to<>>, differentiate_step<>},
+  {BinaryOp::not_equal, "not_equal", Precedence::call, compare<std::not_equal_to<>>, differentiate_step<>},
 }};
 // clang-format on
 
