@@ -11,17 +11,17 @@ using Seconds = std::chrono::duration<double>;
 const std::filesystem::path source_root = PLEACH_SOURCE_ROOT;
 const std::filesystem::path build_folder = PLEACH_BENCH_FOLDER;
 
-Seconds time_file(const std::filesystem::path& file) {
+Seconds time_file(const std::filesystem::path& file, const std::string& level = "-O0") {
   const auto start = std::chrono::steady_clock::now();
-  bench::output_of({"g++", "-std=c++20", "-O0", "-I", source_root / "include", "-c", file, "-o",
+  bench::output_of({"g++", "-std=c++20", level, "-I", source_root / "include", "-c", file, "-o",
                     build_folder / "compiled.o"});
   return std::chrono::steady_clock::now() - start;
 }
 
-Seconds time_text(const std::string& text) {
+Seconds time_text(const std::string& text, const std::string& level = "-O0") {
   const std::filesystem::path file = build_folder / "compiled.cpp";
   std::ofstream{file} << text;
-  return time_file(file);
+  return time_file(file, level);
 }
 
 constexpr const char* usual_includes = R"(
@@ -31,6 +31,13 @@ constexpr const char* usual_includes = R"(
 #include <unordered_map>
 #include <functional>
 #include <memory>
+)";
+
+constexpr const char* node_with_a_map = R"(
+#include <pleach/node.hpp>
+struct Module { std::unordered_map<std::string, pleach::Ref<Module>> parts; };
+PLEACH_FIELDS(Module, parts);
+pleach::Ref<Module> make(pleach::Factory& nodes, const Module& module) { return nodes.make(module); }
 )";
 
 // A language of so many node types, each of which can hold any other.
@@ -67,6 +74,13 @@ const bench::Suite suite{[] {
   bench::add("compile/20_types", each_type<20, 0>);
   bench::add("compile/19_more_types", each_type<20, 1>);
   bench::add("compile/200_types", each_type<200, 0>);
+  bench::add("compile/map",
+             [](bench::Trial& trial) { trial.took(1, time_text(node_with_a_map, "-O1")); });
+  bench::add("compile/map_checked", [](bench::Trial& trial) {
+    trial.took(1, time_text(std::string{"#define _GLIBCXX_DEBUG"} + node_with_a_map, "-O1"));
+  });
+  bench::report("compile a node with a map at -O1: times the cost without _GLIBCXX_DEBUG", "ns",
+                "compile/map_checked", "compile/map", {.at_most = 2});
   bench::report("compile the opening example: times the cost of the usual includes", "ns",
                 "compile/opening", "compile/includes", {.at_most = 2.5});
   bench::report("compile one of 200 node types: times the cost of one of 20", "ns",

@@ -1,4 +1,5 @@
 // How the cost of structural hashing and comparison grows: with size, and after an edit.
+#include <pleach/persist.hpp>
 #include <pleach/structure.hpp>
 
 #include "harness.hpp"
@@ -122,7 +123,45 @@ void lets(bench::Trial& trial, int count, bool all_live) {
   trial.weigh(peak.bytes(), 1);
 }
 
+// Each level has the one below twice, once with one more variable bound anew, so the sum at the
+// bottom is bound in 2^levels ways.
+Term rebinding_tower(pleach::Factory& nodes, int levels) {
+  std::vector<pleach::Ref<Var>> names{nodes.make<Var>(0)};
+  Term term = names.back();
+  for (int i = 1; i <= levels; ++i) {
+    term = nodes.make<Pair>(term, names.emplace_back(nodes.make<Var>(i)));
+  }
+  for (std::size_t i = 0; i + 1 != names.size(); ++i) {
+    const Term rebound = nodes.make<Let>(names[i], nodes.make<Var>(-1), term);
+    term = nodes.make<Pair>(names[i], nodes.make<Pair>(rebound, term));
+  }
+  return nodes.make<Fn>(names, term);
+}
+
+void add_tangled(const std::string& name, void (*operation)(const Term&)) {
+  const std::string full = "structure/tangled/" + name;
+  bench::add(full, [=](bench::Trial& trial) {
+    pleach::Factory nodes;
+    const Term tower = rebinding_tower(nodes, 1000);
+    trial.time(1'000'000, [&] { operation(tower); });  // So "ns" counts milliseconds.
+  });
+  bench::report("1,000 levels of rebinding, " + name + ": ms", "ns", full, "", {.at_most = 1000});
+}
+
 const bench::Suite suite{[] {
+  add_tangled("hash", [](const Term& tower) { benchmark::DoNotOptimize(structural_hash(tower)); });
+  add_tangled("free_variables", [](const Term& tower) {
+    bench::require(free_variables(tower).size() == 1, "one variable is free");
+  });
+  add_tangled("digest_2", [](const Term& tower) { digest(tower, {}, {.version = 2}); });
+  add_tangled("digest_1_refused", [](const Term& tower) {
+    try {
+      digest(tower);
+      bench::require(false, "version 1 refuses the tower");
+    } catch (const pleach::LimitError&) {
+    }
+  });
+
   bench::add("structure/plain/small", [](bench::Trial& trial) { plain(trial, 16); });
   bench::add("structure/plain/large", [](bench::Trial& trial) { plain(trial, tree_leaves); });
   bench::report("structure, no binders: cost of 2^18 leaves over that of 16", "ns",

@@ -24,5 +24,7 @@ int main() {
   std::cout << key.hex() << '\n';
   const bool same = key == pleach::digest(nodes.make<Lambda>(y, y));  // true
 
-  return same && pleach::save(loaded) == bytes ? 0 : 1;
+  const pleach::Digest sure = pleach::digest(loaded, {}, {.version = 2});
+
+  return same && sure != key && pleach::save(loaded) == bytes ? 0 : 1;
 }

@@ -1,148 +1,37 @@
-// The digest, as docs/formats.md specifies it. Unlike the structural hash it uses no summaries,
-// whose limits would otherwise become part of the format.
-#include <pleach/structure/detail/height.hpp>
-#include <pleach/structure/detail/visits.hpp>
-
-#include "persist/schemas.hpp"
-#include "persist/sha256.hpp"
+#include "persist/digests.hpp"
 
 namespace pleach {
-namespace detail {
-namespace {
 
-class Digester {
- public:
-  explicit Digester(Compare options) : options_{options} { out_.items = &items_; }
+void detail::write_heading(Encoder& out, int version, const Compare& options) {
+  out.text("pleach digest " + std::to_string(version));
+  out.count((options.map_free_variables ? 1U : 0U) + (options.variable_fields ? 2U : 0U));
+}
 
-  Digest operator()(const Node& root) {
-    out_.text("pleach digest 1");
-    out_.count((options_.map_free_variables ? 1U : 0U) + (options_.variable_fields ? 2U : 0U));
-    frames_.push({&root});
-    items_.push({Op::use, &root});
-    while (frames_.size() > 1 || frames_.back().next != items_.size()) {
-      Frame& frame = frames_.back();
-      frame.next == items_.size() ? leave() : step(items_[frame.next++]);
-    }
-    return sha256_(out_.bytes);
+// A message starts with its type's name, so a run that is borrowed at its start is its parent's.
+Digest detail::hash_message(Sha256& sha256, Encoder& out, std::size_t first_byte) {
+  std::string_view rest = out.bytes;
+  std::vector<std::string_view> pieces;  // last first
+  while (!out.borrowed.empty() && out.borrowed.back().at > first_byte) {
+    const auto [at, memory] = out.borrowed.pop();
+    pieces.insert(pieces.end(), {rest.substr(at), memory});
+    rest = rest.substr(0, at);
   }
+  rest.remove_prefix(first_byte);
+  if (!pieces.empty()) pieces.push_back(rest);
+  std::reverse(pieces.begin(), pieces.end());
+  const Digest digest = pieces.empty() ? sha256(rest) : sha256.of_pieces(pieces);
+  out.bytes.resize(first_byte);
+  return digest;
+}
 
- private:
-  // Its message is the end of `out_`, from `first_byte`.
-  struct Frame {
-    const Node* node;
-    std::size_t first_byte = 0, first_item = 0, next = 0;
-    std::size_t depth = 0;  // the number of bindings around it
-    bool is_visit = false;
-  };
-
-  void step(Item item) {
-    if (item.is_seen_child()) {
-      enter(item.node());
-    } else if (item.op == Op::identity) {
-      out_.count(number(scopes_.symbol(Atom{item.identity()}), identities_));
-    } else if (item.op == Op::open) {
-      tags_.open(*frames_.back().node, frames_.back().depth);
-    } else {
-      tags_.close();
-    }
+Digest digest(const Ref<>& root, const Compare& options, const DigestFormat& format) {
+  const detail::Node& node = detail::node_of(root);
+  if (format.version != 1 && format.version != 2) {
+    throw Error{"there is no version " + std::to_string(format.version) +
+                " of the digest; ask for 1 or 2"};
   }
-
-  void enter(const Node& node) {
-    visits_.count_step();
-    const bool is_visit = may_be_shared(node);
-    const auto tag = [&](const Lookup& lookup) { return tags_.of(lookup.symbol); };
-    if (const Digest* const known = is_visit ? visits_.reuse_or_begin(node, tag) : nullptr) {
-      return deliver(*known);
-    }
-    frames_.push({&node, out_.bytes.size(), items_.size(), items_.size(), scopes_.bindings().size(),
-                  is_visit});
-    const std::size_t type = schemas_.number_of(node);
-    out_.text(schemas_.all()[type].name);
-    if (options_.variable_fields || !node.is_variable())
-      node.type().encode(node.value(), out_, false);
-  }
-
-  void leave() {
-    const Frame frame = frames_.pop();
-    const Digest digest = hash_message(frame.first_byte);
-    out_.bytes.resize(frame.first_byte);
-    items_.truncate(frame.first_item);
-    if (frame.is_visit) visits_.end(digest);
-    deliver(digest);
-  }
-
-  // A message starts with its type's name, so a run that is borrowed at its start is its parent's.
-  Digest hash_message(std::size_t first_byte) {
-    std::string_view rest = out_.bytes;
-    pieces_.clear();
-    while (!out_.borrowed.empty() && out_.borrowed.back().at > first_byte) {
-      const auto [at, memory] = out_.borrowed.pop();
-      pieces_.insert(pieces_.end(), {rest.substr(at), memory});
-      rest = rest.substr(0, at);
-    }
-    pieces_.push_back(rest.substr(first_byte));
-    std::reverse(pieces_.begin(), pieces_.end());
-    return sha256_.of_pieces(pieces_);
-  }
-
-  // Adds a child to its parent's message: its fields, and then what a variable stands for.
-  void deliver(const Digest& fields) {
-    out_.bytes += as_text(fields);
-    const Item item = items_[frames_.back().next - 1];
-    if (!item.node().is_variable()) return;
-    const Id symbol = scopes_.symbol(Atom{item.node()});
-    const auto bind = [&] {
-      tags_.bind(symbol);
-      out_.bytes += 'n';
-    };
-    if (item.op == Op::bind) {
-      bind();
-    } else if (item.op == Op::def && scopes_.would_bind(symbol)) {
-      visits_.look_up({symbol}, bind);
-    } else {
-      visits_.look_up({symbol});
-      use(item.node(), symbol);
-    }
-  }
-
-  void use(const Node& variable, Id symbol) {
-    if (const Scopes::Binding* const binding = scopes_.binding(symbol)) {
-      out_.bytes += 'b';
-      out_.count(binding->value >> 32U);
-      out_.count(binding->value & 0xffffffffU);
-    } else if (options_.map_free_variables) {
-      out_.bytes += 'm';
-      out_.count(number(symbol, free_));
-    } else {
-      out_.bytes += 'f';
-      variable.type().encode(variable.value(), out_, true);
-    }
-  }
-
-  // From 1, in order of first use.
-  Id number(Id symbol, Id& last) {
-    Id& mark = scopes_[symbol].mark;
-    return mark = mark != 0 ? mark : ++last;
-  }
-
-  Compare options_;
-  Schemas schemas_;
-  Sha256 sha256_;
-  Encoder out_;
-  Scopes scopes_;
-  Visits<Digest> visits_{scopes_};
-  Stack<Frame> frames_;
-  Stack<Item> items_;
-  Tags tags_{scopes_, options_.variable_fields};
-  std::vector<std::string_view> pieces_;
-  Id identities_ = 0, free_ = 0;
-};
-
-}  // namespace
-}  // namespace detail
-
-Digest digest(const Ref<>& root, const Compare& options) {
-  return detail::Digester{options}(detail::node_of(root));
+  return format.version == 1 ? detail::first_digest(node, options, format.max_steps)
+                             : detail::second_digest(node, options);
 }
 
 }  // namespace pleach

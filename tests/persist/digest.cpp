@@ -1,12 +1,15 @@
 #include <pleach/persist.hpp>
 
 #include "structure/oracle.hpp"
+#include "structure/tangled.hpp"
 
 #include <openssl/sha.h>
 
 using namespace lambda;
 
 namespace {
+
+constexpr pleach::DigestFormat second{.version = 2};
 
 constexpr bool is_odd(int number) { return number % 2 != 0; }
 
@@ -76,6 +79,7 @@ TEST_CASE(
         const bool same = structural_equal(term, other, options);
         CAPTURE(seed, names);
         REQUIRE((digest(term, options) == digest(other, options)) == same);
+        REQUIRE((digest(term, options, second) == digest(other, options, second)) == same);
         ++verdicts[same ? 1 : 0];
       }
     }
@@ -101,4 +105,51 @@ TEST_CASE_METHOD(Writer, "a doubling graph under binders is digested at once") {
     return digest(fn({outer}, term));
   };
   CHECK(doubled(x, y) == doubled(a, b));
+}
+
+TEST_CASE_METHOD(Writer, "a digest of version 2 is what the specification says") {
+  using namespace std::string_literals;
+  const std::string zero(32, '\0');
+  const auto join = [](const std::string& a, const std::string& b) { return sha256("j" + a + b); };
+  const std::string variable = sha256("n\x0blambda::Var\0"s);
+  // In `x - y`, each part that is joined is lighter than what came before it, or as light.
+  const std::string at_x = join(join(sha256("n\x0alambda::Op\x01-\x02"s), variable), zero);
+  const std::string call = join(join(at_x, variable), zero);
+  // That is heavier than the empty scope before it, and then than the function's own part.
+  const std::string bound =
+      sha256("s" + sha256("B" + join(zero, call) + sha256("f" + at_x + zero)));
+  const std::string scope = join(join(zero, variable), bound);
+  const std::string whole = join(zero, join(sha256("n\x0alambda::Fn\x01"s), scope));
+  const pleach::Digest found = digest(fn({x}, sub(x, y)), {}, second);
+  CHECK(std::string(found.bytes.begin(), found.bytes.end()) ==
+        sha256("\x0fpleach digest 2\x02"s + whole + sha256("f" + call + zero) + "f\x01y"));
+  CHECK_THROWS_WITH(digest(x, {}, {.version = 3}), Catch::Matchers::ContainsSubstring("version 3"));
+}
+
+TEST_CASE("tangled graphs have equal digests of version 2 just when they are equal") {
+  std::array<int, 2> verdicts{};
+  for (unsigned seed = 0; seed != (pleach::test::is_sanitized ? 12 : 60); ++seed) {
+    const Writer w;
+    const int levels = 3 + static_cast<int>(seed % 6) * 8;
+    const pleach::Compare options = all_options[seed / 6 % 4];
+    const Term ours = tangled_term(w, {seed, 0, levels}, w.x);
+    for (const unsigned names : {0U, seed + 1}) {
+      const Term theirs = tangled_term(w, {seed, names, levels, levels, "u"}, w.x);
+      const bool same = structural_equal(ours, theirs, options);
+      CAPTURE(seed, names);
+      REQUIRE((digest(ours, options, second) == digest(theirs, options, second)) == same);
+      ++verdicts[same ? 1 : 0];
+    }
+  }
+  CHECK(std::min(verdicts[0], verdicts[1]) > 2);
+}
+
+TEST_CASE_METHOD(Writer, "version 1 keeps its values for tangled graphs, or refuses them") {
+  CHECK(digest(rebinding_tower(*this, 12)).hex() ==
+        "3f5348883e0752669053f99ac7e16a01b28cc9a4e1d6b07ff447e52a7bbc9cc6");
+  CHECK_THROWS_WITH(digest(rebinding_tower(*this, 100), {}, {.max_steps = 10'000}),
+                    Catch::Matchers::ContainsSubstring(".version = 2"));
+  CHECK_NOTHROW(digest(rebinding_tower(*this, 11), {}, {.max_steps = 1}));
+  CHECK(digest(rebinding_tower(*this, 100), {}, second) ==
+        digest(rebinding_tower(*this, 100, "y"), {}, second));
 }

@@ -8,7 +8,7 @@
 namespace lambda {
 
 using Term = pleach::Ref<struct Num, struct Var, struct Op, struct Fn, struct Let, struct Block,
-                         struct Assign, struct Dim, struct Loop, struct Draw>;
+                         struct Assign, struct Dim, struct Loop, struct Draw, struct Probe>;
 using Terms = std::vector<Term>;
 using Variable = pleach::Ref<Var>;
 using Variables = std::vector<Variable>;
@@ -24,7 +24,14 @@ struct Assign { Variable var; Term value; };
 struct Dim { Variable var; };
 struct Loop { Term stop; Variable index; Term body; Variables results; };
 struct Draw { pleach::Identity id; };
+struct Probe { Terms parts; int watched = 0; };
 // clang-format on
+
+// How many more times a `Probe` may be looked at, so that a walk which would never end fails.
+inline std::size_t looks_left = std::numeric_limits<std::size_t>::max();
+inline int spend_look(int value) {
+  return looks_left-- != 0 ? value : throw std::runtime_error{"too many looks"};
+}
 
 PLEACH_FIELDS(Num, value);
 PLEACH_FIELDS(Var, variable(name), type, ignore(line));
@@ -36,6 +43,7 @@ PLEACH_FIELDS(Assign, value, def(var));
 PLEACH_FIELDS(Dim, def(var));
 PLEACH_FIELDS(Loop, stop, scope(bind(index), body), def(results));
 PLEACH_FIELDS(Draw, id);
+PLEACH_FIELDS(Probe, compare_as(watched, spend_look), parts);
 
 struct Writer {
   mutable pleach::Factory nodes;
@@ -61,6 +69,7 @@ struct Writer {
   }
   Term dim(Variable v) const { return nodes.make(Dim{std::move(v)}); }
   Term draw(std::string_view key) const { return nodes.make(Draw{pleach::Identity{key}}); }
+  Term probe(Terms parts) const { return nodes.make(Probe{std::move(parts)}); }
 
   // More free variables than a summary holds.
   Variables many(const std::string& prefix, int count = 70) const {

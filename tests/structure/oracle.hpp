@@ -54,7 +54,8 @@ class Canon {
           });
           return inner + list(n.results, Role::def);
         },
-        [&](const Draw& n) { return "draw" + number(draws_, n.id); });
+        [&](const Draw& n) { return "draw" + number(draws_, n.id); },
+        [&](const Probe& n) { return "probe" + list(n.parts); });
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/persist/linkage.hpp>
 #include <pleach/reflect/error.hpp>
 
 #include <filesystem>

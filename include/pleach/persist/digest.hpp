@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pleach/node/factory.hpp>
+#include <pleach/persist/linkage.hpp>
 #include <pleach/structure/options.hpp>
 
 namespace pleach {
@@ -19,11 +20,22 @@ struct Digest {
 };
 PLEACH_FIELDS(Digest, bytes);
 
+/// Which digest to make. The two versions give different values, so compare only those of one.
+struct DigestFormat {
+  /// Version 1 visits a node once for each way that its variables are bound, which is quickest for
+  /// nearly all graphs. Version 2 visits each once, and at most costs the edges times the
+  /// variables.
+  int version = 1;
+  /// When version 1 gives up on a graph whose shared parts would, written out as a tree, open
+  /// 2^24 scopes or more. A step is a visit or a lookup of a variable, beyond 64 for each node.
+  std::uint64_t max_steps = 3'000'000;
+};
+
 /// The structural hash to store: equal just when `structural_equal` is under the same options, on
-/// any compiler, Boost version and machine. Nothing is cached, so each call visits every node, once
-/// for each way that its variables are bound. Throws `Error` on a null handle, and for a type
-/// without a name or a leaf without bytes.
-Digest digest(const Ref<>& root, const Compare& options = {});
+/// any compiler, Boost version and machine. Nothing is cached, so each call visits every node.
+/// Throws `LimitError` past `max_steps`, and `Error` on a null handle, for a type without a name,
+/// or for a leaf without bytes.
+Digest digest(const Ref<>& root, const Compare& options = {}, const DigestFormat& format = {});
 
 }  // namespace pleach
 

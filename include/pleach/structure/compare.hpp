@@ -14,7 +14,8 @@ namespace pleach {
 /// is for tables in one process, not for storing. With default options and only ordinary fields and
 /// variables below `root` it costs O(1). Otherwise the first call visits a node once for each way
 /// that its variables are bound, and the same call again is O(1). After an edit it visits the new
-/// nodes, and the statements in the outermost scope around them.
+/// nodes, and the statements in the outermost scope around them. Where those ways could be
+/// exponentially many, it costs at most the edges times the variables.
 template <class = void>
 std::size_t structural_hash(const Ref<>& root, const Compare& options = {}) {
   using namespace detail;
@@ -58,12 +59,13 @@ struct Difference {
   /// Writes the path and both sides, on three lines. A long path loses its middle.
   friend std::ostream& operator<<(std::ostream& out, const Difference& difference) {
     constexpr std::size_t end = 80;
-    const std::string_view path = difference.path.text();
+    const std::string_view steps = difference.path.text();
     out << "at ";
-    if (path.size() <= 3 * end) {
-      out << (path.empty() ? "the root" : path);
+    if (steps.size() <= 3 * end) {
+      out << (steps.empty() ? "the root" : steps);
     } else {
-      out << printable(path.substr(0, end)) << " ... " << printable(path.substr(path.size() - end));
+      out << printable(steps.substr(0, end)) << " ... "
+          << printable(steps.substr(steps.size() - end));
     }
     return out << ":\n  a: " << difference.a << "\n  b: " << difference.b;
   }

@@ -90,7 +90,7 @@ class UnboundSearch {
     const Frame frame = frames_.pop();
     items_.truncate(frame.first_item);
     if (frame.is_visit) {
-      visits_.end({});
+      visits_.end(false);
     }
     finish_child();
   }
@@ -135,7 +135,7 @@ class UnboundSearch {
   Report report_;
   Summariser<> summarise_{true};
   Scopes scopes_;
-  Visits<std::monostate> visits_{scopes_};
+  Visits<bool, Depends::on_each> visits_{scopes_};
   Stack<Frame> frames_;  // The first stands for a parent of the root.
   Stack<Item> items_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pleach/persist/detail/decoder.hpp>
+#include <pleach/persist/linkage.hpp>
 
 #include <span>
 

@@ -1,8 +1,10 @@
 // The structural hash. A node whose summary holds is hashed from that and from what its atoms are
-// bound to. Any other is walked in place, with its scopes.
+// bound to. Any other is walked in place, with its scopes. That costs a visit for each way that
+// a node is bound, so a tangled graph is sketched instead.
 #pragma once
 
-#include <pleach/structure/detail/height.hpp>
+#include <pleach/structure/detail/nesting.hpp>
+#include <pleach/structure/detail/sketcher.hpp>
 #include <pleach/structure/detail/summary.hpp>
 #include <pleach/structure/detail/visits.hpp>
 #include <pleach/structure/options.hpp>
@@ -16,6 +18,25 @@ struct Mentions {
   std::vector<const Node*> inner_defs;  // defs that bind
 };
 
+// What a `Sketcher` needs to make the structural hash.
+template <class = void>
+struct WordHasher {
+  using Value = std::uint64_t;
+
+  Summariser<>& summarise;
+
+  Value operator()(char tag, std::initializer_list<Value> values) const {
+    return std::accumulate(values.begin(), values.end(), mix(hash_seed, static_cast<Value>(tag)),
+                           mix);
+  }
+  static Value own(const Node&, Value outlined) { return ~outlined; }
+
+  std::optional<Summary> summary(const Node& node) const {
+    const std::optional<Summary> found = summarise(node);
+    return holds_anywhere(found) ? found : std::nullopt;
+  }
+};
+
 template <class = void>
 class Hasher {
  public:
@@ -24,8 +45,13 @@ class Hasher {
       : options_{options}, mentions_{mentions}, summarise_{options.variable_fields} {}
 
   std::uint64_t operator()(const Node& root) {
-    frames_.push({.node = &root});
+    const std::optional<Summary> summary = summarise_(root);
+    if (!holds_anywhere(summary) && nesting(root, options_.variable_fields).is_tangled) {
+      return from_sketch(root);
+    }
+    frames_.push({.node = &root, .next = 1});
     items_.push({Op::use, &root});
+    enter(root, summary);
     while (frames_.size() > 1 || frames_.back().next != items_.size()) {
       if (Frame& frame = frames_.back(); frame.next == items_.size()) {
         leave();
@@ -45,10 +71,27 @@ class Hasher {
     bool is_visit = false;
   };
 
+  std::uint64_t from_sketch(const Node& root) {
+    WordHasher<> hash{summarise_};
+    Sketcher sketcher{hash, options_.variable_fields};
+    const auto sketch = sketcher(root);
+    std::uint64_t whole = sketch.shape();
+    for (const auto& [symbol, positions] : sketch.free()) {
+      whole = hash('u', {whole, positions.hash, use(positions.first)});
+    }
+    if (mentions_ != nullptr) {
+      mentions_->open_defs = std::move(sketcher.open_defs);
+      for (const auto& [symbol, positions] : sketch.claimed()) {
+        mentions_->inner_defs.push_back(&positions.first.variable());
+      }
+    }
+    return whole;
+  }
+
   void step(Item item) {
     Frame& frame = frames_.back();
     if (item.is_seen_child()) {
-      enter(item.node());
+      enter(item.node(), summarise_(item.node()));
     } else if (item.op == Op::identity) {
       frame.hash = mix(frame.hash, use(Atom{item.identity()}));
     } else if (item.op == Op::open) {
@@ -58,10 +101,9 @@ class Hasher {
     }
   }
 
-  void enter(const Node& node) {
+  void enter(const Node& node, const std::optional<Summary>& summary) {
     visits_.count_step();
-    if (const auto summary = summarise_(node);
-        summary && !scopes_.has_unbound_def(summary->atoms)) {
+    if (summary && !scopes_.has_unbound_def(summary->atoms)) {
       std::uint64_t hash = summary->shape;
       for (const Atom& atom : summary->atoms) {
         hash = mix(hash, use(atom));

@@ -69,11 +69,6 @@ class Matcher {
     bool is_variable = false;
   };
 
-  // What a visit found, besides that the two are equal.
-  struct Verdict {
-    bool defs_bound = false;  // If none did, the two have the same shape wherever they stand.
-  };
-
   static const Node& node(const void* erased) { return *static_cast<const Node*>(erased); }
   static Atom atom(Op op, const void* what) {
     return op == Op::identity ? Atom{*static_cast<const Identity*>(what)} : Atom{node(what)};
@@ -106,17 +101,17 @@ class Matcher {
         frames_.back().is_variable || (!a.is_variable() && (may_be_shared(a) || may_be_shared(b)));
     if (is_visit) {
       const Id record = visits_.record(a.id, b.id);
-      const Verdict* known = visits_.repeat(record);
+      const bool* known = visits_.repeat(record);
       if (known == nullptr) {
-        const Verdict* const last = visits_.last(record);
-        if (last != nullptr && !last->defs_bound && match_summaries(a, b)) {
+        const bool* const last = visits_.last(record);
+        if (last != nullptr && !*last && match_summaries(a, b)) {
           return match_names();
         }
         known =
             visits_.recall_or_begin(record, [&](const Lookup& lookup) { return state(lookup); });
       }
       if (known != nullptr) {
-        defs_bound_ += static_cast<std::uint32_t>(known->defs_bound);
+        defs_bound_ += static_cast<std::uint32_t>(*known);
         return match_names();
       }
     }
@@ -135,7 +130,7 @@ class Matcher {
     frames_.pop();
     items_.truncate(frame.first_item);
     if (frame.is_visit) {
-      visits_.end({defs_bound_ != frame.defs_before});
+      visits_.end(defs_bound_ != frame.defs_before);
     }
     return match_names();
   }
@@ -258,7 +253,8 @@ class Matcher {
   Compare options_;
   Summariser<> first_, second_;
   Scopes scopes_;
-  Visits<Verdict> visits_{scopes_};
+  // A visit's result is whether any def bound. If none did, the two have one shape everywhere.
+  Visits<bool, Depends::on_each> visits_{scopes_};
   Stack<Frame> frames_;
   Stack<ItemPair> items_;
   std::uint32_t defs_bound_ = 0;

@@ -49,6 +49,9 @@ class Substitution {
   // The marks of a symbol.
   static constexpr Id mentioned = 1, defined_by_value = 2;
 
+  // The result itself can be exponential, if shared parts need new names on some ways down only.
+  static constexpr std::size_t most_lookups = 30'000'000;
+
   // What happens in a node's fields if the target is free there.
   struct Outcome {
     bool lands = false;
@@ -167,21 +170,29 @@ class Substitution {
       return deliver(handle_of(node));
     }
     const bool is_visit = may_be_shared(node);
+    const bool lands_later = ahead_[frames_.back().next - 1];
     if (is_visit) {
-      const Ref<>* const known = visits_.reuse_or_begin(node, [&](const Lookup& lookup) {
+      if (visits_.lookups() > most_lookups && nesting(*root_, true).is_tangled) {
+        throw LimitError{
+            "this substitution would rename the graph's shared parts in too many ways; "
+            "give the value variables that the graph does not bind"};
+      }
+      const bool defs_may_be_renamed =
+          lands_later || (*outcomes(node))[scopes_.is_open() ? 1 : 0].lands || landed_ != 0;
+      const auto state = [&](const Lookup& lookup) {
         // To a use of any other variable, all that matters is whether it is renamed.
-        const bool binding_matters =
-            lookup.is_def || lookup.symbol == target_ || lookup.symbol == landed_;
+        const bool binding_matters = (lookup.is_def && defs_may_be_renamed) ||
+                                     lookup.symbol == target_ || lookup.symbol == landed_;
         const Scopes::Binding* const binding = scopes_.binding(lookup.symbol);
         return binding != nullptr ? 2 * binding->value + (binding_matters ? 1 : 0) : 0;
-      });
-      if (known != nullptr) {
+      };
+      if (const Ref<>* const known = visits_.reuse_or_begin(node, state, lands_later ? 1 : 0)) {
         return deliver(*known);
       }
     }
     const std::size_t first = items_.size();
     outline(node, true, items_);
-    look_ahead(first, ahead_[frames_.back().next - 1]);
+    look_ahead(first, lands_later);
     frames_.push({&node, first, first, results_.size(), is_visit});
   }
 
@@ -271,7 +282,7 @@ class Substitution {
   Id landed_ = 0;  // a symbol that is bound wherever the value's outermost defs are, if it has any
   IdMap surveyed_;
   std::vector<Outcomes> outcomes_;
-  Visits<Ref<>> visits_{scopes_};
+  Visits<Ref<>, Depends::on_way> visits_{scopes_};
   Stack<Frame> frames_;
   Stack<Item> items_;
   std::vector<bool> ahead_;  // for each item

@@ -21,6 +21,11 @@ struct Summary {
   std::span<const Atom> atoms;
 };
 
+inline bool holds_anywhere(const std::optional<Summary>& summary) {
+  return summary && std::none_of(summary->atoms.begin(), summary->atoms.end(),
+                                 [](const Atom& atom) { return atom.in_def(); });
+}
+
 template <class = void>
 class Summariser {
  public:

@@ -7,7 +7,7 @@
 // results. A footprint may be far larger than the node's own work, so it is made only once visiting
 // again has cost as much.
 //
-// A visit whose defs outlive it has an effect, so it is never reused.
+// A visit whose defs outlive it fails the quick test. The full one can make its bindings again.
 #pragma once
 
 #include <pleach/structure/detail/lookup_log.hpp>
@@ -15,10 +15,22 @@
 
 namespace pleach::detail {
 
-template <class Result>
+// What a walk's results depend on.
+enum class Depends {
+  on_place,  // Where defs outlive a visit, on more than its lookups, so that is never reused.
+  on_way,    // On the states of all its lookups together.
+  // On each lookup's state alone, which is below 16: the result is a flag that any of them may
+  // raise. So a node is visited only while some lookup is in a state that it has not been in.
+  on_each,
+};
+
+template <class Result, Depends depends = Depends::on_place>
 class Visits {
  public:
   explicit Visits(Scopes& scopes) : scopes_{scopes} {}
+
+  // How many it has logged.
+  std::size_t lookups() const { return log_.now(); }
 
   // Call for each node reached, shared or not.
   void count_step() {
@@ -94,36 +106,36 @@ class Visits {
   template <class State>
   const Result* recall_or_begin(Id id, State&& state) {
     Record& record = records_[id - 1];
-    if (record.footprint_of == 0 && record.last != 0 &&
-        std::min<std::size_t>(visits_[record.last - 1].lookups, scopes_.symbol_count()) <=
+    if (const Id any = depends == Depends::on_place ? record.last : record.latest;
+        record.footprint_of == 0 && any != 0 &&
+        std::min<std::size_t>(visits_[any - 1].lookups, scopes_.symbol_count()) <=
             4 * record.spent) {
-      record.footprint_of = record.last;
+      record.footprint_of = any;
     }
     if (record.footprint_of == 0) {
       begin(id, nullptr);
       return nullptr;
     }
     const std::vector<Lookup>& lookups = log_.footprint(record.footprint_of);
-    std::vector<std::uint64_t> way{id};
-    for (const Lookup& lookup : lookups) {
-      way.push_back(state(lookup));
-    }
-    Id& same_way = ways_[std::move(way)];
-    begin(id, &same_way);
-    if (same_way == 0) {
+    Way& way = way_for(id, lookups, state);
+    begin(id, way.is_known ? nullptr : &way);
+    if (!way.is_known) {
       return nullptr;
     }
     for (const Lookup& lookup : lookups) {
       look_up(lookup);
     }
-    end(Result{visits_[same_way - 1].result});
-    return &visits_.back().result;
+    for (const auto& [symbol, value] : way.left) {
+      scopes_.would_bind(symbol) ? scopes_.bind(symbol, value) : void();
+    }
+    end(way.result);
+    return &way.result;
   }
 
   // Both tests, for a walk that needs nothing between them.
   template <class State>
-  const Result* reuse_or_begin(const Node& node, State&& state) {
-    const Id id = record(node.id);
+  const Result* reuse_or_begin(const Node& node, State&& state, Id context = 0) {
+    const Id id = record(node.id, context);
     const Result* const known = repeat(id);
     return known != nullptr ? known : recall_or_begin(id, state);
   }
@@ -135,13 +147,16 @@ class Visits {
     if (!open_.empty()) {
       pass_outwards(visit);
     }
-    if (const auto around = scopes_.bindings(); around.size() == visit.depth) {
+    const auto around = scopes_.bindings();
+    const auto left = around.subspan(visit.depth);
+    records_[open.record - 1].latest = open.visit;
+    if (open.way != nullptr && (left.empty() || depends != Depends::on_place)) {
+      open.way->learn(result, left);
+    }
+    if (left.empty()) {
       visit.innermost = visit.needs != 0 ? around[visit.needs - 1].serial : 0;
       visit.result = std::move(result);
       records_[open.record - 1].last = open.visit;
-      if (open.same_way != nullptr) {
-        *open.same_way = open.visit;
-      }
     }
   }
 
@@ -158,23 +173,68 @@ class Visits {
   struct Record {
     std::uint64_t key;
     std::uint64_t spent = 0;  // on visits to it, less those nested in them
-    Id last = 0;
+    Id latest = 0;
+    Id last = 0;          // the latest whose defs did not outlive it
     Id footprint_of = 0;  // Any visit's will do, but the keys of all must line up.
+  };
+
+  // What is known of a node under one way of binding it, or with `on_each`, under all so far.
+  struct Way {
+    bool is_known = false;
+    Result result{};
+    std::vector<std::pair<Id, std::uint64_t>> left;  // the bindings that outlive the visit
+    std::vector<std::uint16_t> seen;                 // for each lookup, a bit for each state
+
+    void learn(const Result& found, std::span<const Scopes::Binding> bindings) {
+      is_known = true;
+      if constexpr (depends == Depends::on_each) {
+        result = result || found;
+      } else {
+        result = found;
+      }
+      IdSet listed;
+      for (const auto& [symbol, value] : left) {
+        listed.insert(symbol);
+      }
+      for (const Scopes::Binding& binding : bindings) {
+        listed.insert(binding.symbol) ? void(left.emplace_back(binding.symbol, binding.value))
+                                      : void();
+      }
+    }
   };
 
   struct Open {
     Id record, visit;
-    Id* same_way;
+    Way* way;  // that is to learn from it
   };
 
   static constexpr std::uint32_t most = 1U << 30U;
 
-  void begin(Id record, Id* same_way) {
+  template <class State>
+  Way& way_for(Id record, const std::vector<Lookup>& lookups, State& state) {
+    std::vector<std::uint64_t> key{record};
+    if constexpr (depends == Depends::on_each) {
+      Way& way = ways_[std::move(key)];
+      way.seen.resize(lookups.size());
+      for (std::size_t i = 0; i != lookups.size(); ++i) {
+        const auto seen = static_cast<std::uint16_t>(way.seen[i] | 1U << state(lookups[i]));
+        way.is_known = std::exchange(way.seen[i], seen) == seen && way.is_known;
+      }
+      return way;
+    } else {
+      for (const Lookup& lookup : lookups) {
+        key.push_back(state(lookup));
+      }
+      return ways_[std::move(key)];
+    }
+  }
+
+  void begin(Id record, Way* way) {
     if (log_.now() > most) {
       throw LimitError{"this graph binds its shared parts in too many different ways to walk"};
     }
     visits_.push_back({log_.now(), static_cast<std::uint32_t>(scopes_.bindings().size())});
-    open_.push({record, log_.begin(scopes_.bindings_made()), same_way});
+    open_.push({record, log_.begin(scopes_.bindings_made()), way});
   }
 
   // If an inner visit needs a binding made in the outer, what else it needs is unknown.
@@ -215,7 +275,7 @@ class Visits {
   Stack<Record> records_;
   std::vector<Visit> visits_;
   Stack<Open> open_;
-  std::unordered_map<std::vector<std::uint64_t>, Id, Hash> ways_;
+  std::unordered_map<std::vector<std::uint64_t>, Way, Hash> ways_;
 };
 
 // A node with one handle to it is reached only as often as its one parent.

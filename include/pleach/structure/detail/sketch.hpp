@@ -1,0 +1,143 @@
+// A hash of a graph that is the same under any bindings, because it never looks a variable up. It
+// keeps, for each variable, a hash of the positions at which it occurs, and a binder takes those
+// into its own hash. So a node is sketched once, however many ways it is bound.
+//
+// Joining two parts rehashes only the positions in the lighter one, marked with the hash of the
+// join; those in the heavier one stay as they are. That is the idea of Maziarz and others, "Hashing
+// modulo alpha-equivalence". docs/formats.md specifies each step, as version 2 of the digest.
+//
+// Whether a def binds depends on what is around it, so it is taken both ways: its scope claims the
+// positions from the def on, and they also stay on offer to an outer binder of that name.
+#pragma once
+
+#include <pleach/structure/detail/atom.hpp>
+
+#include <limits>
+
+namespace pleach::detail {
+
+// `Hasher::operator()(tag, values)` makes one `Hasher::Value` of several.
+template <class Hasher>
+class Sketch {
+ public:
+  using Value = typename Hasher::Value;
+
+  struct Positions {
+    Value hash{};
+    Atom first{};
+    std::int64_t rank = 0;  // among free atoms, in order of first use
+  };
+
+  explicit Sketch(const Value& shape = {}) : shape_{shape} {}
+
+  // One occurrence of an atom.
+  Sketch(Id symbol, const Atom& atom, bool is_def) {
+    (is_def ? defined_ : free_)[symbol] = {{}, atom};
+  }
+
+  const Value& shape() const { return shape_; }
+
+  // The atoms that nothing here binds, in order of first use.
+  std::vector<std::pair<Id, Positions>> free() const {
+    std::vector<std::pair<Id, Positions>> listed{free_.begin(), free_.end()};
+    std::sort(listed.begin(), listed.end(),
+              [](const auto& a, const auto& b) { return a.second.rank < b.second.rank; });
+    return listed;
+  }
+
+  // The variables that a def binds, unless something around it has.
+  const auto& claimed() const { return claimed_; }
+
+  // Appends the part that is visited next.
+  void join(Sketch next, Hasher& hash) {
+    const Value shape = hash('j', {shape_, next.shape_});
+    next.cover(defined_, shape, hash);
+    const bool next_is_heavier = next.weight_ > weight_;
+    const std::uint64_t weight = std::min(weight_ + next.weight_, heaviest);
+    if (next_is_heavier) {
+      std::swap(*this, next);
+    }
+    shape_ = shape;
+    weight_ = weight;
+    auto listed = next.free();
+    if (next_is_heavier) {
+      std::reverse(listed.begin(), listed.end());
+    }
+    for (const auto& [symbol, positions] : listed) {
+      const bool is_first = next_is_heavier || !free_.contains(symbol);
+      Positions& joined = add('f', shape, positions, free_, symbol, hash);
+      if (is_first) {
+        joined.first = positions.first;
+        joined.rank = next_is_heavier ? --lowest_rank_ : ++highest_rank_;
+      }
+    }
+    add_all('d', next.defined_, defined_, hash);
+    add_all('c', next.claimed_, claimed_, hash);
+  }
+
+  // Ends a scope around this part.
+  void close(Hasher& hash) {
+    std::vector<Value> claims;
+    for (const auto& [symbol, positions] : defined_) {
+      claims.push_back(positions.hash);
+    }
+    std::sort(claims.begin(), claims.end());
+    for (const Value& claim : claims) {
+      shape_ = hash('k', {shape_, claim});
+    }
+    add_all('e', std::exchange(defined_, {}), claimed_, hash);
+  }
+
+  // Binds a variable around this part, which is closed.
+  void bind(Id symbol, Hasher& hash) {
+    for (const auto& [tag, table] : {std::pair{'B', &free_}, {'b', &claimed_}}) {
+      if (const auto taken = table->extract(symbol)) {
+        shape_ = hash(tag, {shape_, taken.mapped().hash});
+      }
+    }
+    shape_ = hash('s', {shape_});
+  }
+
+ private:
+  using Table = std::unordered_map<Id, Positions>;
+
+  static constexpr std::uint64_t heaviest = std::uint64_t{1} << 62U;
+
+  static Positions& add(char tag, const Value& where, const Positions& more, Table& table,
+                        Id symbol, Hasher& hash) {
+    const auto [at, is_new] = table.try_emplace(symbol, more);
+    Positions& positions = at->second;
+    positions.hash =
+        is_new ? hash(tag, {where, more.hash}) : hash(tag, {where, more.hash, positions.hash});
+    return positions;
+  }
+
+  void add_all(char tag, const Table& from, Table& to, Hasher& hash) {
+    for (const auto& [symbol, positions] : from) {
+      add(tag, shape_, positions, to, symbol, hash);
+    }
+  }
+
+  // What follows a def of the same variable belongs to that def.
+  void cover(const Table& earlier, const Value& where, Hasher& hash) {
+    for (const auto& [tag, table] : {std::pair{'F', &free_}, {'C', &claimed_}}) {
+      std::vector<Id> covered;
+      for (const auto& [symbol, positions] : earlier.size() < table->size() ? earlier : *table) {
+        earlier.contains(symbol) && table->contains(symbol) ? covered.push_back(symbol) : void();
+      }
+      for (const Id symbol : covered) {
+        add(tag, where, table->extract(symbol).mapped(), defined_, symbol, hash);
+      }
+    }
+  }
+
+  Value shape_{};
+  std::uint64_t weight_ = 1;  // the parts that were joined, counted as in a tree
+  // Each occurrence that no bind here takes is in one of these.
+  Table free_;
+  Table defined_;  // from a def on, in the scope around this part
+  Table claimed_;  // from a def on, in a scope within this part
+  std::int64_t lowest_rank_ = 0, highest_rank_ = 0;
+};
+
+}  // namespace pleach::detail
