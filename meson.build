@@ -10,13 +10,14 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments(cpp.get_supported_arguments('-fpch-instantiate-templates'), language: 'cpp')
 pkg = import('pkgconfig')
 
-# A subproject builds only what its parent asks for, and installs nothing.
+# A subproject builds only what its parent links, and installs nothing. It is set up once, by the
+# first dependency() that names it, so it offers every library that it can.
 is_subproject = meson.is_subproject()
 # A library that is asked for brings those that it needs.
 cli_option = get_option('cli').disable_auto_if(is_subproject)
-onnx_option = cli_option.enabled() ? cli_option : get_option('onnx').disable_auto_if(is_subproject)
-tensor_option = onnx_option.enabled() ? onnx_option : get_option('tensor').disable_auto_if(is_subproject)
-persist_option = tensor_option.enabled() ? tensor_option : get_option('persist').disable_auto_if(is_subproject)
+onnx_option = cli_option.enabled() ? cli_option : get_option('onnx')
+tensor_option = onnx_option.enabled() ? onnx_option : get_option('tensor')
+persist_option = tensor_option.enabled() ? tensor_option : get_option('persist')
 tests_option = get_option('tests').disable_auto_if(is_subproject)
 examples_option = get_option('examples').disable_auto_if(is_subproject)
 bench_option = get_option('bench').disable_auto_if(is_subproject)

@@ -17,9 +17,12 @@ examples = {
   'compiler': pleach_tensor_dep,
 }
 
+# Pleach's headers must not trip these in users' builds.
+users_warnings = cpp.get_id() == 'clang' ? ['-Wshadow'] : []
+
 foreach name, dep : examples
   if dep.found()
-    example = executable(name, name / 'main.cpp', dependencies: dep)
+    example = executable(name, name / 'main.cpp', cpp_args: users_warnings, dependencies: dep)
     test('example ' + name, example, suite: 'examples')
   endif
 endforeach

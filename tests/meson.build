@@ -47,5 +47,7 @@ if pleach_cli_dep.found()
   subdir('cli')
 endif
 
+subdir('flags')
 subdir('project')
 subdir('packaging')
+subdir('released')

@@ -46,6 +46,7 @@ pleach_onnx = library(
   link_args: own_functions,
   dependencies: [pleach_tensor_dep, onnx_proto_dep],
   version: meson.project_version(),
+  build_by_default: not is_subproject,
   install: not is_subproject,
   install_rpath: '$ORIGIN',
 )

@@ -45,6 +45,7 @@ pleach_tensor = library(
   dependencies: [pleach_persist_dep, tensor_threads_dep],
   cpp_args: vectorise_args,
   version: meson.project_version(),
+  build_by_default: not is_subproject,
   install: not is_subproject,
   install_rpath: '$ORIGIN',
 )

@@ -4,19 +4,28 @@ git = find_program('git', required: tests_option)
 cmake = find_program('cmake', required: tests_option)
 
 if header_deps.length() == 0 and git.found() and cmake.found()
+  tools = {'CXX': ' '.join(cpp.cmd_array()), 'PLEACH_HAS_TENSOR': pleach_tensor_dep.found() ? 'yes' : ''}
   foreach name, script : {
     'an include path is enough': 'include_path.sh',
-    'a subproject builds and installs nothing': 'subproject.sh',
+    'a subproject builds only what is linked, and installs nothing': 'subproject.sh',
     'an installed archive is found by pkg-config and CMake': 'install.sh',
   }
     test(
       name,
       find_program(script),
-      env: {'CXX': ' '.join(cpp.cmd_array())},
+      env: tools,
       suite: 'packaging',
       timeout: 300,
     )
   endforeach
+  test(
+    'a subproject builds a compiled library',
+    find_program('subproject.sh'),
+    args: '--build',
+    env: tools,
+    suite: 'long',
+    timeout: 1800,
+  )
 endif
 
 # A sanitized library cannot be linked into a reader's plain program.

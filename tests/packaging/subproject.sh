@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A meson project fetches Pleach from a git URL, and gets the core and nothing else.
+# A meson project fetches Pleach from a git URL, and builds only what it links. With --build,
+# a compiled library is built and run too, which takes minutes.
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -11,7 +12,7 @@ url = file://$scratch/pleach
 revision = HEAD
 
 [provide]
-dependency_names = pleach
+dependency_names = pleach, pleach-persist, pleach-tensor, pleach-onnx
 WRAP
 
 meson setup build consumer --force-fallback-for=pleach
@@ -21,3 +22,17 @@ build/consumer
 [[ $(find build -name '*.o') == build/consumer.p/main.cpp.o ]] || fail "Pleach compiled something"
 [[ $(meson introspect build --tests) == '[]' ]] || fail "Pleach added tests"
 [[ $(meson introspect build --installed) == '{}' ]] || fail "Pleach installs files"
+
+# The snippets of the manual, in one project.
+[[ ${PLEACH_HAS_TENSOR-} ]] || exit 0
+awk '/^```/ { inside = $0 == "```meson"; next } inside' "$source_root/docs/install.md" >consumer/meson.build
+cp "$source_root/examples/tensor/main.cpp" consumer/network.cpp
+meson setup both consumer --force-fallback-for=pleach -Ddebug=false
+steps=$(ninja -C both -n)
+[[ $steps == *libpleach-tensor.so* ]] || fail "the tensor library is not built"
+[[ $steps != *libpleach-onnx* ]] || fail "a library that nothing links is built"
+if [[ ${1-} == --build ]]; then
+  meson compile -C both
+  both/app
+  both/network
+fi
