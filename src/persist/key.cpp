@@ -53,7 +53,9 @@ Ref<> root_for(CacheKey::Parts parts) {
 }  // namespace detail
 
 CacheKey::CacheKey(Parts parts)
-    : root_{detail::root_for(std::move(parts))}, digest_{pleach::digest(root_)} {}
+    : has_version_{!parts.version.empty()},
+      root_{detail::root_for(std::move(parts))},
+      digest_{pleach::digest(root_)} {}
 
 std::optional<Difference> first_difference(const CacheKey& a, const CacheKey& b) {
   return a == b ? std::nullopt : first_difference(a.root_, b.root_);

@@ -7,15 +7,30 @@ endif
 redis_option = get_option('redis').disable_auto_if(is_subproject)
 hiredis_dep = dependency('hiredis', version: '>=0.14', include_type: 'system', required: redis_option)
 
+redis_deps = []
+redis_args = []
+if hiredis_dep.found()
+  redis_deps += hiredis_dep
+  redis_args += '-DPLEACH_HAS_REDIS'
+  # hiredis has TLS from 1.0, in a library of its own that not every build of it includes.
+  hiredis_ssl_dep = dependency('hiredis_ssl', version: hiredis_dep.version(), include_type: 'system', required: false)
+  if hiredis_ssl_dep.found()
+    redis_deps += [hiredis_ssl_dep, dependency('libssl', include_type: 'system')]
+    redis_args += '-DPLEACH_HAS_REDIS_TLS'
+  endif
+endif
+
 pleach_persist = library(
   'pleach-persist',
   'cache/cache.cpp',
   'cache/entry.cpp',
   'cache/memory_store.cpp',
   'cache/open_store.cpp',
+  'cache/redis_url.cpp',
   'cache/sqlite.cpp',
+  'cache/sqlite_file.cpp',
   'cache/sqlite_store.cpp',
-  hiredis_dep.found() ? ['cache/redis.cpp', 'cache/redis_store.cpp', 'cache/redis_url.cpp'] : [],
+  hiredis_dep.found() ? ['cache/redis.cpp', 'cache/redis_store.cpp', 'cache/redis_tls.cpp'] : [],
   'digest.cpp',
   'file.cpp',
   'first_digest.cpp',
@@ -24,11 +39,11 @@ pleach_persist = library(
   'schemas.cpp',
   'second_digest.cpp',
   'sha256.cpp',
-  cpp_args: hiredis_dep.found() ? ['-DPLEACH_HAS_REDIS'] : [],
+  cpp_args: redis_args,
   cpp_pch: precompiled_header,
   include_directories: private_include,
   link_args: own_functions,
-  dependencies: [pleach_dep, crypto_dep, hiredis_dep, sqlite_dep, dependency('threads')],
+  dependencies: [pleach_dep, crypto_dep, redis_deps, sqlite_dep, dependency('threads')],
   version: meson.project_version(),
   install: not is_subproject,
 )

@@ -1,6 +1,7 @@
 #include <pleach/persist.hpp>
 
 #include "structure/language.hpp"
+#include "support/scratch.hpp"
 
 #include <unordered_set>
 
@@ -90,4 +91,25 @@ TEST_CASE_METHOD(Keys, "a key needs a graph, and inputs that are distinct variab
   CHECK_THROWS_WITH(CacheKey({.graph = x, .inputs = {num(1)}}), ContainsSubstring("no variable"));
   const Writer other;
   CHECK_THROWS_AS(over({other.x}, x), pleach::Error);
+}
+
+TEST_CASE_METHOD(Keys, "keys without a version hit, with one warning if a store is persistent") {
+  const pleach::test::Scratch folder;
+  const bool is_persistent = GENERATE(false, true);
+  std::vector stores{pleach::memory_store()};
+  if (is_persistent) {
+    for (const char* name : {"a", "b"}) stores.push_back(pleach::sqlite_store(folder / name));
+  }
+  std::vector<std::string> warnings;
+  pleach::CompileCache cache{stores, {.warn = [&](const auto& line) { warnings.push_back(line); }}};
+  cache.get(CacheKey{parts()}, [] { return ""; });
+  CHECK(warnings.empty());
+
+  cache.get(over({x}, x), [] { return "first"; });
+  cache.get(over({x}, y), [] { return "other"; });
+  CHECK(cache.get(over({x}, x), [] { return "second"; }) == "first");
+  REQUIRE(warnings.size() == (is_persistent ? 1 : 0));
+  if (is_persistent) {
+    CHECK_THAT(warnings[0], ContainsSubstring(folder / "a") && ContainsSubstring(".version"));
+  }
 }

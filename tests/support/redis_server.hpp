@@ -61,6 +61,7 @@ class RedisServer {
   ~RedisServer() { stop(); }
 
   std::string url(const std::string& password = "") const { return port_.url(password); }
+  const std::string& port() const { return port_.number(); }
 
   /// Starts it again after `stop`, empty and on the same port.
   void start() {

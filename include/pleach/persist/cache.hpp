@@ -24,8 +24,9 @@ struct CacheCounters {
 
 /// What a `CompileCache` does about a store that fails.
 struct CacheOptions {
-  /// Gets one line when a store starts to fail, or has a damaged entry. Calls never overlap, and
-  /// must not call `get`. If this is empty, the line goes to standard error.
+  /// Gets one line when a store starts to fail, has a damaged entry or replaces a damaged file, and
+  /// for the first key without a version if a store is persistent. Calls never overlap, and must
+  /// not call `get`. If this is empty, the line goes to standard error.
   std::function<void(const std::string&)> warn = {};
   /// How long the store is then left alone. One that only failed to write is still read.
   std::chrono::milliseconds retry_after = std::chrono::seconds{30};
@@ -56,9 +57,7 @@ class CompileCache {
   ///
   /// `check` sees an artifact that this call reads from a store. If it throws `Error`, the entry
   /// counts as damaged.
-  std::string get(const CacheKey& key, const Compile& compile, const Check& check = {}) {
-    return get(key.digest(), compile, check);
-  }
+  std::string get(const CacheKey& key, const Compile& compile, const Check& check = {});
 
   /// The same, with a key's digest, or any other that covers all that `compile` depends on.
   std::string get(const Digest& key, const Compile& compile, const Check& check = {});

@@ -36,7 +36,8 @@ class CacheKey {
     /// What the artifact is for, such as a processor.
     std::string target = {};
     std::map<std::string, std::string> options = {};
-    /// The compiler's own version.
+    /// The compiler's own version. Without one, a store that outlives the process would serve what
+    /// an older compiler made, so a cache that has such a store warns once.
     std::string version = {};
   };
 
@@ -57,6 +58,9 @@ class CacheKey {
   friend std::optional<Difference> first_difference(const CacheKey& a, const CacheKey& b);
 
  private:
+  friend class CompileCache;
+
+  bool has_version_;
   Ref<> root_;
   Digest digest_;
 };

@@ -28,6 +28,9 @@ class CacheStore {
   /// What messages call it. It holds no secret.
   virtual std::string name() const = 0;
 
+  /// Whether its entries may outlive the process, and so the compiler that made them.
+  virtual bool is_persistent() const { return true; }
+
   /// The entry under `key`, if there is one. This counts as a use of it.
   virtual std::optional<std::string> get(const Digest& key) = 0;
 
@@ -47,7 +50,7 @@ struct StoreOptions {
   /// Memory and SQLite: past this many bytes of entries, the least recently used are evicted.
   std::uint64_t max_bytes = std::uint64_t{1} << 30U;
   /// SQLite: the longest wait for a lock. Redis: the longest wait to connect, and then for the
-  /// server to take or send more bytes.
+  /// server to take or send more bytes. Signals do not prolong it.
   std::chrono::milliseconds timeout = std::chrono::seconds{2};
   /// Redis: how long an entry lasts after it is written.
   std::optional<std::chrono::milliseconds> expiry = {};
@@ -61,17 +64,20 @@ std::shared_ptr<CacheStore> memory_store(const StoreOptions& options = {});
 
 /// A store in one SQLite file, which many processes may share. `get` and `put` cost O(log n). Only
 /// `put` creates the file and its folders; until then `usage` and `clear` throw. A database that
-/// has other tables keeps them, and its settings. Throws `Error` for an empty path.
+/// has other tables keeps them, and its settings. One that has none is set aside and replaced when
+/// `get`, `put` or `clear` finds it damaged. The file may be deleted at any time. Throws `Error`
+/// for an empty path.
 std::shared_ptr<CacheStore> sqlite_store(const std::filesystem::path& path,
                                          const StoreOptions& options = {});
 
-/// A store on a Redis or Valkey server, at `redis://[:password@]host[:port][/db]`. `get` and `put`
-/// cost one round trip. Whoever can write to the server is trusted. Throws `Error` for a malformed
-/// URL, and in a build without hiredis.
+/// A store on a Redis or Valkey server, at `redis://[[user:]password@]host[:port][/db]`. The scheme
+/// may be `valkey`, or for TLS `rediss` or `valkeys`. `get` and `put` cost one round trip. Whoever
+/// can write to the server is trusted. Throws `Error` for a malformed URL, in a build without
+/// hiredis, and for TLS in one without hiredis_ssl.
 std::shared_ptr<CacheStore> redis_store(std::string_view url, const StoreOptions& options = {});
 
 /// `redis_store` for a URL, and `sqlite_store` for anything else. Throws as they do, and so for a
-/// URL of another scheme.
+/// URL of another scheme, or a server's address without one, such as `localhost:6379`.
 std::shared_ptr<CacheStore> open_store(std::string_view location, const StoreOptions& options = {});
 
 }  // namespace pleach

@@ -2,7 +2,9 @@
 
 #include "persist/cache/entry.hpp"
 #include "persist/cache/flights.hpp"
+#include "persist/cache/mending.hpp"
 
+#include <atomic>
 #include <iostream>
 
 namespace pleach {
@@ -57,6 +59,16 @@ class CompileCache::State {
     return result;
   }
 
+  void warn_of_missing_version() {
+    for (const Layer& layer : layers_) {
+      if (!layer.store->is_persistent()) continue;
+      if (has_warned_of_version_.exchange(true)) return;
+      say(layer,
+          "a key has no version, so it also hits what other versions of your compiler stored; set "
+          ".version in the CacheKey");
+    }
+  }
+
   CacheCounters counters() const {
     const std::lock_guard lock{mutex_};
     return counters_;
@@ -105,6 +117,9 @@ class CompileCache::State {
       set_failure(access, Clock::now());
       warn(layer, access, error);
     }
+    if (auto* const mending = dynamic_cast<detail::Mending*>(layer.store.get())) {
+      if (const std::optional<std::string> repair = mending->take_repair()) say(layer, *repair);
+    }
   }
 
   bool admit(const Layer& layer, Access& access) {
@@ -129,8 +144,12 @@ class CompileCache::State {
       if (layer.reading.has_warned || layer.writing.has_warned) return;
       access.has_warned = true;
     }
+    say(layer, reason(layer, error));
+  }
+
+  void say(const Layer& layer, const std::string& text) {
     const std::lock_guard lock{warn_mutex_};
-    options_.warn(printable("cache " + layer.store->name() + ": " + reason(layer, error)));
+    options_.warn(printable("cache " + layer.store->name() + ": " + text));
   }
 
   // A store's own errors start with its name.
@@ -147,6 +166,7 @@ class CompileCache::State {
   CacheOptions options_;
   detail::Flights flights_;
   std::mutex warn_mutex_;
+  std::atomic<bool> has_warned_of_version_ = false;
   mutable std::mutex mutex_;  // for the counters and each Access; never held around a user's code
   std::vector<Layer> layers_;
   CacheCounters counters_;
@@ -156,6 +176,11 @@ CompileCache::CompileCache(std::vector<std::shared_ptr<CacheStore>> stores, Cach
     : state_{std::make_unique<State>(std::move(stores), std::move(options))} {}
 
 CompileCache::~CompileCache() = default;
+
+std::string CompileCache::get(const CacheKey& key, const Compile& compile, const Check& check) {
+  if (!key.has_version_) state_->warn_of_missing_version();
+  return get(key.digest(), compile, check);
+}
 
 std::string CompileCache::get(const Digest& key, const Compile& compile, const Check& check) {
   return state_->get(key, compile, check);

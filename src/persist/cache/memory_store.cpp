@@ -15,6 +15,8 @@ class MemoryStore final : public CacheStore {
 
   std::string name() const override { return "memory"; }
 
+  bool is_persistent() const override { return false; }
+
   std::optional<std::string> get(const Digest& key) override {
     const std::lock_guard lock{mutex_};
     const auto found = places_.find(key);

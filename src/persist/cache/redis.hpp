@@ -3,6 +3,8 @@
 
 #include "persist/cache/redis_url.hpp"
 
+#include <pleach/reflect/error.hpp>
+
 #include <hiredis.h>
 
 #include <chrono>
@@ -13,6 +15,12 @@ namespace pleach::detail::redis {
 
 using Command = std::vector<std::string_view>;
 using Reply = std::unique_ptr<redisReply, void (*)(void*)>;
+
+/// The server hung up or fell silent, as opposed to refusing something.
+class Lost : public Error {
+ public:
+  using Error::Error;
+};
 
 /// For one thread at a time. It must not be used after it has thrown. No message has the password.
 class Connection {
@@ -34,10 +42,15 @@ class Connection {
   bool is_stale() const;
 
  private:
+  void connect(const RedisUrl& url);
+  void log_in(const RedisUrl& url);
   Reply receive_any();
+  void wait(short events) const;
 
   std::unique_ptr<redisContext, void (*)(redisContext*)> context_{nullptr, redisFree};
+  bool uses_tls_;
   std::string password_;
+  std::chrono::milliseconds timeout_;
 };
 
 /// Returns `reply`, or throws if it is not of this `REDIS_REPLY_` type.

@@ -2,6 +2,7 @@
 
 #include "persist/cache/entry.hpp"
 #include "persist/cache/redis.hpp"
+#include "persist/cache/redis_tls.hpp"
 #include "support/errors.hpp"
 
 #include <mutex>
@@ -40,7 +41,9 @@ void scan(Connection& connection, const Visit& visit) {
 
 class RedisStore final : public CacheStore {
  public:
-  RedisStore(std::string_view url, const StoreOptions& options) : url_{url}, options_{options} {}
+  RedisStore(std::string_view url, const StoreOptions& options) : url_{url}, options_{options} {
+    if (url_.uses_tls()) require_tls();
+  }
 
   std::string name() const override { return url_.name(); }
 
@@ -69,9 +72,10 @@ class RedisStore final : public CacheStore {
   }
 
   StoreUsage usage() override {
-    std::unordered_set<std::string> seen;
-    std::uint64_t bytes = 0;
+    StoreUsage usage;
     connected([&](Connection& connection) {
+      std::unordered_set<std::string> seen;
+      std::uint64_t bytes = 0;
       scan(connection, [&](Command names) {
         std::erase_if(names, [&](std::string_view name) { return !seen.emplace(name).second; });
         for (const std::string_view name : names) connection.send({"STRLEN", name});
@@ -80,8 +84,9 @@ class RedisStore final : public CacheStore {
           bytes += static_cast<std::uint64_t>(expect(*size, REDIS_REPLY_INTEGER).integer);
         }
       });
+      usage = {seen.size(), bytes};
     });
-    return {seen.size(), bytes};
+    return usage;
   }
 
   void clear() override {
@@ -95,24 +100,35 @@ class RedisStore final : public CacheStore {
 
  private:
   // Each call has a connection to itself, so that threads do not queue up for their timeouts.
+  // A network may drop idle connections without a word, so `work` must bear being run twice.
   template <class Work>
   void connected(const Work& work) {
-    const auto borrow_and_work = [&] {
-      Connection connection = borrow();
+    const auto work_on = [&](Connection connection) {
       work(connection);
       const std::lock_guard lock{mutex_};
       idle_.push_back(std::move(connection));
     };
-    support::located([&] { return name(); }, borrow_and_work);
+    const auto reuse_or_connect = [&] {
+      if (std::optional<Connection> idle = borrow()) {
+        try {
+          return work_on(std::move(*idle));
+        } catch (const Lost&) {
+          const std::lock_guard lock{mutex_};
+          idle_.clear();  // The rest have been idle for longer, and would each cost a timeout.
+        }
+      }
+      work_on({url_, options_.timeout});
+    };
+    support::located([&] { return name(); }, reuse_or_connect);
   }
 
-  Connection borrow() {
+  std::optional<Connection> borrow() {
     for (const std::lock_guard lock{mutex_}; !idle_.empty();) {
       Connection connection = std::move(idle_.back());
       idle_.pop_back();
       if (!connection.is_stale()) return connection;
     }
-    return {url_, options_.timeout};
+    return std::nullopt;
   }
 
   const RedisUrl url_;

@@ -10,18 +10,32 @@ std::string Row::blob(int column) const {
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
-Database::Database(const std::filesystem::path& path, bool is_immutable) {
+Database::Database(const std::filesystem::path& path, Mode mode) {
   std::string uri = "file:";
   for (const unsigned char byte : (path.is_absolute() ? path : "." / path).string()) {
     uri += {'%', "0123456789abcdef"[byte >> 4U], "0123456789abcdef"[byte & 15U]};
   }
-  if (is_immutable) uri += "?mode=ro&immutable=1";
-  constexpr int flags =
-      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+  if (mode == Mode::read) uri += "?mode=ro&readonly_shm=1";
+  if (mode == Mode::snapshot) uri += "?mode=ro&immutable=1";
+  constexpr int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
   sqlite3* handle = nullptr;
   const int status = sqlite3_open_v2(uri.c_str(), &handle, flags, nullptr);
   handle_.reset(handle);
   check(status);
+}
+
+void Database::lock(int level) {
+  sqlite3_file* file = nullptr;
+  check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file));
+  for (const int step : {SQLITE_LOCK_SHARED, SQLITE_LOCK_RESERVED, SQLITE_LOCK_EXCLUSIVE}) {
+    const int status = step <= level ? file->pMethods->xLock(file, step) : SQLITE_OK;
+    if (status == SQLITE_BUSY) throw Busy{sqlite3_errstr(status)};
+    if (status != SQLITE_OK) throw Error{sqlite3_errstr(status)};
+  }
+}
+
+void Database::disown_log() noexcept {
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 void Database::execute(const char* sql) {
@@ -31,9 +45,19 @@ void Database::execute(const char* sql) {
 int Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return status;
   const std::string message = printable(sqlite3_errmsg(handle_.get()));
-  if (status == SQLITE_BUSY) throw Busy{message};
+  // One who only reads must wait for a writer to finish building the log's index.
+  const int detail = sqlite3_extended_errcode(handle_.get());
+  if (status == SQLITE_BUSY || detail == SQLITE_READONLY_RECOVERY ||
+      detail == SQLITE_READONLY_CANTINIT) {
+    throw Busy{message};
+  }
+  // The index lists more than the log has, as when it was built from that of a deleted file. It is
+  // built again once every connection has closed.
+  if (detail == SQLITE_IOERR_SHORT_READ) throw Stale{message};
   if (status == SQLITE_TOOBIG) throw LimitError{message};
-  throw Error{status == SQLITE_CORRUPT ? message + "; delete the file to start again" : message};
+  // No statement of ours can break a constraint of sound tables.
+  if (status == SQLITE_CORRUPT || status == SQLITE_CONSTRAINT) throw Damaged{message};
+  throw Error{message};
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {

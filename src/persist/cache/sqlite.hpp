@@ -19,6 +19,24 @@ class Busy : public Error {
   using Error::Error;
 };
 
+/// It is worth another try, but only on a new connection.
+class Stale : public Busy {
+ public:
+  using Busy::Busy;
+};
+
+/// The database contradicts itself.
+class Damaged : public Error {
+ public:
+  using Error::Error;
+};
+
+enum class Mode {
+  write,
+  read,      // through a log and an index that are there already
+  snapshot,  // of the file alone, without SQLite's locking, and blind to later writes
+};
+
 /// A statement that has run up to its first row, and is reset when this goes.
 class Row {
  public:
@@ -37,8 +55,15 @@ class Row {
 /// A connection, for one thread at a time.
 class Database {
  public:
-  /// `path` is never taken for a URI or a special name. An immutable file is read without locks.
-  Database(const std::filesystem::path& path, bool is_immutable);
+  /// Opens a file that exists, and takes no lock yet. `path` is never taken for a URI or a special
+  /// name.
+  Database(const std::filesystem::path& path, Mode mode);
+
+  /// Takes a `SQLITE_LOCK_` level on the file, before any statement has run.
+  void lock(int level);
+
+  /// Keeps closing from copying the log into the file, and from deleting it.
+  void disown_log() noexcept;
 
   /// Runs any number of statements to their end.
   void execute(const char* sql);

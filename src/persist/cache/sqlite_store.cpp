@@ -6,12 +6,12 @@
 #include <pleach/persist/store.hpp>
 
 #include "persist/cache/entry.hpp"
-#include "persist/cache/sqlite.hpp"
+#include "persist/cache/mending.hpp"
+#include "persist/cache/sqlite_file.hpp"
 #include "persist/sha256.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
+#include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -32,11 +32,33 @@ constexpr const char* schema = R"(
   CREATE TABLE IF NOT EXISTS pleach_total AS SELECT 0 AS bytes;
 )";
 
-bool is_writable(const fs::path& path) {
-  return ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+// SQLite takes 1,000,000,000 bytes for a row, which also has a key and seven bytes of lengths.
+constexpr std::uint64_t max_entry_bytes = 1'000'000'000 - sizeof(Digest::bytes) - 7;
+
+// In the header of a file that Pleach began: "PLCH", and one change of schema for each table.
+constexpr std::int64_t application_id = 0x504C4348;
+constexpr std::int64_t schema_version = 3;
+
+// Whether a damaged database is known to hold Pleach's tables, and nothing else.
+bool is_ours_alone(sqlite::Database& database) {
+  database.execute("PRAGMA writable_schema = ON");  // SQLite then reads a file that is cut short.
+  const std::int64_t application = database.run("PRAGMA application_id").integer(0);
+  if (application != 0 && application != application_id) return false;
+  try {
+    const auto tables = database.run(
+        "SELECT count(*), count(tbl_name), "
+        "sum(tbl_name NOT IN ('pleach_entries', 'pleach_uses', 'pleach_total')) FROM "
+        "sqlite_master");
+    if (tables.integer(2) != 0) return false;
+    if (tables.integer(0) != 0 && tables.integer(0) == tables.integer(1)) return true;
+  } catch (const sqlite::Damaged&) {
+    // The list of tables is lost, as it is when rows of it are blank.
+  }
+  return application == application_id &&
+         database.run("PRAGMA schema_version").integer(0) == schema_version;
 }
 
-class SqliteStore final : public CacheStore {
+class SqliteStore final : public CacheStore, public Mending {
  public:
   SqliteStore(const fs::path& path, const StoreOptions& options)
       : name_{printable(path.string())}, options_{options} {
@@ -46,20 +68,26 @@ class SqliteStore final : public CacheStore {
   }
 
   ~SqliteStore() override {
-    if (database_) try_to_record_hits();
+    if (file_ && file_->is_current()) try_to_record_hits();
   }
 
   std::string name() const override { return name_; }
+
+  std::optional<std::string> take_repair() override {
+    if (!has_repair_.exchange(false)) return std::nullopt;
+    const std::lock_guard lock{mutex_};
+    return repair_;
+  }
 
   std::optional<std::string> get(const Digest& key) override {
     std::optional<std::string> entry;
     patiently([&] {
       if (!open_existing() || !has_tables()) return;
       if (const auto row =
-              database_->run("SELECT entry FROM pleach_entries WHERE key = ?", as_text(key))) {
+              database().run("SELECT entry FROM pleach_entries WHERE key = ?", as_text(key))) {
         entry = row.blob(0);
       }
-      if (!entry || is_immutable_) return;
+      if (!entry || file_->mode() != sqlite::Mode::write) return;
       hits_[key] = ++hit_count_;
       if (Clock::now() >= next_recording_) try_to_record_hits();
     });
@@ -67,15 +95,12 @@ class SqliteStore final : public CacheStore {
   }
 
   std::uint64_t put(const Digest& key, std::string_view entry) override {
-    check_fits(entry, options_.max_bytes);
+    check_fits(entry, std::min(options_.max_bytes, max_entry_bytes));
     std::uint64_t evicted = 0;
     patiently([&] {
-      if (!open_existing()) {
-        fs::create_directories(path_.parent_path());
-        connect();
-      }
+      while (!open_existing()) sqlite::File::create(path_);
       if (!has_tables()) create_tables();
-      database_->transact([&] {
+      database().transact([&] {
         record_hits();
         remove(as_text(key));
         insert(as_text(key), entry);
@@ -88,48 +113,56 @@ class SqliteStore final : public CacheStore {
 
   StoreUsage usage() override {
     StoreUsage usage;
-    patiently([&] {
+    const auto count = [&] {
       if (!open_existing()) throw Error{"there is no such file"};
       if (!has_tables()) return;
-      const auto row = database_->run("SELECT count(*), sum(length(entry)) FROM pleach_entries");
+      const auto row = database().run("SELECT count(*), sum(length(entry)) FROM pleach_entries");
       usage = {static_cast<std::uint64_t>(row.integer(0)),
                static_cast<std::uint64_t>(row.integer(1))};
-    });
+    };
+    patiently(count, OnDamage::report);  // Zero would hide what became of the entries.
     return usage;
   }
 
   void clear() override {
     patiently([&] {
       if (!open_existing()) throw Error{"there is no such file"};
-      if (!database_->run("SELECT 1 FROM sqlite_master WHERE name GLOB 'pleach_*'")) return;
-      database_->transact([&] {
-        database_->execute(schema);  // One of the tables may have been lost.
-        database_->execute(
+      if (!database().run("SELECT 1 FROM sqlite_master WHERE name GLOB 'pleach_*'")) return;
+      database().transact([&] {
+        database().execute(schema);  // One of the tables may have been lost.
+        database().execute(
             "DELETE FROM pleach_entries; DELETE FROM pleach_uses; "
             "UPDATE pleach_total SET bytes = 0");
       });
-      database_->execute("PRAGMA wal_checkpoint(TRUNCATE)");
+      database().execute("PRAGMA wal_checkpoint(TRUNCATE)");
     });
   }
 
  private:
+  enum class OnDamage { replace, report };
+
   // Runs `work` under the mutex, and again while another connection has a lock. SQLite's own busy
   // handler would keep other threads out as it slept, and is not called for a switch to WAL.
   template <class Work>
-  void patiently(const Work& work) {
+  void patiently(const Work& work, OnDamage on_damage = OnDamage::replace) {
     const Clock::time_point start = Clock::now();
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds{1})) {
       const std::lock_guard lock{mutex_};
       try {
-        work();
-        // An immutable connection would never see what the file's owner writes later.
-        if (is_immutable_) database_.reset();
+        mending(work, on_damage);
+        if (file_ && file_->mode() == sqlite::Mode::snapshot) file_.reset();
         return;
       } catch (const sqlite::Busy& error) {
         const auto waited = std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start);
         if (waited >= options_.timeout) fail<Error>(error.what());
+        // Only a writer that is fully set up can go on from where it was.
+        const bool is_ready = file_ && has_tables_ && file_->mode() == sqlite::Mode::write;
+        if (!is_ready || dynamic_cast<const sqlite::Stale*>(&error) != nullptr) file_.reset();
       } catch (const LimitError& error) {
         fail<LimitError>(error.what());
+      } catch (const sqlite::Damaged& error) {
+        fail<Error>(error.what() + std::string{"; delete the file to start again, unless it holds "
+                                               "other data"});
       } catch (const fs::filesystem_error& error) {
         fail<Error>(error.code().message());
       } catch (const Error& error) {
@@ -138,41 +171,57 @@ class SqliteStore final : public CacheStore {
     }
   }
 
+  // Runs `work`, and once more on a new file if it finds this one damaged.
+  template <class Work>
+  void mending(const Work& work, OnDamage on_damage) {
+    try {
+      work();
+    } catch (const sqlite::Damaged& error) {
+      confirm_file();
+      if (on_damage == OnDamage::report || !file_ || file_->mode() != sqlite::Mode::write ||
+          !is_ours_alone(database())) {
+        throw;
+      }
+      repair_ = error.what() + ("; it was moved to " + printable(file_->set_aside().string())) +
+                ", and a new file begun";
+      has_repair_ = true;
+      work();
+    } catch (const Error&) {
+      confirm_file();
+      throw;
+    }
+  }
+
   template <class Exception>
   [[noreturn]] void fail(const std::string& reason) {
-    database_.reset();
+    file_.reset();
     throw Exception{name_ + ": " + reason};
   }
 
+  sqlite::Database& database() { return file_->database(); }
+
+  // What SQLite says of a file that was replaced meanwhile is not about the one that is there.
+  void confirm_file() {
+    if (file_ && !file_->is_current()) throw sqlite::Stale{"the file was replaced"};
+  }
+
   bool open_existing() {
-    if (database_) return true;
+    if (file_ && file_->is_current()) return true;
+    file_.reset();
+    has_tables_ = false;
     if (!fs::exists(path_)) return false;
-    // SQLite takes a file of one byte for an empty one, and would overwrite it.
-    if (!fs::is_regular_file(path_) || fs::file_size(path_) == 1) {
-      throw Error{"file is not a database"};
+    file_.emplace(path_);
+    // A cache can afford to lose its last writes to a power cut. Other tables may not.
+    if (!database().run("SELECT 1 FROM sqlite_master WHERE tbl_name NOT GLOB 'pleach_*'")) {
+      database().execute("PRAGMA synchronous = NORMAL");
     }
-    // Reading in WAL mode needs a log beside the file. If there is none, the file is whole and no
-    // writer has it open; should one come meanwhile, the entry's checksum catches a torn read.
-    const fs::path file = fs::canonical(path_);
-    connect(!(is_writable(file) && is_writable(file.parent_path())) &&
-            !fs::exists(file.string() + "-wal"));
+    database().execute("PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = 8388608");
     return true;
   }
 
-  void connect(bool is_immutable = false) {
-    sqlite::Database fresh{path_, is_immutable};
-    // A cache can afford to lose its last writes to a power cut. Other tables may not.
-    if (!fresh.run("SELECT 1 FROM sqlite_master WHERE tbl_name NOT GLOB 'pleach_*'")) {
-      fresh.execute("PRAGMA synchronous = NORMAL");
-    }
-    fresh.execute("PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = 8388608");
-    database_.emplace(std::move(fresh));
-    is_immutable_ = is_immutable;
-    has_tables_ = false;
-  }
-
   bool has_tables() {
-    if (!has_tables_ && database_->run("SELECT 1 FROM sqlite_master WHERE name = 'pleach_uses'")) {
+    if (!has_tables_ && database().run("SELECT 1 FROM sqlite_master WHERE name = 'pleach_uses'")) {
+      confirm_file();  // SQLite has opened the log by now, and found it by name.
       has_tables_ = true;
     }
     return has_tables_;
@@ -180,37 +229,46 @@ class SqliteStore final : public CacheStore {
 
   void create_tables() {
     // These settings stay with a file, so they are only for one that nothing else uses.
-    if (!database_->run("SELECT 1 FROM sqlite_master")) {
-      database_->execute("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");
+    const auto is_unused = [&] { return !database().run("SELECT 1 FROM sqlite_master"); };
+    if (is_unused() && database().run("PRAGMA journal_mode").blob(0) != "wal") {
+      // They change one page. A journal on disk could be mistaken for that of a later file.
+      database().execute(
+          "PRAGMA journal_mode = MEMORY; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");
     }
-    database_->transact([&] { database_->execute(schema); });
+    database().transact([&] {
+      confirm_file();
+      if (is_unused() && database().run("PRAGMA application_id").integer(0) == 0) {
+        database().execute(("PRAGMA application_id = " + std::to_string(application_id)).c_str());
+      }
+      database().execute(schema);
+    });
   }
 
   void insert(std::string_view key, std::string_view entry) {
     const std::int64_t size = std::ssize(entry);
-    database_->run("INSERT INTO pleach_entries VALUES (?, ?)", key, entry);
-    database_->run("INSERT INTO pleach_uses (key, size) VALUES (?, ?)", key, size);
-    database_->run("UPDATE pleach_total SET bytes = bytes + ?", size);
+    database().run("INSERT INTO pleach_entries VALUES (?, ?)", key, entry);
+    database().run("INSERT INTO pleach_uses (key, size) VALUES (?, ?)", key, size);
+    database().run("UPDATE pleach_total SET bytes = bytes + ?", size);
   }
 
   // Returns whether the key was listed.
   bool remove(std::string_view key) {
-    database_->run(
+    database().run(
         "UPDATE pleach_total "
         "SET bytes = bytes - coalesce((SELECT size FROM pleach_uses WHERE key = ?), 0)",
         key);
-    database_->run("DELETE FROM pleach_entries WHERE key = ?", key);
-    database_->run("DELETE FROM pleach_uses WHERE key = ?", key);
-    return database_->run("SELECT changes()").integer(0) != 0;
+    database().run("DELETE FROM pleach_entries WHERE key = ?", key);
+    database().run("DELETE FROM pleach_uses WHERE key = ?", key);
+    return database().run("SELECT changes()").integer(0) != 0;
   }
 
   std::uint64_t evict() {
-    const auto total = [&] { return database_->run("SELECT bytes FROM pleach_total").integer(0); };
+    const auto total = [&] { return database().run("SELECT bytes FROM pleach_total").integer(0); };
     std::uint64_t evicted = 0;
     for (; std::cmp_greater(total(), options_.max_bytes); ++evicted) {
       const std::string oldest =
-          database_->run("SELECT key FROM pleach_uses ORDER BY turn LIMIT 1").blob(0);
-      if (!remove(oldest)) throw Error{"the cache's tables are damaged; clear it"};
+          database().run("SELECT key FROM pleach_uses ORDER BY turn LIMIT 1").blob(0);
+      if (!remove(oldest)) throw sqlite::Damaged{"the cache's tables disagree"};
     }
     return evicted;
   }
@@ -219,7 +277,7 @@ class SqliteStore final : public CacheStore {
     std::map<std::uint64_t, std::string_view> in_order;
     for (const auto& [key, count] : hits_) in_order.emplace(count, as_text(key));
     for (const auto& [count, key] : in_order) {
-      database_->run(
+      database().run(
           "UPDATE pleach_uses SET turn = (SELECT max(turn) + 1 FROM pleach_uses) WHERE key = ?",
           key);
     }
@@ -228,7 +286,7 @@ class SqliteStore final : public CacheStore {
   void try_to_record_hits() noexcept {
     if (hits_.empty()) return;
     try {
-      database_->transact([&] { record_hits(); });
+      database().transact([&] { record_hits(); });
       hits_.clear();
     } catch (const std::exception&) {
       // A hit is worth neither a wait nor a failure. These stay noted for the next try.
@@ -241,8 +299,10 @@ class SqliteStore final : public CacheStore {
   fs::path path_;
 
   std::mutex mutex_;
-  std::optional<sqlite::Database> database_;
-  bool is_immutable_ = false, has_tables_ = false;  // of `database_`
+  std::optional<sqlite::File> file_;
+  bool has_tables_ = false;  // of `file_`
+  std::string repair_;
+  std::atomic<bool> has_repair_ = false;            // so that asking does not wait for the mutex
   std::unordered_map<Digest, std::uint64_t> hits_;  // the number of each key's latest
   std::uint64_t hit_count_ = 0;
   Clock::time_point next_recording_;

@@ -1,105 +1,12 @@
-#include "persist/client.hpp"
-#include "support/redis_server.hpp"
-#include "support/scratch.hpp"
+#include "persist/sqlite.hpp"
 
-#include <sqlite3.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <random>
 
 using namespace pleach;
 using namespace pleach::test;
-using namespace std::chrono_literals;
-namespace fs = std::filesystem;
-
-namespace {
-
-// Another program's connection to a database.
-class Sql {
- public:
-  explicit Sql(const std::string& path) { REQUIRE(sqlite3_open(path.c_str(), &handle_) == 0); }
-  Sql(const Sql&) = delete;
-  Sql& operator=(const Sql&) = delete;
-  ~Sql() { sqlite3_close(handle_); }
-
-  // Returns the first value of the last row.
-  std::string operator()(const std::string& sql) const {
-    std::string value;
-    const auto keep = [](void* out, int, char** values, char**) {
-      *static_cast<std::string*>(out) = values[0];
-      return 0;
-    };
-    REQUIRE(sqlite3_exec(handle_, sql.c_str(), keep, &value, nullptr) == SQLITE_OK);
-    return value;
-  }
-
- private:
-  sqlite3* handle_ = nullptr;
-};
-
-// A forked process, which reports a text since it cannot assert.
-class Child {
- public:
-  explicit Child(const std::function<std::string()>& work) : process_{::fork()} {
-    if (process_ < 0) throw Error{"cannot fork"};
-    if (process_ != 0) return;
-    std::ofstream out{folder_ / "report"};
-    try {
-      out << work();
-    } catch (const std::exception& error) {
-      out << error.what();
-    }
-    out.close();
-    ::_exit(0);
-  }
-
-  void kill() const { ::kill(process_, SIGKILL); }
-
-  std::string report() const {
-    int status = 0;
-    ::waitpid(process_, &status, 0);
-    return status == 0 ? folder_.read("report") : "killed";
-  }
-
- private:
-  Scratch folder_;
-  pid_t process_;
-};
-
-struct File {
-  Scratch folder;
-  std::string path = folder / "cache";
-};
-
-void check_contract(CacheStore& store) {
-  CHECK_FALSE(store.get(key(1)));
-  store.put(key(1), "first");
-  store.put(key(1), artifact(1));
-  store.put(key(2), {});
-  CHECK(store.get(key(1)) == artifact(1));
-  CHECK(store.get(key(2)) == "");
-  CHECK(store.usage() == StoreUsage{2, 100});
-  store.clear();
-  CHECK_FALSE(store.get(key(1)));
-  CHECK(store.usage() == StoreUsage{});
-}
-
-void check_eight_processes(const std::string& location) {
-  std::vector<std::unique_ptr<Child>> children;
-  const auto start = std::chrono::steady_clock::now() + 50ms;
-  for (int index = 0; index != 8; ++index) {
-    children.push_back(std::make_unique<Child>([&] {
-      Client client{{open_store(location, {.timeout = 60s})}};
-      std::this_thread::sleep_until(start);
-      for (int step = 0; step != 80; ++step) client.hits((step + index / 2 * 10) % 40);
-      return to_text(client.warnings.size()) + (client.warnings.empty() ? "" : client.warnings[0]);
-    }));
-  }
-  for (const auto& child : children) CHECK(child->report() == "0");
-  CHECK(open_store(location)->usage() == StoreUsage{40, 40 * entry_size});
-}
-
-}  // namespace
 
 TEST_CASE_METHOD(File, "local stores keep, replace, count and clear entries") {
   check_contract(*memory_store());
@@ -167,12 +74,6 @@ TEST_CASE_METHOD(File, "names that are special to SQLite are plain paths") {
   CHECK(Client{{sqlite_store(folder / name)}}.hits(1));
 }
 
-TEST_CASE("a location that is neither a file nor a Redis URL is refused") {
-  CHECK_THROWS_WITH(open_store(""), ContainsSubstring("needs the name of a file"));
-  CHECK_THROWS_WITH(open_store("rediss://:hunter2@localhost"),
-                    ContainsSubstring("other schemes") && !ContainsSubstring("hunter2"));
-}
-
 TEST_CASE_METHOD(File, "a file that is no database is never changed") {
   const std::string contents(GENERATE(1, 2, 5000), 'x');
   const auto store = sqlite_store(folder.write("cache", contents));
@@ -214,6 +115,17 @@ TEST_CASE_METHOD(File, "a damaged database is a miss with one warning") {
   CHECK_FALSE(client.hits(1));
   client.ask({1, 2, 3});
   CHECK(client.warnings.size() == 1);
+}
+
+TEST_CASE_METHOD(File, "an entry that SQLite could not hold is refused with the limit") {
+  constexpr std::size_t size = 999'999'962;
+  void* const zeros = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(zeros != MAP_FAILED);
+  const std::string_view entry{static_cast<const char*>(zeros), size};
+  CHECK_THROWS_MATCHES(
+      sqlite_store(path)->put(key(1), entry), LimitError,
+      Catch::Matchers::Message("an entry of 999999962 bytes is over the limit of 999999961"));
+  ::munmap(zeros, size);
 }
 
 TEST_CASE_METHOD(File, "a locked database serves hits, and is waited for once") {
@@ -287,106 +199,3 @@ TEST_CASE_METHOD(File, "eight processes create and fill one file at once") {
     CHECK(Sql{folder / name}("PRAGMA journal_mode") == "wal");
   }
 }
-
-#ifdef PLEACH_TEST_REDIS
-
-TEST_CASE("a Redis URL is read without connecting, and named without its password") {
-  CHECK(open_store("redis://localhost")->name() == "redis://localhost:6379/0");
-  CHECK(open_store("redis://:p@ss/word@127.0.0.1:7/")->name() == "redis://127.0.0.1:7/0");
-  CHECK(open_store("redis://:%2f@[::1]:7/3")->name() == "redis://[::1]:7/3");
-  for (const char* url :
-       {"redis://", "redis:/:hunter2@h", "redis://:hunter2", "redis://hunter2@h",
-        "redis://me:hunter2@h", "redis://:hunter2%@h", "redis://:hunter2%zz@h", "redis://h:hunter2",
-        "redis://:hunter2@h:0", "redis://:hunter2@h:65536", "redis://:hunter2@h/-1",
-        "redis://:hunter2@[::1", "redis://:hunter2@[::1]7", "redis://h?password=hunter2"}) {
-    CAPTURE(url);
-    CHECK_THROWS_WITH(open_store(url), ContainsSubstring("URL") && !ContainsSubstring("hunter2"));
-  }
-}
-
-TEST_CASE("Redis keeps, replaces, counts and clears only Pleach's entries") {
-  const RedisServer server;
-  server.ask("MSET other 1 pleach:cache:notes 2");
-  const auto elsewhere = redis_store(server.url() + "/1");
-  for (int number = 0; number != 2500; ++number) elsewhere->put(key(number), "x");
-  check_contract(*redis_store(server.url()));
-  CHECK(server.ask("MGET other pleach:cache:notes") == "1\n2\n");
-  CHECK(elsewhere->usage() == StoreUsage{2500, 2500});
-  elsewhere->clear();
-  CHECK(server.ask("-n 1 DBSIZE") == "0\n");
-}
-
-TEST_CASE("eight processes fill one server at once") { check_eight_processes(RedisServer{}.url()); }
-
-TEST_CASE("a Redis entry expires only if asked to") {
-  const RedisServer server;
-  redis_store(server.url())->put(key(1), "");
-  redis_store(server.url(), {.expiry = 1h})->put(key(2), "");
-  CHECK(server.ask("TTL pleach:cache:" + key(1).hex()) == "-1\n");
-  CHECK(std::stoi(server.ask("TTL pleach:cache:" + key(2).hex())) / 100.0 ==
-        Catch::Approx(36).margin(1));
-}
-
-TEST_CASE("a password is sent to the server, and is in no message") {
-  const RedisServer server{{"--requirepass", "hunter2 @/%"}};
-  CHECK(Client{{redis_store(server.url("hunter2%20%40%2F%25"))}}.ask({1, 1}) == "mh");
-
-  // This one's error quotes the command that it does not know.
-  const RedisServer echoing{{"--rename-command", "AUTH", ""}};
-  for (const std::string& url : {server.url(), server.url("hunter2"), echoing.url("hunter2"),
-                                 server.url("hunter2%20%40%2F%25") + "/99"}) {
-    Client client{{redis_store(url)}};
-    CHECK(client.ask({1, 1}) == "mm");
-    CHECK_THAT(client.only_warning(), !ContainsSubstring("hunter2"));
-  }
-}
-
-TEST_CASE("a server that is full still serves hits") {
-  const RedisServer server;
-  Client client{{redis_store(server.url())}};
-  client.hits(1);
-  server.ask("CONFIG SET maxmemory 1");
-  CHECK(client.ask({2, 2, 1}) == "mmh");
-  CHECK_THAT(client.only_warning(), ContainsSubstring("OOM"));
-}
-
-TEST_CASE("a server that restarts is reconnected to, and one that is down gives one warning") {
-  RedisServer server;
-  Client client{{redis_store(server.url())}, 0ms};
-  client.hits(1);
-  server.stop();
-  server.start();
-  CHECK(client.ask({1, 1}) == "mh");
-  CHECK(client.warnings.empty());
-  server.stop();
-  CHECK(client.ask({1, 1}) == "mm");
-  server.start();
-  CHECK(client.ask({1, 1}) == "mh");
-  CHECK_THAT(client.only_warning(), ContainsSubstring("cannot connect"));
-}
-
-TEST_CASE("a server that hangs is waited for once") {
-  const Port port;
-  REQUIRE(::listen(port.socket(), 8) == 0);
-  Client client{{redis_store(port.url(), {.timeout = 100ms})}};
-  const auto start = std::chrono::steady_clock::now();
-  for (int number = 0; number != 100; ++number) REQUIRE_FALSE(client.hits(number));
-  CHECK(std::chrono::steady_clock::now() - start < 5s);
-  CHECK_THAT(client.only_warning(), ContainsSubstring("did not answer in time"));
-}
-
-TEST_CASE("a server that hangs up during a write raises no signal") {
-  const Port port;
-  REQUIRE(::listen(port.socket(), 1) == 0);
-  const Child writer{[&] {
-    std::signal(SIGPIPE, SIG_DFL);
-    return to_text(redis_store(port.url(), {.timeout = 60s})->put(key(1), artifact(1, 32 << 20)));
-  }};
-  // A reset that follows an orderly end is what makes a write fail with EPIPE.
-  const int connection = ::accept(port.socket(), nullptr, nullptr);
-  ::shutdown(connection, SHUT_WR);
-  ::close(connection);
-  CHECK_THAT(writer.report(), ContainsSubstring(port.url()));
-}
-
-#endif
