@@ -2,6 +2,8 @@
 
 #include <pleach/reflect/text.hpp>
 
+#include <cerrno>
+
 namespace pleach::detail::sqlite {
 
 std::string Row::blob(int column) const {
@@ -54,6 +56,10 @@ int Database::check(int status) const {
   // The index lists more than the log has, as when it was built from that of a deleted file. It is
   // built again once every connection has closed.
   if (detail == SQLITE_IOERR_SHORT_READ) throw Stale{message};
+  // It was there a moment ago. Another may have taken its place, and even its inode number.
+  if (status == SQLITE_CANTOPEN && sqlite3_system_errno(handle_.get()) == ENOENT) {
+    throw Stale{message};
+  }
   if (status == SQLITE_TOOBIG) throw LimitError{message};
   // No statement of ours can break a constraint of sound tables.
   if (status == SQLITE_CORRUPT || status == SQLITE_CONSTRAINT) throw Damaged{message};
