@@ -1,3 +1,5 @@
+#include <pleach/structure/detail/nesting.hpp>
+
 #include "persist/digests.hpp"
 
 namespace pleach {
@@ -26,12 +28,15 @@ Digest detail::hash_message(Sha256& sha256, Encoder& out, std::size_t first_byte
 
 Digest digest(const Ref<>& root, const Compare& options, const DigestFormat& format) {
   const detail::Node& node = detail::node_of(root);
-  if (format.version != 1 && format.version != 2) {
+  if (format.version == 2) return detail::second_digest(node, options);
+  if (format.version != 1) {
     throw Error{"there is no version " + std::to_string(format.version) +
                 " of the digest; ask for 1 or 2"};
   }
-  return format.version == 1 ? detail::first_digest(node, options, format.max_steps)
-                             : detail::second_digest(node, options);
+  const detail::Nesting nested = detail::nesting(node, options.variable_fields);
+  const bool is_limited = nested.is_tangled && nested.scopes >= std::uint64_t{1} << 24U;
+  return detail::first_digest(node, options,
+                              is_limited ? std::optional{format.max_steps} : std::nullopt);
 }
 
 }  // namespace pleach

@@ -5,7 +5,9 @@
 
 namespace pleach::detail {
 
-Digest first_digest(const Node& root, const Compare& options, std::uint64_t max_steps);
+/// Throws `LimitError` past `max_steps`.
+Digest first_digest(const Node& root, const Compare& options,
+                    std::optional<std::uint64_t> max_steps);
 Digest second_digest(const Node& root, const Compare& options);
 
 void write_heading(Encoder& out, int version, const Compare& options);

@@ -142,10 +142,9 @@ class Digester {
 
 }  // namespace
 
-Digest first_digest(const Node& root, const Compare& options, std::uint64_t max_steps) {
-  const Nesting nested = nesting(root, options.variable_fields);
-  const bool is_limited = nested.is_tangled && nested.scopes >= std::uint64_t{1} << 24U;
-  return Digester{options, is_limited ? std::optional{max_steps} : std::nullopt}(root);
+Digest first_digest(const Node& root, const Compare& options,
+                    std::optional<std::uint64_t> max_steps) {
+  return Digester{options, max_steps}(root);
 }
 
 }  // namespace pleach::detail

@@ -1,5 +1,7 @@
 #include <pleach/persist/key.hpp>
 
+#include "persist/digests.hpp"
+
 #include <set>
 
 namespace pleach {
@@ -40,6 +42,8 @@ void check_inputs(const std::vector<CacheKey::Input>& inputs) {
   }
 }
 
+bool is_tangled(const Ref<>& root) { return nesting(node_of(root), true).is_tangled; }
+
 Ref<> root_for(CacheKey::Parts parts) {
   if (!parts.graph) throw Error{"a cache key needs a graph"};
   check_inputs(parts.inputs);
@@ -55,7 +59,16 @@ Ref<> root_for(CacheKey::Parts parts) {
 CacheKey::CacheKey(Parts parts)
     : has_version_{!parts.version.empty()},
       root_{detail::root_for(std::move(parts))},
-      digest_{pleach::digest(root_)} {}
+      digest_{pleach::digest(root_, {}, {.version = detail::is_tangled(root_) ? 2 : 1})} {}
+
+std::optional<Digest> CacheKey::former_digest() const {
+  if (!detail::is_tangled(root_)) return std::nullopt;
+  try {
+    return detail::first_digest(detail::node_of(root_), {}, DigestFormat{}.max_steps);
+  } catch (const LimitError&) {
+    return std::nullopt;
+  }
+}
 
 std::optional<Difference> first_difference(const CacheKey& a, const CacheKey& b) {
   return a == b ? std::nullopt : first_difference(a.root_, b.root_);

@@ -4,7 +4,7 @@ if not crypto_dep.found() or not sqlite_dep.found()
   subdir_done()
 endif
 
-redis_option = get_option('redis').disable_auto_if(is_subproject)
+redis_option = get_option('redis')
 hiredis_dep = dependency('hiredis', version: '>=0.14', include_type: 'system', required: redis_option)
 
 redis_deps = []
@@ -45,6 +45,7 @@ pleach_persist = library(
   link_args: own_functions,
   dependencies: [pleach_dep, crypto_dep, redis_deps, sqlite_dep, dependency('threads')],
   version: meson.project_version(),
+  build_by_default: not is_subproject,
   install: not is_subproject,
 )
 

@@ -5,6 +5,7 @@ persist_tests = executable(
   'digest.cpp',
   'fuzz.cpp',
   'key.cpp',
+  'released.cpp',
   'save.cpp',
   dependencies: [test_dep, pleach_persist_dep, crypto_dep],
 )

@@ -60,6 +60,9 @@ class CacheKey {
  private:
   friend class CompileCache;
 
+  // For a key whose digest is of version 2, that of version 1, if it can be had quickly.
+  std::optional<Digest> former_digest() const;
+
   bool has_version_;
   Ref<> root_;
   Digest digest_;

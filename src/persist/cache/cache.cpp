@@ -40,12 +40,21 @@ class CompileCache::State {
     }
   }
 
-  std::string get(const Digest& key, const Compile& compile, const Check& check) {
+  // An artifact that only the `former` key finds is filed anew.
+  std::string get(const Digest& key, const std::function<std::optional<Digest>()>& former,
+                  const Compile& compile, const Check& check) {
     bool has_compiled = false;
     std::string result = flights_.share(key, [&] {
       for (std::size_t index = 0; index != layers_.size(); ++index) {
         if (std::optional<std::string> found = read(layers_[index], key, check)) {
           fill(index, key, *found);
+          return std::move(*found);
+        }
+      }
+      const std::optional<Digest> old_key = former ? former() : std::nullopt;
+      for (std::size_t index = 0; old_key && index != layers_.size(); ++index) {
+        if (std::optional<std::string> found = read(layers_[index], *old_key, check)) {
+          fill(layers_.size(), key, *found);
           return std::move(*found);
         }
       }
@@ -179,11 +188,12 @@ CompileCache::~CompileCache() = default;
 
 std::string CompileCache::get(const CacheKey& key, const Compile& compile, const Check& check) {
   if (!key.has_version_) state_->warn_of_missing_version();
-  return get(key.digest(), compile, check);
+  return state_->get(
+      key.digest(), [&] { return key.former_digest(); }, compile, check);
 }
 
 std::string CompileCache::get(const Digest& key, const Compile& compile, const Check& check) {
-  return state_->get(key, compile, check);
+  return state_->get(key, {}, compile, check);
 }
 
 CacheCounters CompileCache::counters() const { return state_->counters(); }
