@@ -178,8 +178,9 @@ TEST_CASE_METHOD(Recorder, "null expressions are refused") {
 TEST_CASE_METHOD(Recorder, "long chains and doubling graphs are ordinary inputs") {
   const Expr x = input("x", floats({}, {1}));
   Expr chain = x;
-  for (int link = 0; link < 100'000; ++link) chain = chain + x;
-  CHECK(engine.get<evaluate>(chain) == floats({}, {100'001}));
+  constexpr int length = is_sanitized ? 10'000 : 100'000;
+  for (int link = 0; link < length; ++link) chain = chain + x;
+  CHECK(engine.get<evaluate>(chain) == floats({}, {length + 1}));
   ran();
 
   Expr doubled = relu(x);
@@ -233,10 +234,11 @@ TEST_CASE_METHOD(Recorder, "evaluate_all keeps a value just until its last reade
   engine.set_budget(0);
   Expr older = input("x", floats({}, {0}));
   Expr newer = relu(older);
-  for (int level = 0; level < 10'000; ++level) older = std::exchange(newer, newer + older);
+  constexpr std::size_t levels = is_sanitized ? 1000 : 10'000;
+  for (std::size_t level = 0; level < levels; ++level) older = std::exchange(newer, newer + older);
   std::size_t peak = 0;
   evaluate_all(engine, {newer}, [&](auto, auto) { peak = std::max(peak, engine.bytes_held()); });
-  CHECK(ran().size() == 10'001);
+  CHECK(ran().size() == levels + 1);
   CHECK(peak == 3 * sizeof(float));
 }
 

@@ -73,7 +73,7 @@ TEST_CASE_METHOD(Typed, "a type error names the operator, both shapes and the pa
 TEST_CASE_METHOD(Typed, "an error deep in a graph that doubles gets a short message") {
   Expr sound = of({2});
   Expr wrong = sound + of({3});
-  for (int level = 0; level < 20'000; ++level) {
+  for (int level = 0; level < (is_sanitized ? 2000 : 20'000); ++level) {
     sound = sound + sound;
     wrong = wrong + wrong;
   }

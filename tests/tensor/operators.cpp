@@ -62,7 +62,9 @@ struct Sliding {
   Attributes attributes;
 
   // The input is longer than the window by `extra`. No size or stride is above `most`.
-  Sliding(Random& random, const Shape& extra, bool round_up, std::int64_t most = 3) {
+  // Only a pool has a `ceil_mode`.
+  Sliding(Random& random, const Shape& extra, std::optional<std::int64_t> ceil_mode,
+          std::int64_t most = 3) {
     const std::int64_t rank = std::ssize(extra);
     kernel = random.shape(rank, 1, most);
     strides = random.shape(rank, 1, most);
@@ -81,11 +83,12 @@ struct Sliding {
       std::int64_t count = 0;
       if (mode.starts_with("SAME")) {
         while (count * stride < size) ++count;
-        const auto padding = std::max<std::int64_t>((count - 1) * stride + extent - size, 0);
+        std::int64_t padding = (count - 1) * stride + extent - size;
+        if (padding < 0 && !ceil_mode) padding = 0;
         before[axis] = (padding + (mode == "SAME_LOWER" ? 1 : 0)) / 2;
         after[axis] = padding - before[axis];
       } else {
-        const bool overhang = round_up && mode == "NOTSET";
+        const bool overhang = ceil_mode == 1 && mode == "NOTSET";
         const std::int64_t room = before[axis] + size + after[axis] + (overhang ? stride - 1 : 0);
         while (count * stride + extent <= room) ++count;
         if (overhang && (count - 1) * stride >= before[axis] + size) --count;
@@ -177,7 +180,7 @@ void check_gemm(Random& random, std::int64_t rows, std::int64_t depth, std::int6
 void check_max_pool(Random& random, const Shape& extra) {
   const std::int64_t round_up = random.between(0, 1);
   const std::int64_t column_major = random.between(0, 1);
-  Sliding window{random, extra, round_up == 1};
+  Sliding window{random, extra, round_up};
   window.attributes.insert(
       {{"kernel_shape", window.kernel}, {"ceil_mode", round_up}, {"storage_order", column_major}});
   const Shape planes = random.shape(2, 1, 2);
@@ -212,7 +215,7 @@ void check_max_pool(Random& random, const Shape& extra) {
 void check_average_pool(Random& random, const Shape& extra) {
   const std::int64_t round_up = random.between(0, 1);
   const std::int64_t padded = random.between(0, 1);
-  Sliding window{random, extra, round_up == 1};
+  Sliding window{random, extra, round_up};
   window.attributes.insert(
       {{"kernel_shape", window.kernel}, {"ceil_mode", round_up}, {"count_include_pad", padded}});
   const Shape planes = random.shape(2, 1, 2);
@@ -282,7 +285,7 @@ TEMPLATE_TEST_CASE("Conv agrees with its definition on random windows", "", floa
   Random random{3};
   for (int round = 0; round < 300; ++round) {
     const Shape extra = random.shape(random.between(1, 3), 0, 4);
-    const Sliding window{random, extra, false};
+    const Sliding window{random, extra, {}};
     const Shape sizes = random.shape(2, 1, 4);
     check_conv<TestType>(random, window, sizes[0] - 1, sizes[1]);
   }
@@ -294,7 +297,7 @@ TEMPLATE_TEST_CASE("Conv is right on rows of several vectors, and for any number
   for (int round = 0; round < 120; ++round) {
     Shape extra = random.shape(round % 2, 0, 2);
     extra.push_back(random.between(0, 70));
-    const Sliding window{random, extra, false, 1 + round % 3};
+    const Sliding window{random, extra, {}, 1 + round % 3};
     const Shape sizes = random.shape(2, 1, round % 5 < 2 ? 2 : 13);
     check_conv<TestType>(random, window, sizes[0], sizes[1]);
   }
@@ -304,7 +307,7 @@ TEST_CASE("Conv is right where its last axes have one output") {
   Random random{11};
   for (int round = 0; round < 100; ++round) {
     const Shape extra = Shape{round % 4 == 0 ? 0 : random.between(1, 40)} + Shape(1 + round % 2, 0);
-    const Sliding window{random, extra, false};
+    const Sliding window{random, extra, {}};
     check_conv<float>(random, window, 1 + round % 3, random.between(1, 5));
   }
 }
@@ -312,7 +315,7 @@ TEST_CASE("Conv is right where its last axes have one output") {
 TEST_CASE("Conv is right where its last axes have one element") {
   Random random{8};
   for (int round = 0; round < 20; ++round) {
-    Sliding window{random, {40}, false};
+    Sliding window{random, {40}, {}};
     const Tensor x = random.tensor(Shape{1, 1 + round % 2} + window.input);
     const Tensor w = random.tensor(Shape{2, 1 + round % 2} + window.kernel);
     const Tensor flat = run("Conv", {x, w}, window.attributes);
@@ -340,7 +343,7 @@ TEST_CASE("Conv spends nothing on the padding that its taps step over") {
 TEMPLATE_TEST_CASE("Conv is right where its window is mostly on padding", "", float, double) {
   Random random{10};
   for (int round = 0; round < 12; ++round) {
-    Sliding window{random, random.shape(1 + round % 2, 0, 4), false};
+    Sliding window{random, random.shape(1 + round % 2, 0, 4), {}};
     // Whole strides of padding add outputs, and leave the others as they are.
     for (std::size_t axis = 0; axis < window.input.size(); ++axis) {
       const Shape added = random.shape(2, 0, round % 2 == 0 ? 300 : 12);
@@ -423,6 +426,45 @@ TEST_CASE("AveragePool agrees with its definition on random windows") {
   }
 }
 
+TEST_CASE("a pool whose strides leave some input over is centred, and a Conv is not") {
+  struct Case {
+    std::int64_t size, kernel, stride;
+    std::int64_t upper, lower;  // where ONNX Runtime starts the first window
+  };
+  for (const auto& [size, kernel, stride, upper, lower] :
+       {Case{4, 1, 2, 0, 0}, Case{6, 1, 3, 1, 0}, Case{8, 1, 4, 1, 1}, Case{10, 1, 5, 2, 1},
+        Case{12, 1, 6, 2, 2}, Case{8, 2, 4, 1, 0}}) {
+    const Tensor x =
+        tabulate<float>({1, 1, size}, [](const Shape& p) { return static_cast<float>(p[2]); });
+    for (const auto& [mode, start] : {std::pair{"SAME_UPPER", upper}, {"SAME_LOWER", lower}}) {
+      Attributes window{
+          {"auto_pad", mode}, {"kernel_shape", Integers{kernel}}, {"strides", Integers{stride}}};
+      const auto from = [step = static_cast<float>(stride)](double first) {
+        return floats({1, 1, 2}, {static_cast<float>(first), static_cast<float>(first) + step});
+      };
+      const auto first = static_cast<double>(start);
+      const auto reach = static_cast<double>(kernel - 1);
+      INFO(to_text(window));
+      CHECK(run("MaxPool", {x}, window) == from(first + reach));
+      const Tensor first_tap =
+          tabulate<float>({1, 1, kernel}, [](const Shape& p) { return p[2] == 0 ? 1.0F : 0.0F; });
+      CHECK(run("Conv", {x, first_tap}, window) == from(0));
+      for (const std::int64_t padded : {0, 1}) {
+        window["count_include_pad"] = padded;
+        CHECK(run("AveragePool", {x}, window) == from(first + reach / 2));
+      }
+    }
+  }
+}
+
+TEST_CASE("a pool takes several blocks where its windows are wide") {
+  const Tensor x =
+      tabulate<float>({1, 1, 600}, [](const Shape& p) { return static_cast<float>(p[2]); });
+  CHECK(
+      run("MaxPool", {x}, {{"kernel_shape", Integers{300}}}) ==
+      tabulate<float>({1, 1, 301}, [](const Shape& p) { return static_cast<float>(p[2] + 299); }));
+}
+
 TEST_CASE("pooling spends nothing on the taps that fall on padding") {
   const std::int64_t side = 1 << 27;
   const Attributes window = {{"kernel_shape", Integers(2, side)},
@@ -435,10 +477,10 @@ TEST_CASE("pooling spends nothing on the taps that fall on padding") {
 
 TEST_CASE("Conv and MaxPool are right on inputs that take several blocks") {
   Random random{5};
-  check_conv<float>(random, {random, {36, 40}, false}, 200, 2);
-  check_conv<float>(random, {random, {36, 40}, false, 1}, 300, 2);
-  check_conv<double>(random, {random, {70, 70}, false, 2}, 2, 5);
-  check_max_pool(random, {200, 300});
+  check_conv<float>(random, {random, {36, 40}, {}}, 200, 2);
+  check_conv<float>(random, {random, {36, 40}, {}, 1}, 300, 2);
+  check_conv<double>(random, {random, {70, 70}, {}, 2}, 2, 5);
+  check_max_pool(random, is_sanitized ? Shape{20, 30} : Shape{200, 300});
 }
 
 TEST_CASE("MatMul takes a vector on either side") {

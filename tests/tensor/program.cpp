@@ -220,6 +220,20 @@ TEST_CASE_METHOD(Compiler, "a cached program is found under other names, and for
   CHECK_FALSE(hits(function));
 }
 
+TEST_CASE_METHOD(Compiler, "a cached program keeps its key until one of its operators changes") {
+  const Expr x = input({1, 1, 2});
+  const auto key = [&](const Expr& y) {
+    return program_key(program({y}), {Type{ElementType::float32, {1, 1, 2}}}).digest().hex();
+  };
+  // The keys with version 1 of each operator.
+  const Attributes window{{"kernel_shape", Integers{1}}};
+  CHECK(key(conv(x, x)) == "89bd64416e7e53b2d6ad8ca178e166b8c2caec0fb52fd46bf313ed124794adb9");
+  CHECK(key(call("MaxPool", {x}, window)) !=
+        "3ea87d682dfb1697b5098712ebd02833777e95064d5075685ca81322c3fd7a63");
+  CHECK(key(call("AveragePool", {x}, window)) !=
+        "9cb418359bd040e3e971ca3bec635d9fbe1a97f6c857759d16b67043be7db78d");
+}
+
 TEST_CASE_METHOD(Compiler,
                  "an entry that is no program is a miss with one warning, and is mended") {
   int warnings = 0;

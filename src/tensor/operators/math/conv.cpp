@@ -32,7 +32,7 @@ std::vector<Type> type_rule(const Operands& in) {
   if (stated != nullptr && !may_agree(kernel, {stated->begin(), stated->end()})) {
     throw Error("kernel_shape " + to_text(*stated) + " is not the shape of the weights");
   }
-  Dimensions result = Window::output_shape(in, input, kernel, false);
+  Dimensions result = Window::output_shape(in, input, kernel, Window::Use::convolution);
   check_groups(in, input, weights);
   if (in.given(2) && in.type(2).ranked &&
       (in.type(2).shape.size() != 1 || differ(in.type(2).shape[0], weights[0]))) {

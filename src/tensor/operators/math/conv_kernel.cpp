@@ -189,7 +189,7 @@ class Convolution {
   Convolution(const Operands& in, Results& out, InstructionSet set)
       : out_{out},
         set_{set},
-        window_{in, {in[1].shape().begin() + 2, in[1].shape().end()}, false},
+        window_{in, {in[1].shape().begin() + 2, in[1].shape().end()}, Window::Use::convolution},
         groups_{in.get<std::int64_t>("group")},
         parts_{in[0].shape()[0] * groups_},
         channels_{in[1].shape()[1]},

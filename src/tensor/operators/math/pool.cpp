@@ -18,7 +18,7 @@ Type pooled_type(const Operands& in) {
   const auto& kernel = in.get<Integers>("kernel_shape");
   const Dimensions input = shape_or_unknown(in.type(0), kernel.size() + 2);
   Dimensions result =
-      Window::output_shape(in, input, {kernel.begin(), kernel.end()}, flag(in, "ceil_mode"));
+      Window::output_shape(in, input, {kernel.begin(), kernel.end()}, Window::Use::pooling);
   result.insert(result.begin(), {input[0], input[1]});
   return {in.type(0).element, std::move(result)};
 }
@@ -72,7 +72,7 @@ std::int64_t column_major(std::int64_t index, const Shape& shape) {
 
 template <class T>
 void max_pool(const Operands& in, Results& out) {
-  const Window window{in, in.get<Integers>("kernel_shape"), flag(in, "ceil_mode")};
+  const Window window{in, in.get<Integers>("kernel_shape"), Window::Use::pooling};
   const std::int64_t planes = in[0].shape()[0] * in[0].shape()[1];
   const std::span<const T> x = in[0].elements<T>();
   const std::span<T> best = out.elements<T>();
@@ -102,7 +102,7 @@ void max_kernel(const Operands& in, Results& out) {
 
 template <class T>
 void average_pool(const Operands& in, Results& out) {
-  const Window window{in, in.get<Integers>("kernel_shape"), flag(in, "ceil_mode")};
+  const Window window{in, in.get<Integers>("kernel_shape"), Window::Use::pooling};
   const std::int64_t planes = in[0].shape()[0] * in[0].shape()[1];
   const std::int64_t outputs = window.output_size();
   const T* x = in[0].elements<T>().data();
@@ -126,12 +126,14 @@ void average_kernel(const Operands& in, Results& out) {
 
 std::vector<Operator> pooling_operators() {
   return {{.name = "MaxPool",
+           .version = 2,
            .outputs = {1, 2},
            .attributes = window_parameters({{"ceil_mode", AttributeType::integer, 0},
                                             {"storage_order", AttributeType::integer, 0}}),
            .type_rule = max_type_rule,
            .kernel = max_kernel},
           {.name = "AveragePool",
+           .version = 2,
            .attributes = window_parameters({{"ceil_mode", AttributeType::integer, 0},
                                             {"count_include_pad", AttributeType::integer, 0}}),
            .type_rule = average_type_rule,

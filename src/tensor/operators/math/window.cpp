@@ -1,6 +1,7 @@
 #include "tensor/operators/math/window.hpp"
 
 #include "tensor/operators/math/arithmetic.hpp"
+#include "tensor/operators/math/operands.hpp"
 
 #include <algorithm>
 #include <string>
@@ -44,12 +45,13 @@ std::vector<Parameter> window_parameters(std::vector<Parameter> own) {
 // The window's attributes, checked.
 class Window::Settings {
  public:
-  Settings(const Operands& in, std::size_t rank, bool round_up)
+  Settings(const Operands& in, std::size_t rank, Use use)
       : strides_{list(in, "strides", rank, 1)},
         dilations_{list(in, "dilations", rank, 1)},
         pads_{list(in, "pads", 2 * rank, 0)},
         mode_{in.get<std::string>("auto_pad")},
-        round_up_{round_up} {
+        is_pool_{use == Use::pooling},
+        round_up_{is_pool_ && flag(in, "ceil_mode")} {
     if (mode_ == "NOTSET") return;
     if (mode_ != "VALID" && mode_ != "SAME_UPPER" && mode_ != "SAME_LOWER") {
       throw Error("auto_pad must be NOTSET, VALID, SAME_UPPER or SAME_LOWER, not " +
@@ -66,9 +68,11 @@ class Window::Settings {
     const std::int64_t extent = (kernel - 1) * axis.dilation + 1;
     if (mode_.starts_with("SAME")) {
       axis.output = divide_up(input, axis.stride);
-      const auto padding =
-          std::max<std::int64_t>((axis.output - 1) * axis.stride + extent - input, 0);
-      axis.before = mode_ == "SAME_UPPER" ? padding / 2 : padding - padding / 2;
+      std::int64_t padding = (axis.output - 1) * axis.stride + extent - input;
+      // Where strides leave some of the input over, a pool is centred and a convolution is not.
+      // Halves round toward zero, as in ONNX Runtime.
+      if (!is_pool_) padding = std::max<std::int64_t>(padding, 0);
+      axis.before = (mode_ == "SAME_UPPER" ? padding : padding + 1) / 2;
       axis.after = padding - axis.before;
       return axis;
     }
@@ -93,16 +97,17 @@ class Window::Settings {
   Integers dilations_;
   Integers pads_;
   std::string mode_;
+  bool is_pool_;
   bool round_up_;
 };
 
 Dimensions Window::output_shape(const Operands& in, const Dimensions& input,
-                                const Dimensions& kernel, bool round_up) {
+                                const Dimensions& kernel, Use use) {
   if (input.size() < 3) throw Error("the input needs a batch, a channel and a spatial axis");
   if (input.size() != kernel.size() + 2) {
     throw Error("the kernel must have one dimension for each spatial axis");
   }
-  const Settings settings{in, kernel.size(), round_up};
+  const Settings settings{in, kernel.size(), use};
   Dimensions result(kernel.size());
   for (std::size_t index = 0; index < kernel.size(); ++index) {
     const auto input_size = fixed(input[index + 2]);
@@ -117,9 +122,8 @@ Dimensions Window::output_shape(const Operands& in, const Dimensions& input,
   return result;
 }
 
-Window::Window(const Operands& in, const Shape& kernel, bool round_up)
-    : taps_{element_count(kernel)} {
-  const Settings settings{in, kernel.size(), round_up};
+Window::Window(const Operands& in, const Shape& kernel, Use use) : taps_{element_count(kernel)} {
+  const Settings settings{in, kernel.size(), use};
   for (std::size_t index = 0; index < kernel.size(); ++index) {
     axes_.push_back(settings.axis(index, in[0].shape()[index + 2], kernel[index]));
     most_reads_ *= std::min(axes_.back().kernel, axes_.back().input);

@@ -19,11 +19,14 @@ std::vector<Parameter> window_parameters(std::vector<Parameter> own);
 /// so they are the same for any rank, padding and dilation.
 class Window {
  public:
+  enum class Use { convolution, pooling };
+
   struct Axis {
     std::int64_t input;
     std::int64_t kernel;
     std::int64_t stride;
     std::int64_t dilation;
+    /// The padding at each end. A pool's is negative where it leaves part of the input unread.
     std::int64_t before;
     std::int64_t after;
     std::int64_t output;
@@ -49,10 +52,10 @@ class Window {
 
   /// The spatial dimensions of the result, for a type rule. Throws `Error` for bad attributes.
   static Dimensions output_shape(const Operands& in, const Dimensions& input,
-                                 const Dimensions& kernel, bool round_up);
+                                 const Dimensions& kernel, Use use);
 
   /// For a kernel, whose operands `output_shape` has accepted.
-  Window(const Operands& in, const Shape& kernel, bool round_up);
+  Window(const Operands& in, const Shape& kernel, Use use);
 
   std::span<const Axis> axes() const { return axes_; }
   std::int64_t taps() const { return taps_; }
