@@ -51,6 +51,7 @@ int show(const ShowOptions& options);
 struct HashOptions {
   std::vector<std::string> models;
   bool no_weights = false;
+  bool architecture = false;
 };
 
 /// `pleach hash`: prints the fingerprint of each model.

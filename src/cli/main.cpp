@@ -78,7 +78,9 @@ CLI::App* add_hash(CLI::App& app, HashOptions& options) {
   CLI::App* command = app.add_subcommand("hash", "Print fingerprints that ignore names and order");
   command->add_option("MODEL", options.models, "ONNX files")->type_name("")->required();
   command->add_flag("--no-weights", options.no_weights,
-                    "Ignore the elements of floating-point initializers");
+                    "Ignore the elements of floating-point initializers; see also --architecture");
+  command->add_flag("--architecture", options.architecture,
+                    "Ignore all weights: also Constant nodes, quantized tensors and trained trees");
   return command;
 }
 

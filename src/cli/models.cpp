@@ -36,7 +36,8 @@ int hash(const HashOptions& options) {
   Progress progress{""};
   for (const std::string& file : options.models) {
     const Digest digest =
-        onnx::hash(read(file, progress, "hashing"), {.weights = !options.no_weights});
+        onnx::hash(read(file, progress, "hashing"),
+                   {.weights = !options.no_weights, .architecture = options.architecture});
     print(progress, digest.hex() + "  " + printable(file) + '\n');
   }
   return exit_success;

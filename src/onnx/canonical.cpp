@@ -1,9 +1,7 @@
 #include "onnx/canonical.hpp"
 
-#include <pleach/onnx/hash.hpp>
+#include <pleach/persist/digest.hpp>
 #include <pleach/rewrite/rewrite.hpp>
-
-#include "onnx/data.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
 
@@ -139,24 +137,6 @@ Ref<Root> with_unused_sorted(const Ref<Root>& root) {
   return rewrite(root, [&](const Ref<Graph>& graph) { return order(graph); });
 }
 
-void clear_if_floating(Data& data) {
-  const ElementFacts* facts = facts_of(data.element);
-  if (facts != nullptr && facts->is_floating) data.elements = {};
-}
-
-Ref<> without_weights(const Ref<Input, Initializer>& value) {
-  return match(
-      value,
-      [&](Input input) -> Ref<> {
-        if (input.fallback) clear_if_floating(*input.fallback);
-        return make(value.factory(), std::move(input));
-      },
-      [&](Initializer initializer) -> Ref<> {
-        clear_if_floating(initializer.data);
-        return make(value.factory(), std::move(initializer));
-      });
-}
-
 }  // namespace
 
 Ref<Root> canonical(const Ref<Root>& root) {
@@ -166,11 +146,6 @@ Ref<Root> canonical(const Ref<Root>& root) {
     function.body = without_defaults(function.body, function.opsets);
   }
   return with_unused_sorted(make(root.factory(), std::move(plain)));
-}
-
-Digest hash(const Document& document, const HashOptions& options) {
-  const Ref<Root>& root = detail::Contents::of(document).root;
-  return digest(canonical(options.weights ? root : rewrite(root, without_weights)));
 }
 
 }  // namespace pleach::onnx

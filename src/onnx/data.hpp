@@ -36,6 +36,12 @@ const tensor::Tensor* plain_tensor(const Data& data);
 /// The same for an initializer, and null for any other value.
 const tensor::Tensor* constant_in(const Value& value);
 
+/// Whether a value is an initializer that belongs in a data file.
+inline bool is_external(const Value& value) {
+  const auto fixed = as<Initializer>(value);
+  return fixed && fixed->data.is_external;
+}
+
 /// Whether an integer attribute is there, and is not 0.
 inline bool is_set(const Node& node, std::string_view attribute) {
   const auto* flag = node.find<std::int64_t>(attribute);

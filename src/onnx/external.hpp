@@ -36,8 +36,6 @@ class ExternalFiles {
   /// under the model's folder nor under that of the file which the model links to.
   SharedBytes read(const Location& location);
 
-  bool is_used() const { return !files_.empty(); }
-
  private:
   std::filesystem::path resolve(const std::string& name) const;
 

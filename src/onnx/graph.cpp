@@ -49,8 +49,9 @@ const std::string& name_of(const Value& value) {
 std::string describe(const Node& node) {
   const std::string kind = printable(operator_name(node)) + " node";
   const Origin& origin = node.origin;
-  if (!origin.name.empty()) return kind + ' ' + to_text(origin.name);
-  return origin.outputs.empty() ? kind : kind + " that gives " + to_text(origin.outputs.front());
+  if (!origin.name.empty()) return kind + ' ' + quoted_name(origin.name);
+  return origin.outputs.empty() ? kind
+                                : kind + " that gives " + quoted_name(origin.outputs.front());
 }
 
 std::uint32_t depth_of(const Ref<>& part) {

@@ -59,8 +59,10 @@ struct Data {
   /// For a sparse tensor, where `elements` go.
   std::optional<tensor::Tensor> indices = {};
   Source<proto::TensorProto> source = {};
+  /// Whether it was read from a data file, or computed from a tensor that was.
+  bool is_external = false;
 };
-PLEACH_FIELDS(Data, element, shape, elements, indices, ignore(source));
+PLEACH_FIELDS(Data, element, shape, elements, indices, ignore(source), ignore(is_external));
 
 /// A symbolic dimension. Its identity stands for its name, so names are paired one to one.
 struct NamedSize {
@@ -232,7 +234,6 @@ struct detail::Contents {
   std::shared_ptr<Factory> nodes;
   Ref<Root> root;
   std::shared_ptr<const proto::ModelProto> source;
-  bool has_external_data = false;
   /// Whether a part that Pleach does not read, such as `training_info`, refers to values by name.
   bool is_pinned = false;
 
@@ -265,6 +266,9 @@ inline bool has_input(const Node& node, std::size_t index) {
 
 /// What the file calls a value.
 const std::string& name_of(const Value& value);
+
+/// A name in quotes, and whole, since long ones often differ only at the end.
+inline std::string quoted_name(const std::string& name) { return to_text(name, std::string::npos); }
 
 /// For errors: `Relu node "name"`, or else `Relu node that gives "y"`.
 std::string describe(const Node& node);

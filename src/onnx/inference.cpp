@@ -7,6 +7,7 @@
 #include "onnx/purity.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -65,6 +66,40 @@ bool is_disputed(const Node& node) {
          *padding != "NOTSET" &&
          (is_set(node, "ceil_mode") ||
           any_of(list("dilations", 1), [](std::int64_t step) { return step != 1; }));
+}
+
+// Whether a window over a constant may leave some of it over at the ends. Runtimes and ONNX's
+// reference then agree on its shape but not on where it starts, so it must not be folded.
+bool has_disputed_values(const Node& node, const std::vector<const Facts*>& inputs) {
+  const auto* padding = node.find<std::string>("auto_pad");
+  const auto* strides = node.find<tensor::Integers>("strides");
+  if (padding == nullptr || !padding->starts_with("SAME") || strides == nullptr) return false;
+  if (!is<tensor::Constant>(inputs.front()->expr)) return false;
+  const auto* listed = node.find<tensor::Integers>("kernel_shape");
+  const std::vector<tensor::Dimension> kernel =
+      listed != nullptr ? std::vector<tensor::Dimension>(listed->begin(), listed->end())
+                        : inputs.at(1)->type.shape;
+  const auto is_outrun = [](std::int64_t stride, const tensor::Dimension& size) {
+    return std::holds_alternative<std::int64_t>(size) && stride > std::get<std::int64_t>(size);
+  };
+  return std::mismatch(strides->rbegin(), strides->rend(), kernel.rbegin(), kernel.rend(),
+                       std::not_fn(is_outrun))
+             .first != strides->rend();
+}
+
+// `inferred`, with what it lacks taken from `declared`. A declaration that contradicts it is stale.
+tensor::Type completed(const tensor::Type& inferred, tensor::Type declared) {
+  if (!inferred.ranked) return declared.ranked ? declared : inferred;
+  if (!declared.ranked || declared.shape.size() != inferred.shape.size()) return inferred;
+  for (std::size_t axis = 0; axis < inferred.shape.size(); ++axis) {
+    const tensor::Dimension& known = inferred.shape[axis];
+    tensor::Dimension& stated = declared.shape[axis];
+    const bool are_fixed =
+        std::holds_alternative<std::int64_t>(known) && std::holds_alternative<std::int64_t>(stated);
+    if (are_fixed && known != stated) return inferred;
+    if (!std::holds_alternative<tensor::Unknown>(known)) stated = known;
+  }
+  return declared;
 }
 
 // A sparse attribute that would take far more memory when dense than it does in the file, or null.
@@ -126,12 +161,19 @@ void Inference::add_results(const Ref<Node>& node) {
   for (std::uint32_t index = 0; index < node->output_count; ++index) {
     const Value result = result_of(node, index);
     Facts& facts = facts_[result];
-    if (facts.expr) continue;
-    const DeclaredType* declared = declared_ ? declared_(result) : nullptr;
     const std::string refusal = std::move(facts.refusal);
-    facts = stand_in(declared != nullptr ? *declared : DeclaredType{});
+    if (!facts.expr) facts = stand_in(DeclaredType{});
+    if (const DeclaredType* declared = declared_ ? declared_(result) : nullptr)
+      complete(facts, *declared);
     facts.refusal = refusal;
   }
+}
+
+void Inference::complete(Facts& facts, const DeclaredType& declared) {
+  if (!declared.containers.empty()) return;
+  tensor::Type type = completed(facts.type, lowering_.lower(declared, facts.type.element));
+  const std::int32_t element = facts.element != 0 ? facts.element : declared.element;
+  if (type != facts.type || element != facts.element) facts = stand_in(std::move(type), element);
 }
 
 void Inference::infer_results(const Ref<Node>& node) {
@@ -149,11 +191,15 @@ void Inference::infer_results(const Ref<Node>& node) {
     for (std::uint32_t index = 0; index < results.size(); ++index) {
       tensor::Type type = engine_.get<tensor::infer_type>(results[index]);
       const std::int32_t element = element_of(*node, index, type.element, inputs);
-      facts_[result_of(node, index)] = {results[index], std::move(type), element, is_exact};
+      facts_[result_of(node, index)] =
+          has_disputed_values(*node, inputs)
+              ? stand_in(std::move(type), element)
+              : Facts{results[index], std::move(type), element, is_exact};
     }
   } catch (const Error& error) {
     // Runtimes accept a pool whose window is larger than its input.
-    if (is_exact && !node->type.ends_with("Pool")) facts_[result_of(node)].refusal = error.what();
+    if (node->type.ends_with("Pool")) return;
+    if (is_exact || declared_) facts_[result_of(node)].refusal = error.what();
   }
 }
 

@@ -20,7 +20,8 @@ struct Facts {
   std::int32_t element = 0;
   /// Whether nothing stands in for anything in `expr`.
   bool is_exact = false;
-  /// Why the operator refused inputs that were exact.
+  /// Why the operator refused its inputs. Without declarations, it is given only if those were
+  /// exact.
   std::string refusal = {};
 };
 
@@ -34,7 +35,7 @@ class Inference {
   /// symbol of its own.
   explicit Inference(std::int64_t opset) : Inference{opset, nullptr} {}
 
-  /// Trusts the names of axes too, and `declared` for what it cannot infer.
+  /// Trusts the names of axes too, and `declared` for whatever part of a type it cannot infer.
   Inference(std::int64_t opset, Declarations declared);
 
   const Facts& of(const Value& value);
@@ -45,6 +46,7 @@ class Inference {
   void add(const Ref<>& part);
   void add_results(const Ref<Node>& node);
   void infer_results(const Ref<Node>& node);
+  void complete(Facts& facts, const DeclaredType& declared);
   Facts stand_in(const DeclaredType& declared);
   Facts stand_in(tensor::Type type, std::int32_t element);
   std::string fresh_name() { return std::to_string(names_++); }

@@ -1,4 +1,5 @@
-#include <pleach/onnx/model.hpp>
+#include "onnx/model.hpp"
+
 #include <pleach/tensor/dsl.hpp>
 
 #include "onnx/data.hpp"
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace pleach::onnx {
@@ -154,6 +156,19 @@ class detail::Translation {
 
   const Ref<tensor::Function>& function() const { return function_; }
 
+  // A node may become several operations. Those under its results are its own, unless a node
+  // before it has them.
+  Ref<Node> origin_of(const Ref<tensor::Operation>& operation) const {
+    std::unordered_set<Ref<>> seen;
+    for (std::size_t number = 0; number < lowered_.size(); ++number) {
+      const auto result = as<Result>(original_->parts[number]);
+      if (!result) continue;
+      post_order({lowered_[number]}, [&](const Ref<>& part) { return seen.insert(part).second; });
+      if (seen.contains(operation)) return result->node;
+    }
+    return {};
+  }
+
   static Model model_of(const std::shared_ptr<const Translation>& self) {
     Model model{self->function_, {}, self->operator_count_, self};
     for (const Output& output : self->original_->graph->outputs) {
@@ -214,6 +229,11 @@ Model to_model(Factory& nodes, const Document& document, const tensor::Operators
                std::size_t max_result) {
   return detail::Translation::model_of(
       std::make_shared<const detail::Translation>(nodes, document, operators, max_result));
+}
+
+std::string describe_origin(const Model& model, const Ref<tensor::Operation>& operation) {
+  const Ref<Node> node = model.translation ? model.translation->origin_of(operation) : Ref<Node>{};
+  return node ? describe(*node) : "";
 }
 
 Model with_initializer(const Model& model, std::string_view name, tensor::Tensor value) {

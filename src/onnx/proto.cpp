@@ -163,16 +163,16 @@ Data TensorReader::read(const proto::TensorProto& message) {
   if (message.has_segment()) throw Error("a tensor in segments is not supported");
   Data data{.element = message.data_type(),
             .shape = {message.dims().begin(), message.dims().end()},
-            .source = {owner_, message}};
+            .source = {owner_, message},
+            .is_external = message.data_location() == proto::TensorProto::EXTERNAL};
   const ElementFacts* facts = facts_of(data.element);
-  const bool is_external = message.data_location() == proto::TensorProto::EXTERNAL;
   SharedBytes held{std::as_bytes(std::span{message.raw_data()}), owner_};
   if (data.element == string_element) {
     check_size(data, tensor::element_count(data.shape), message.string_data_size(), "string");
     held = shared(packed_strings(message));
   } else if (facts != nullptr) {
     const std::uint64_t needed = bytes_needed(data, *facts);
-    if (is_external) {
+    if (data.is_external) {
       Location location = location_of(message);
       location.length = location.length.value_or(needed);
       held = external_.read(location);
@@ -180,7 +180,7 @@ Data TensorReader::read(const proto::TensorProto& message) {
       held = shared(typed_bytes(message, *facts));
     }
     check_size(data, needed, held.bytes.size(), "byte");
-  } else if (is_external) {
+  } else if (data.is_external) {
     held = external_.read(location_of(message));
   } else if (data.element <= 0 || !message.has_raw_data()) {
     throw Error("the element type " + std::to_string(data.element) + " is not known");

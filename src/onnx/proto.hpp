@@ -33,8 +33,6 @@ class TensorReader {
   Data read(const proto::TensorProto& message);
   Data read(const proto::SparseTensorProto& message);
 
-  bool has_external_data() const { return external_.is_used(); }
-
  private:
   ExternalFiles external_;
   std::shared_ptr<const void> owner_;

@@ -124,8 +124,7 @@ class Reader {
     for (const auto& each : model_->training_info())
       root.training.push_back(each.SerializeAsString());
     is_pinned_ |= !root.training.empty() || !field_values(*model_, model_configuration).empty();
-    return {nodes_, make(*nodes_, std::move(root)), model_, tensors_.has_external_data(),
-            is_pinned_};
+    return {nodes_, make(*nodes_, std::move(root)), model_, is_pinned_};
   }
 
  private:

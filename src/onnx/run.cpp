@@ -1,7 +1,9 @@
 #include <pleach/onnx/run.hpp>
 #include <pleach/tensor/dsl.hpp>
-#include <pleach/tensor/evaluate.hpp>
 #include <pleach/tensor/program.hpp>
+
+#include "onnx/model.hpp"
+#include "tensor/evaluate.hpp"
 
 #include <chrono>
 #include <string_view>
@@ -61,6 +63,26 @@ std::vector<tensor::Expr> bind_inputs(Engine& engine, const tensor::Function& fu
   return outputs;
 }
 
+void configure(Engine& engine, const RunOptions& options) {
+  engine.set<tensor::MaxResult>(options.max_result);
+  for (const auto& [name, definition] : options.operators) {
+    engine.set<tensor::Definition>(name, definition);
+  }
+}
+
+// Finds, for an operation with its inputs bound, the node of the file.
+tensor::Locator locator(Engine& engine, const Model& model) {
+  return [&](const Ref<tensor::Operation>& bound) -> std::string {
+    for (const Ref<>& part : post_order(model.function)) {
+      const auto operation = as<tensor::Operation>(part);
+      if (operation && engine.get<with_inputs_bound>(operation) == bound) {
+        return describe_origin(model, operation);
+      }
+    }
+    return "";
+  };
+}
+
 Evaluation run_compiled(const Ref<tensor::Function>& function, const Feeds& feeds,
                         const RunOptions& options) {
   std::vector<tensor::Tensor> values;
@@ -77,6 +99,20 @@ Evaluation run_compiled(const Ref<tensor::Function>& function, const Feeds& feed
   return result;
 }
 
+// A program holds no names, and may have been compiled from another file. So when one fails, an
+// engine goes the same way, to fail at a node that it can name.
+Evaluation run_cached(const Model& model, const Feeds& feeds, const RunOptions& options) {
+  try {
+    return run_compiled(model.function, feeds, options);
+  } catch (const Error&) {
+    Engine engine{model.function.factory()};
+    engine.set_budget(0);
+    configure(engine, options);
+    evaluate_all(engine, bind_inputs(engine, *model.function, feeds), {}, locator(engine, model));
+    throw;
+  }
+}
+
 }  // namespace
 
 void check_feeds(const Model& model, const Feeds& feeds) {
@@ -90,10 +126,7 @@ void check_feeds(const Model& model, const Feeds& feeds) {
 
 Runner::Runner(Factory& nodes, RunOptions options) : options_{std::move(options)}, engine_{nodes} {
   if (options_.budget) engine_.set_budget(*options_.budget);
-  engine_.set<tensor::MaxResult>(options_.max_result);
-  for (const auto& [name, definition] : options_.operators) {
-    engine_.set<tensor::Definition>(name, definition);
-  }
+  configure(engine_, options_);
   engine_.observe([this](const QueryCall& call) {
     if (call.keys<tensor::compute>() != nullptr) ++computed_;
   });
@@ -101,12 +134,13 @@ Runner::Runner(Factory& nodes, RunOptions options) : options_{std::move(options)
 
 Evaluation Runner::run(const Model& model, const Feeds& feeds) {
   check_feeds(model, feeds);
-  if (options_.cache != nullptr) return run_compiled(model.function, feeds, options_);
+  if (options_.cache != nullptr) return run_cached(model, feeds, options_);
   const std::vector<tensor::Expr> outputs = bind_inputs(engine_, *model.function, feeds);
   Evaluation result;
   computed_ = 0;
-  result.milliseconds =
-      milliseconds_for([&] { result.outputs = evaluate_all(engine_, outputs, options_.progress); });
+  result.milliseconds = milliseconds_for([&] {
+    result.outputs = evaluate_all(engine_, outputs, options_.progress, locator(engine_, model));
+  });
   result.computed = computed_;
   return result;
 }

@@ -42,7 +42,8 @@ std::vector<Value> results_of(const Ref<Node>& node) {
 class Types {
  public:
   Types(const Ref<Graph>& graph, const Opsets& opsets)
-      : inference_{standard_opset(opsets), [this](const Value& value) { return declared(value); }} {
+      : undeclared_{standard_opset(opsets)},
+        inference_{standard_opset(opsets), [this](const Value& value) { return declared(value); }} {
     for (const Ref<>& part : post_order(graph)) {
       if (const auto each = as<Graph>(part)) add_declarations(each);
     }
@@ -52,11 +53,12 @@ class Types {
     if (const auto input = as<Input>(value)) return type_text(input->type);
     if (const auto fixed = as<Initializer>(value)) return type_text(fixed->data);
     const Facts& facts = inference_.of(value);
-    if (const auto result = as<Result>(value); !facts.refusal.empty() && result->node->depth == 0) {
-      throw Error(describe(*result->node) + ": " + facts.refusal);
+    if (!facts.refusal.empty() && depth_of(value) == 0 && !undeclared_.of(value).refusal.empty()) {
+      throw Error(describe(*cast<Result>(value)->node) + ": " + facts.refusal);
     }
-    const DeclaredType* fallback = declared(value);
-    if (facts.element == 0 && fallback != nullptr) return type_text(*fallback);
+    const DeclaredType* stated = declared(value);
+    if (facts.element == 0 && stated != nullptr && !stated->containers.empty())
+      return type_text(*stated);
     if (facts.element == 0 && !facts.type.ranked) return "?";
     const std::string inferred = to_string(facts.type);
     return element_name(facts.element) + inferred.substr(inferred.find('['));
@@ -72,8 +74,16 @@ class Types {
     return found == declared_.end() ? nullptr : &found->second;
   }
 
+  // A value may be declared more than once, and not as fully each time.
+  void declare(const Value& value, const DeclaredType& type) {
+    DeclaredType& known = declared_[value];
+    if (known.containers.empty()) known.containers = type.containers;
+    if (known.element == 0) known.element = type.element;
+    if (!known.shape) known.shape = type.shape;
+  }
+
   void add_declarations(const Ref<Graph>& graph) {
-    for (const Output& output : graph->outputs) declared_.emplace(output.value, output.type);
+    for (const Output& output : graph->outputs) declare(output.value, output.type);
     const proto::GraphProto* source = graph->source.get();
     if (source == nullptr || source->value_info().empty()) return;
     std::unordered_map<std::string_view, const proto::TypeProto*> by_name;
@@ -82,12 +92,14 @@ class Types {
     for (const Ref<Node>& node : members_of(graph).nodes) {
       for (const Value& result : results_of(node)) {
         const auto found = by_name.find(name_of(result));
-        if (found != by_name.end()) declared_.emplace(result, to_type(*found->second));
+        if (found != by_name.end()) declare(result, to_type(*found->second));
       }
     }
   }
 
   std::unordered_map<Value, DeclaredType> declared_;
+  // A declaration may be stale, so a refusal is an error only if this one has it too.
+  Inference undeclared_;
   Inference inference_;
 };
 

@@ -1,4 +1,4 @@
-#include <pleach/onnx/document.hpp>
+#include "onnx/writer.hpp"
 
 #include "onnx/data.hpp"
 #include "onnx/names.hpp"
@@ -22,6 +22,22 @@ using Attribute = proto::AttributeProto;
 using google::protobuf::Message;
 
 constexpr std::size_t least_external_bytes = 1024;
+constexpr std::size_t longest_list_bytes = 64 << 10;
+// The most that the name of a data file adds to a tensor, and to the messages around it.
+constexpr std::size_t location_bytes = 512;
+
+// Whether a tensor goes into the data file. Every reader takes a dense initializer of the main
+// graph from there, and only such a one `may_move` there. But none looks there for what shapes
+// depend on, such as the sizes of a Split. Those are int32 or int64, and a list of them comes back
+// inline, since optimising can put it where a shape depends on it.
+bool belongs_outside(const Data& data, bool may_move) {
+  const std::size_t size = data.elements.bytes().size();
+  if (data.element == string_element || size < least_external_bytes) return false;
+  if (data.element != proto::TensorProto::INT32 && data.element != proto::TensorProto::INT64) {
+    return data.is_external || may_move;
+  }
+  return data.is_external && (data.shape.size() > 1 || size > longest_list_bytes);
+}
 
 // Copies the texts, numbers and messages that the graph does not hold, known to this build or not.
 void copy_except(const Message* from, Message& to,
@@ -57,8 +73,8 @@ void declare(const std::string& name, const Data& data, proto::ValueInfoProto& o
 
 class Writer {
  public:
-  Writer(const detail::Contents& contents, bool is_external)
-      : ir_version_{contents.source->ir_version()}, is_external_{is_external} {
+  Writer(const detail::Contents& contents, bool moves_weights)
+      : ir_version_{contents.source->ir_version()}, moves_weights_{moves_weights} {
     copy_except(contents.source.get(), model_, {"graph", "functions"});
     write_graph(contents.root->graph, nullptr, *model_.mutable_graph());
     std::unordered_map<const proto::FunctionProto*, Ref<Graph>> bodies;
@@ -72,14 +88,15 @@ class Writer {
     }
   }
 
-  bool fits() const { return model_.ByteSizeLong() <= std::numeric_limits<int>::max(); }
+  bool fits(std::size_t limit) const {
+    return model_.ByteSizeLong() + locations_.size() * location_bytes <= limit;
+  }
 
   void save(const std::filesystem::path& file) {
     std::optional<ExternalWriter::Written> data;
     if (!locations_.empty()) data = external_.write(file);
     try {
       for (std::string* location : locations_) *location = data->file.filename();
-      if (!fits()) throw Error("the model is over 2 GiB even with external data");
       const std::string bytes = model_.SerializeAsString();
       support::replace_file(file, {std::as_bytes(std::span{bytes})});
     } catch (...) {
@@ -118,10 +135,10 @@ class Writer {
                 {"node", "initializer", "sparse_initializer", "input", "output", "value_info"});
     for (const Ref<Input>& input : graph->inputs) {
       write_port(input->source, input, *out.add_input());
-      if (input->fallback) write_initializer(names_[input], *input->fallback, out);
+      if (input->fallback) write_initializer(names_[input], *input->fallback, graph->depth, out);
     }
     for (const Ref<Initializer>& each : members.initializers) {
-      write_initializer(names_[each], each->data, out);
+      write_initializer(names_[each], each->data, graph->depth, out);
       if (ir_version_ < 4) declare(names_[each], each->data, *out.add_input());
     }
     std::vector<std::string*> node_names;
@@ -231,33 +248,37 @@ class Writer {
     }
   }
 
-  void write_initializer(const std::string& name, const Data& data, proto::GraphProto& graph) {
+  void write_initializer(const std::string& name, const Data& data, std::uint32_t depth,
+                         proto::GraphProto& graph) {
     if (data.indices) {
       proto::SparseTensorProto& out = *graph.add_sparse_initializer();
       write_sparse(data, out);
       out.mutable_values()->set_name(name);
     } else {
       proto::TensorProto& out = *graph.add_initializer();
-      write_dense(data, out);
+      write_dense(data, out, moves_weights_ && depth == 0);
       out.set_name(name);
     }
   }
 
   void write_sparse(const Data& data, proto::SparseTensorProto& out) {
     const auto& dims = data.source.get()->dims();
-    write_dense({data.element, {dims.begin(), dims.end()}, data.elements, {}, data.source},
+    write_dense({data.element,
+                 {dims.begin(), dims.end()},
+                 data.elements,
+                 {},
+                 data.source,
+                 data.is_external},
                 *out.mutable_values());
     write_dense(to_data(*data.indices), *out.mutable_indices());
     out.mutable_dims()->Add(data.shape.begin(), data.shape.end());
   }
 
-  void write_dense(const Data& data, proto::TensorProto& out) {
+  void write_dense(const Data& data, proto::TensorProto& out, bool may_move = false) {
     const proto::TensorProto* source = data.source.get();
     const std::span<const std::byte> bytes = data.elements.bytes();
-    const bool is_text = data.element == string_element;
-    const bool goes_out = is_external_ && !is_text && bytes.size() >= least_external_bytes;
-    if (source != nullptr && !goes_out &&
-        (is_text || source->data_location() != source->EXTERNAL)) {
+    const bool goes_out = belongs_outside(data, may_move);
+    if (source != nullptr && !goes_out && (data.element == string_element || !data.is_external)) {
       out = *source;
       return;
     }
@@ -279,7 +300,7 @@ class Writer {
   }
 
   std::int64_t ir_version_;
-  bool is_external_;
+  bool moves_weights_;
   proto::ModelProto model_;
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::unordered_map<Value, std::string> names_{&memory_};
@@ -289,14 +310,21 @@ class Writer {
 
 }  // namespace
 
-void write_document(const std::filesystem::path& file, const Document& document) {
-  const detail::Contents& contents = detail::Contents::of(document);
+void write_document(const std::filesystem::path& file, const Document& document,
+                    std::size_t limit) {
   support::about_file(file, [&] {
-    if (!contents.has_external_data) {
-      if (Writer whole{contents, false}; whole.fits()) return whole.save(file);
+    for (const bool moves_weights : {false, true}) {
+      Writer writer{detail::Contents::of(document), moves_weights};
+      if (writer.fits(limit)) return writer.save(file);
     }
-    Writer{contents, true}.save(file);
+    throw Error(
+        "the model is over 2 GiB even with its weights in a data file; save it with its "
+        "other large tensors as external data, which then stay so");
   });
+}
+
+void write_document(const std::filesystem::path& file, const Document& document) {
+  write_document(file, document, std::numeric_limits<int>::max());
 }
 
 }  // namespace pleach::onnx

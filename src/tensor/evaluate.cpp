@@ -1,4 +1,4 @@
-#include <pleach/tensor/evaluate.hpp>
+#include "tensor/evaluate.hpp"
 
 #include "support/errors.hpp"
 #include "tensor/arena.hpp"
@@ -95,7 +95,8 @@ class Schedule {
  public:
   using Progress = std::function<void(std::size_t, std::size_t)>;
 
-  Schedule(Engine& engine, const Progress& progress) : engine_{engine}, progress_{progress} {}
+  Schedule(Engine& engine, const Progress& progress, const Locator& locate)
+      : engine_{engine}, progress_{progress}, locate_{locate} {}
 
   void add_reader(const Expr& root) {
     for_sources({&root, 1}, [&](const Ref<Operation>& operation, Task& task) {
@@ -141,6 +142,17 @@ class Schedule {
     }
   }
 
+  template <class Work>
+  auto on_behalf_of(const Ref<Operation>& operation, const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      const std::string place = locate_ ? locate_(operation) : "";
+      if (place.empty()) throw;
+      throw Error(place + ": " + error.what());
+    }
+  }
+
   void remove_readers(std::span<const Expr> inputs) {
     for_sources(inputs, [&](const Ref<Operation>&, Task& task) {
       if (--task.readers != 0) return false;
@@ -159,7 +171,7 @@ class Schedule {
   void enter(const Expr& expr) {
     const Ref<Operation> operation = source_of(expr);
     if (!operation || tasks_.at(operation).settled) return;
-    const bool choice = engine_.get<chooses>(operation);
+    const bool choice = on_behalf_of(operation, [&] { return engine_.get<chooses>(operation); });
     const std::span inputs{operation->inputs};
     frames_.push_back({operation, choice, choice ? inputs.first(1) : inputs});
   }
@@ -170,7 +182,7 @@ class Schedule {
     if (frame.undecided) return decide(frame);
     const Frame finished = std::move(frame);
     frames_.pop_back();
-    engine_.get<compute>(finished.operation);
+    on_behalf_of(finished.operation, [&] { engine_.get<compute>(finished.operation); });
     settle(tasks_.at(finished.operation));
     remove_readers(finished.needed);
     const std::span inputs{finished.operation->inputs};
@@ -179,8 +191,9 @@ class Schedule {
 
   void decide(Frame& frame) {
     const Operation& choice = *frame.operation;
-    const std::span<const Expr> chosen =
-        chosen_inputs(choice, engine_.get<evaluate>(choice.inputs[0]));
+    const std::span<const Expr> chosen = on_behalf_of(frame.operation, [&] {
+      return chosen_inputs(choice, engine_.get<evaluate>(choice.inputs[0]));
+    });
     const std::span branches = std::span{choice.inputs}.subspan(1);
     remove_readers(chosen.data() == branches.data() ? branches.last(chosen.size())
                                                     : branches.first(chosen.size()));
@@ -189,6 +202,7 @@ class Schedule {
 
   Engine& engine_;
   const Progress& progress_;
+  const Locator& locate_;
   std::unordered_map<Ref<>, Task> tasks_;
   std::vector<Frame> frames_;
   std::size_t done_ = 0;
@@ -212,7 +226,13 @@ std::vector<Tensor> compute(Query& q, const Ref<Operation>& operation) {
 
 std::vector<Tensor> evaluate_all(Engine& engine, const std::vector<Expr>& outputs,
                                  const std::function<void(std::size_t, std::size_t)>& progress) {
-  Schedule schedule{engine, progress};
+  return evaluate_all(engine, outputs, progress, nullptr);
+}
+
+std::vector<Tensor> evaluate_all(Engine& engine, const std::vector<Expr>& outputs,
+                                 const std::function<void(std::size_t, std::size_t)>& progress,
+                                 const Locator& locate) {
+  Schedule schedule{engine, progress, locate};
   for (const Expr& output : outputs) schedule.add_reader(output);
   std::vector<Tensor> values;
   values.reserve(outputs.size());

@@ -455,6 +455,13 @@ TEST_CASE_METHOD(Shell, "hash and diff agree on which models are the same") {
         digest("a.onnx") + "  a.onnx\n" + digest("a.onnx") + "  renamed.onnx\n");
   CHECK(digest("edited.onnx") != digest("a.onnx"));
   CHECK(digest("edited.onnx --no-weights") == digest("a.onnx --no-weights"));
+  for (const int bias : {1, 2}) {
+    const Tensor quantized = Tensor::of<std::uint8_t>({}, {static_cast<std::uint8_t>(bias)});
+    save(std::to_string(bias) + ".onnx", shifted(1).initializer("q", quantized));
+  }
+  CHECK(digest("1.onnx --no-weights") != digest("2.onnx --no-weights"));
+  CHECK(digest("1.onnx --architecture") == digest("2.onnx --architecture"));
+  CHECK(digest("1.onnx --architecture") != digest("a.onnx --architecture"));
 
   const Outcome same = pleach("diff a.onnx renamed.onnx");
   CHECK(same.status == 0);

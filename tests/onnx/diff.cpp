@@ -351,7 +351,7 @@ TEST_CASE_METHOD(Differ, "any name and any difference give valid JSON and safe t
 }
 
 TEST_CASE_METHOD(Differ, "random edits to a scrambled graph are found, and nothing else") {
-  for (unsigned seed = 0; seed < 100; ++seed) {
+  for (unsigned seed = 0; seed < (is_sanitized ? 30 : 100); ++seed) {
     Edited graphs{seed};
     const Diff found = diff(graphs.before(), graphs.after());
     std::multiset<std::string> keys;

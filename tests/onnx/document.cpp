@@ -46,12 +46,6 @@ const std::string foreign = R"((float[2] x, int64 n, bool go) => (float[2] y, fl
     q = Add(f, f)
   })";
 
-std::string edited(std::string text, const std::string& from, const std::string& to) {
-  const std::size_t at = text.find(from);
-  REQUIRE(at != text.npos);
-  return text.replace(at, from.size(), to);
-}
-
 // Other names for everything, and another order for whatever has none that counts.
 template <class Nodes>
 void scramble_nodes(Nodes& nodes, std::mt19937& random);
@@ -286,6 +280,47 @@ TEST_CASE_METHOD(Files, "any model is shown, with the types that can be inferred
                  ContainsSubstring("function custom.Twice:\n") && ContainsSubstring("{axis: @k}"));
   CHECK_THAT(graphviz(document(parsed(foreign))),
              ContainsSubstring("custom.Lookup") && ContainsSubstring("Sub"));
+}
+
+TEST_CASE_METHOD(Files, "a declaration fills in whatever part of a type cannot be inferred") {
+  const auto shown = [&](const std::string& graph) { return to_string(document(parsed(graph))); };
+  CHECK_THAT(
+      shown("(float[2] x) => (float[2] y) { b = GreaterOrEqual(x, x)  y = Cast<to = 1>(b) }"),
+      ContainsSubstring("{to: 1} : float32[2]\noutput y : float32[2]\n"));
+  const std::string reshaping =
+      "(float[6] x, int64[2] s) => (float[N, 3] y) { y = Reshape(x, s)  z = Relu(y) }";
+  CHECK_THAT(shown(reshaping), ContainsSubstring("z = Relu(y) : float32[N, 3]\n"));
+  CHECK_THAT(shown("(float[2] x) => (double[?, 3] y) <int64[2] s = {2, -1}> { c = custom.Op(x)  y "
+                   "= Reshape(c, s) }"),
+             ContainsSubstring("output y : float64[2, 3]\n"));
+
+  ModelProto twice = parsed("(float[2] x) => (float[5] y) { y = custom.Op(x) }");
+  *twice.mutable_graph()->add_value_info() = twice.graph().output(0);
+  twice.mutable_graph()->mutable_output(0)->mutable_type()->mutable_tensor_type()->clear_shape();
+  CHECK_THAT(to_string(document(twice)), ContainsSubstring("output y : float32[5]\n"));
+}
+
+TEST_CASE_METHOD(Files, "a stale declaration neither hides a type or an error, nor causes one") {
+  const auto shown = [&](const std::string& graph) { return to_string(document(parsed(graph))); };
+  CHECK_THAT(shown("(float[2, ?] x) => (float[3, 4] y) { y = Relu(x) }"),
+             ContainsSubstring("output y : float32[2, ?]\n"));
+  const std::string start = "(float[6] x, int64[2] s) => (float[2, 3] y) { y = Reshape(x, s)  ";
+  CHECK_THAT(shown(start + "z = Add(y, x) }"), ContainsSubstring("z = Add(y, x) : ?\n"));
+  CHECK_THROWS_WITH(shown(start + "z = Add(y, s) }"), ContainsSubstring("element types differ"));
+}
+
+TEST_CASE_METHOD(Files, "a window is not folded where runtimes dispute its place") {
+  const auto nodes_left = [&](const std::string& call) {
+    return optimize(document(parsed("() => (float[1, 1, ?] y) <float[1, 1, 4] c = {0.0, 1.0, 2.0, "
+                                    "3.0}, float[1, 1, 1] w = {1.0}> { y = " +
+                                    call + " }")))
+        .nodes_after;
+  };
+  CHECK(nodes_left(R"(Conv<auto_pad = "SAME_UPPER", strides = [4]>(c, w))") == 1);
+  CHECK(nodes_left(R"(MaxPool<auto_pad = "SAME_LOWER", strides = [4], kernel_shape = [2]>(c))") ==
+        1);
+  CHECK(nodes_left(R"(MaxPool<auto_pad = "SAME_LOWER", strides = [2], kernel_shape = [2]>(c))") ==
+        0);
 }
 
 TEST_CASE_METHOD(Files, "a model of over 2 GiB is written and read", "[.][long]") {

@@ -1,4 +1,5 @@
 // The target for `./dev fuzz model`. The bytes are a model file, which goes through every job.
+#include <pleach/onnx/diff.hpp>
 #include <pleach/onnx/hash.hpp>
 #include <pleach/onnx/model.hpp>
 #include <pleach/onnx/optimize.hpp>
@@ -37,17 +38,6 @@ void require(bool holds, const char* claim) {
   if (holds) return;
   std::cerr << "it is not so that " << claim << '\n';
   std::abort();
-}
-
-bool stays_in_folder(::onnx::ModelProto& model) {
-  for (const auto* message : pleach::test::messages_in(model)) {
-    const auto* entry = dynamic_cast<const ::onnx::StringStringEntryProto*>(message);
-    if (entry == nullptr || entry->key() != "location") continue;
-    if (entry->value().starts_with('/') || entry->value().find("..") != std::string::npos) {
-      return false;
-    }
-  }
-  return true;
 }
 
 // `to_model` makes a sparse tensor dense, under the default limit, far above `max_result`.
@@ -91,7 +81,7 @@ void check_written(const Document& document, const std::string& file) {
 
 // Only the jobs under `attempt` may refuse a model that has been read.
 void check(const Document& document, const Scratch& folder, bool runs, bool flag) {
-  hash(document, {.weights = false});
+  hash(document, {.weights = false, .architecture = flag});
   attempt([&] { return flag ? to_string(document) : graphviz(document); });
   check_written(document, folder / "written.onnx");
   const auto outputs = runs ? attempt([&] { return outputs_of(document); }) : std::nullopt;
@@ -100,6 +90,8 @@ void check(const Document& document, const Scratch& folder, bool runs, bool flag
   const pleach::onnx::Optimized once = optimize(document, options);
   if (once.changes.empty() && hash(once.document) == hash(document)) return;
   check_written(once.document, folder / "optimized.onnx");
+  require(diff(document, once.document).causes.empty() == (hash(once.document) == hash(document)),
+          "there are causes just when hashes differ");
   const pleach::onnx::Optimized twice = optimize(once.document, options);
   require(twice.changes.empty() && hash(twice.document) == hash(once.document),
           "optimising twice changes nothing");
@@ -121,7 +113,7 @@ std::size_t store(const ::onnx::ModelProto& model, std::uint8_t* data, std::size
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   ::onnx::ModelProto model;
-  if (parse(model, data, size) && !stays_in_folder(model)) return 0;
+  if (parse(model, data, size) && !pleach::test::stays_in_folder(model)) return 0;
   const Scratch folder;
   folder.write("data", std::string(2048, '\1'));
   const std::string file = folder.write("model.onnx", {data, data + size});

@@ -490,6 +490,48 @@ TEST_CASE_METHOD(Models, "a runner checks its feeds, and takes the caller's oper
   CHECK_THROWS_WITH(runner.run(model, {{"x", weights}, {"b", weights}}), "there is no input \"b\"");
 }
 
+TEST_CASE_METHOD(Models, "a run that fails names the node, compiled or not, and every time") {
+  pleach::CompileCache cache{{pleach::memory_store()}};
+  Runner runner{nodes, {.cache = GENERATE(false, true) ? &cache : nullptr}};
+  const auto failure = [&](const Builder& model, const Feeds& feeds) -> std::string {
+    try {
+      runner.run(load(model), feeds);
+    } catch (const pleach::Error& error) {
+      return error.what();
+    }
+    return "";
+  };
+  using Catch::Matchers::StartsWith;
+  for (const std::string& name : {std::string{"my_conv"}, std::string(200, 'n')}) {
+    Builder conv = Builder{}.input("x", {1, 1, -1}).initializer("w", floats({1, 1, 3}, {1, 2, 3}));
+    conv.node("Relu", {"x"}, {"r"})
+        .node("Conv", {"r", "w"}, {"c"})
+        .node("Neg", {"c"}, {"y"})
+        .output("y");
+    conv.graph().mutable_node(1)->set_name(name);
+    CHECK_THAT(failure(conv, {{"x", floats({1, 1, 2}, {1, 2})}}),
+               StartsWith("Conv node \"" + name + "\": ") && ContainsSubstring("window is larger"));
+  }
+  // This one fails by its values, so its program is compiled once and then found under other names.
+  for (const std::string name : {"first", "second"}) {
+    Builder gather = Builder{}.input("x", {2}).node("Cast", {"x"}, {"i"}).with("to", 7);
+    gather.node("Gather", {"x", "i"}, {name}).output(name);
+    CHECK_THAT(failure(gather, {{"x", floats({2}, {0, 9})}}),
+               StartsWith("Gather node that gives \"" + name + "\": "));
+  }
+  Builder choice = Builder{}.input("x", {2}).node("If", {"x"}, {"y"}).output("y");
+  for (const std::string name : {"then_branch", "else_branch"}) {
+    *attribute(choice, name, Proto::GRAPH).mutable_g() =
+        Builder{}.node("Split", {"x"}, {"a", "b", name}).output(name).graph();
+  }
+  CHECK_THAT(failure(choice, {{"x", weights}}), StartsWith("If node that gives \"y\": "));
+  choice.initializer("go", Tensor::of<bool>({}, {true}))
+      .graph()
+      .mutable_node(0)
+      ->set_input(0, "go");
+  CHECK_THAT(failure(choice, {{"x", weights}}), StartsWith("Split node that gives \"a\": "));
+}
+
 TEST_CASE_METHOD(Models, "checking a folder gives its failures, and throws for none of them") {
   using pleach::onnx::check_folder;
   write("t/model.onnx", shifted(1).bytes());

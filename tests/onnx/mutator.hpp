@@ -32,6 +32,18 @@ inline std::vector<google::protobuf::Message*> messages_in(google::protobuf::Mes
   return all;
 }
 
+/// Whether no external data is at an absolute path, or one with `..`.
+inline bool stays_in_folder(google::protobuf::Message& root) {
+  for (const auto* message : messages_in(root)) {
+    const auto* entry = dynamic_cast<const ::onnx::StringStringEntryProto*>(message);
+    if (entry == nullptr || entry->key() != "location") continue;
+    if (entry->value().starts_with('/') || entry->value().find("..") != std::string::npos) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /// Makes one random edit to a model. Few changes to its bytes would get past the parser, and fewer
 /// would give the optimiser anything to do.
 class Mutator {

@@ -157,7 +157,7 @@ TEST_CASE_METHOD(Reader, "a model may use operators that the caller supplies") {
 }
 
 TEST_CASE_METHOD(Reader, "a long chain is read from its end backwards") {
-  constexpr int length = 100'000;
+  constexpr int length = is_sanitized ? 5000 : 100'000;
   Builder builder = Builder{}.input("0", {}).output(std::to_string(length));
   for (int link = length; link > 0; --link) {
     builder.node("Add", {std::to_string(link - 1), "0"}, {std::to_string(link)});

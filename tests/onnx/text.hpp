@@ -23,6 +23,13 @@ inline ::onnx::ModelProto parsed(const std::string& graph, int opset = 13, int i
   return model;
 }
 
+/// `text`, with `to` in place of the first `from`.
+inline std::string edited(std::string text, const std::string& from, const std::string& to) {
+  const std::size_t at = text.find(from);
+  REQUIRE(at != text.npos);
+  return text.replace(at, from.size(), to);
+}
+
 inline ::onnx::ModelProto message_in(const std::string& file) {
   ::onnx::ModelProto model;
   std::ifstream stream{file, std::ios::binary};

@@ -44,6 +44,7 @@ struct Cause {
   };
 
   /// An attribute and its two values as short text, each empty if it has none and no default.
+  /// Long values are given where they first differ, as in `[16]: 1`.
   struct Attribute {
     std::string name;
     std::string a;
@@ -78,16 +79,22 @@ struct Diff {
   std::vector<Rename> renames;
 };
 
-/// The edits that turn `a` into `b`, without what lies downstream of them. Names and the order of
-/// nodes have no part in finding them. Takes time about linear in the size of the models, and
-/// refuses none.
+/// The edits that turn `a` into `b`, without what lies downstream of them. The order of nodes has
+/// no part in finding them, and names only choose between explanations. Takes time about linear in
+/// the size of the models, and refuses none.
 Diff diff(const Document& a, const Document& b);
 
-/// A line for each cause and each rename, and one that sums up. It is safe to show on a terminal.
-/// Linear in their number.
+/// A sentence that says so if the name of an input or an output has passed to another one, so that
+/// callers who go by names get other results, even with no causes. Otherwise empty. Linear in the
+/// renames.
+std::string warning(const Diff& diff);
+
+/// A line for each cause and each rename, any warning, and one that sums up. It is safe to show on
+/// a terminal. Linear in their number.
 std::string to_string(const Diff& diff);
 
-/// The same as a JSON object with `equal`, `causes` and `renames`, and a final newline.
+/// The same as a JSON object with `equal`, `causes`, `renames` and any `warning`, and a final
+/// newline.
 std::string json(const Diff& diff);
 
 }  // namespace pleach::onnx

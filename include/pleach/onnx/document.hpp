@@ -29,9 +29,9 @@ class Document {
 /// Linear in the file's size, whatever it claims. Throws `Error`, naming the file and the cause.
 Document read_document(const std::filesystem::path& file);
 
-/// Writes a model, and replaces any file that is there only once it is whole. If the model had
-/// external data, or is too large without, its tensors go into a new file beside it. Linear in
-/// the model's size. Throws `Error`, naming the file and the cause.
+/// Writes a model, and replaces any file that is there only once it is whole. Tensors that were
+/// external go into a new file beside it, and so do its weights if it would be over 2 GiB. Linear
+/// in the model's size. Throws `Error`, naming the file and the cause.
 void write_document(const std::filesystem::path& file, const Document& document);
 
 /// The model as a program with inferred types, a line for each input, initializer, node and output.

@@ -51,8 +51,9 @@ class Runner {
   explicit Runner(Factory& nodes, RunOptions options = {});
 
   /// Evaluates a model that was read into `nodes`. Linear in its size, beside the operators that
-  /// run. Throws as `check_feeds` and `tensor::evaluate` do, or with a cache as `tensor::compile`
-  /// does.
+  /// run. Throws as `check_feeds` and `tensor::evaluate` do, and names the node of the file at
+  /// which an operator failed. To find that node, a compiled run that fails is repeated in an
+  /// engine.
   Evaluation run(const Model& model, const Feeds& feeds);
 
  private:

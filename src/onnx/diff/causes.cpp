@@ -5,23 +5,19 @@
 #include "onnx/canonical.hpp"
 #include "onnx/data.hpp"
 #include "onnx/diff/changes.hpp"
+#include "onnx/diff/contrast.hpp"
 #include "onnx/diff/pairing.hpp"
 #include "onnx/diff/weights.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 namespace pleach::onnx {
 namespace {
 
 using Kind = Cause::Kind;
-
-std::string value_name(const Vertex& vertex, std::uint32_t port = 0) {
-  if (vertex.node == nullptr) return name_of(cast<Value>(vertex.part));
-  const std::vector<std::string>& outputs = vertex.node->origin.outputs;
-  return port < outputs.size() ? outputs[port] : "";
-}
 
 std::string vertex_name(const Vertex& vertex) {
   if (vertex.node == nullptr) return value_name(vertex);
@@ -168,11 +164,15 @@ class Finder {
       const Operand to = j == absent ? Operand{} : y.operands[j];
       if (is_replaced && (from.vertex == absent || to.vertex == absent)) continue;
       if (i != absent && j != absent && is_explained(from, to)) continue;
-      changes.push_back("input " + std::to_string(std::min(i, j)) + ' ' + operand_change(from, to));
+      const bool is_unread = from.vertex == absent && to.vertex == absent;
+      changes.push_back("input " + std::to_string(std::min(i, j)) + ' ' +
+                        (is_unread
+                             ? arrow(i == absent ? "" : "left out", j == absent ? "" : "left out")
+                             : operand_change(from, to)));
     }
     if (!is_replaced &&
         (a.output_count != b.output_count || a.omitted_outputs != b.omitted_outputs)) {
-      changes.push_back("outputs " + arrow(to_text(a.origin.outputs), to_text(b.origin.outputs)));
+      changes.push_back("outputs" + contrast(a.origin.outputs, b.origin.outputs).text());
     }
     if (changes.empty()) return;
     add(Kind::rewired, vertex_name(x), vertex_name(y),
@@ -232,12 +232,30 @@ class Finder {
     }
   }
 
+  // Where one name stands for two values, what makes each tells them apart.
   std::string operand_change(const Operand& a, const Operand& b) const {
-    const auto text = [&](const Operand& operand) {
+    const auto name = [&](const Operand& operand) {
       return operand.vertex == absent ? ""
-                                      : to_text(value_name(all_[operand.vertex], operand.port));
+                                      : quoted_name(value_name(all_[operand.vertex], operand.port));
     };
-    return arrow(text(a), text(b));
+    if (name(a) != name(b)) return arrow(name(a), name(b));
+    return arrow(name(a) + " (" + maker_of(a) + ')', name(b) + " (" + maker_of(b) + ')');
+  }
+
+  std::string maker_of(const Operand& operand) const {
+    const Vertex& vertex = all_[operand.vertex];
+    if (vertex.input != nullptr) {
+      const std::vector<std::size_t>& inputs = all_[vertex.owner].members;
+      const auto found = std::lower_bound(inputs.begin(), inputs.end(), operand.vertex);
+      return "the graph's input " + std::to_string(found - inputs.begin());
+    }
+    if (vertex.weight != nullptr) return data_text(*vertex.weight);
+    const std::string call =
+        operator_text(vertex) +
+        (vertex.operands.empty() ? "" : " of " + quoted_name(name_of(vertex.node->inputs.front())));
+    return vertex.node->output_count == 1
+               ? call
+               : "output " + std::to_string(operand.port) + " of " + call;
   }
 
   // Whether two operands are the same value, or differ only by parts that have causes of their own.
@@ -291,6 +309,26 @@ class Finder {
   std::size_t scope_ = absent;
 };
 
+// Parts that are alike, such as two equal weights, can be paired in several ways that take as many
+// edits. The way that goes by names then tells what was really edited, so it wins a tie.
+void compare_bodies(Bodies bodies, TypeMatcher& types, Diff& found) {
+  Diff best;
+  std::optional<Pairing> named = paired_by_name(bodies.pairing);
+  TypeMatcher named_types = named ? types : TypeMatcher{};
+  Finder{bodies, types, best}.run();
+  if (named) {
+    Diff other;
+    bodies.pairing = std::move(*named);
+    Finder{bodies, named_types, other}.run();
+    if (other.causes.size() <= best.causes.size()) {
+      best = std::move(other);
+      types = std::move(named_types);
+    }
+  }
+  std::move(best.causes.begin(), best.causes.end(), std::back_inserter(found.causes));
+  std::move(best.renames.begin(), best.renames.end(), std::back_inserter(found.renames));
+}
+
 // A domain that only one side uses comes with an operator that has a cause of its own.
 void compare_opsets(const Opsets& a, const Opsets& b, const std::string& place, Diff& found) {
   for (const auto& [domain, version] : a) {
@@ -307,25 +345,24 @@ void compare_functions(const std::string& name, const LocalFunction& a, const Lo
   compare_opsets(a.opsets, b.opsets, ", in function " + to_text(name), found);
   if (a.parameters != b.parameters) {
     found.causes.push_back({Kind::function_changed, name, name,
-                            "attributes " + arrow(to_text(a.parameters), to_text(b.parameters))});
+                            "attributes" + contrast(a.parameters, b.parameters).text()});
   }
   for (const std::string& key : keys_of(a.defaults, b.defaults)) {
     if (same_setting(a.defaults, b.defaults, key)) continue;
     found.causes.push_back(
         {Kind::function_changed, name, name, "the default of " + printable(key) + " differs"});
   }
-  const Bodies bodies{pair_up(a.body, b.body), standard_opset(a.opsets), standard_opset(b.opsets),
-                      name};
-  Finder{bodies, types, found}.run();
+  compare_bodies(
+      {pair_up(a.body, b.body), standard_opset(a.opsets), standard_opset(b.opsets), name}, types,
+      found);
 }
 
 Diff find_causes(const Root& a, const Root& b) {
   Diff found;
   TypeMatcher types;
   compare_opsets(a.opsets, b.opsets, "", found);
-  const Bodies bodies{pair_up(a.graph, b.graph), standard_opset(a.opsets),
-                      standard_opset(b.opsets)};
-  Finder{bodies, types, found}.run();
+  compare_bodies({pair_up(a.graph, b.graph), standard_opset(a.opsets), standard_opset(b.opsets)},
+                 types, found);
   for (const std::string& name : keys_of(a.functions, b.functions)) {
     if (!b.functions.contains(name)) {
       found.causes.push_back({Kind::function_removed, name, "", "it is no longer defined"});

@@ -2,6 +2,7 @@
 
 #include "onnx/canonical.hpp"
 #include "onnx/data.hpp"
+#include "onnx/diff/contrast.hpp"
 #include "onnx/diff/weights.hpp"
 
 #include <algorithm>
@@ -59,24 +60,29 @@ std::optional<Setting> effective(const Node& node, const Node& other, const std:
   return default_of(node, name, opset);
 }
 
+// Such as `[16]: 1`.
+std::string placed(const std::string& place, const std::string& text) {
+  return place.empty() ? text : place + ": " + (text.empty() ? "none" : text);
+}
+
 Cause attribute_change(const std::string& name, const std::optional<Setting>& a,
                        const std::optional<Setting>& b) {
-  const Cause::Attribute values{name, a ? setting_text(*a) : "", b ? setting_text(*b) : ""};
-  Cause cause{.detail = arrow(values.a, values.b)};
+  const Contrast found =
+      a && b ? contrast(*a, *b) : Contrast{a ? setting_text(*a) : "", b ? setting_text(*b) : ""};
+  Cause cause{.kind = Cause::Kind::attribute_changed, .detail = printable(name) + found.text()};
   const Data* x = a ? std::get_if<Data>(&*a) : nullptr;
   const Data* y = b ? std::get_if<Data>(&*b) : nullptr;
-  if (x != nullptr && y != nullptr && values.a == values.b) cause = weight_change(*x, *y);
-  cause.kind = Cause::Kind::attribute_changed;
-  cause.detail = printable(name) + ' ' + cause.detail;
-  cause.attribute = values;
+  if (x != nullptr && y != nullptr && !found.place.empty()) {
+    const Cause measured = weight_change(*x, *y);
+    cause.detail = printable(name) + ' ' + measured.detail + ", first at " +
+                   placed(found.place, arrow(found.a, found.b));
+    cause.elements = measured.elements;
+  }
+  cause.attribute = {name, placed(found.place, found.a), placed(found.place, found.b)};
   return cause;
 }
 
 }  // namespace
-
-std::string arrow(const std::string& a, const std::string& b) {
-  return (a.empty() ? "none" : a) + " -> " + (b.empty() ? "none" : b);
-}
 
 bool same_setting(const Settings& a, const Settings& b, const std::string& name) {
   return same_value(setting_of(a, name), setting_of(b, name));

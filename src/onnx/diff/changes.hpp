@@ -13,9 +13,6 @@
 
 namespace pleach::onnx {
 
-/// `a -> b`, with "none" for a side that is empty.
-std::string arrow(const std::string& a, const std::string& b);
-
 template <class Map>
 std::set<std::string> keys_of(const Map& a, const Map& b) {
   std::set<std::string> keys;

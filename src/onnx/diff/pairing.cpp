@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <queue>
 #include <tuple>
+#include <unordered_set>
 
 namespace pleach::onnx {
 namespace {
@@ -65,8 +67,9 @@ class Matcher {
         likeness_{all_, pairing.first_of_b},
         seen_(all_.size()) {}
 
-  void run() {
+  void run(bool trusts_names) {
     pair(pairing_.first_of_b - 1, all_.size() - 1);
+    if (trusts_names) pair_namesakes();
     settle();
     pair_rest([&](std::size_t at) { return traits(at).exact; });
     pair_rest([&](std::size_t at) { return placed(at, traits(at).near); });
@@ -86,6 +89,20 @@ class Matcher {
     if (x.is_paired() || y.is_paired() || all_[x.owner].partner != y.owner) return false;
     return (x.is_operator() && y.is_operator()) || (x.weight != nullptr && y.weight != nullptr) ||
            (x.input != nullptr && y.input != nullptr);
+  }
+
+  // Readers come first, so a node has paired its subgraphs before their turn.
+  void pair_namesakes() {
+    std::map<std::pair<std::size_t, std::string>, std::size_t> named;
+    for (std::size_t b = pairing_.first_of_b; b < all_.size(); ++b) {
+      if (all_[b].graph == nullptr) named.emplace(std::pair{all_[b].owner, value_name(all_[b])}, b);
+    }
+    for (std::size_t a = pairing_.first_of_b; a-- > 0;) {
+      if (all_[a].graph != nullptr) continue;
+      const auto found = named.find({all_[all_[a].owner].partner, value_name(all_[a])});
+      if (found == named.end() || !can_pair(a, found->second)) continue;
+      if (traits(a).label == traits(found->second).label) pair(a, found->second);
+    }
   }
 
   std::size_t height_gap(std::size_t a, std::size_t b) const {
@@ -259,6 +276,28 @@ class Matcher {
   std::size_t search_ = 0;
 };
 
+Pairing matched(Pairing pairing, bool trusts_names) {
+  pair_inputs(pairing.vertices, pairing.first_of_b - 1, pairing.vertices.size() - 1);
+  Matcher{pairing}.run(trusts_names);
+  return pairing;
+}
+
+bool parts_namesakes(const Pairing& pairing) {
+  const std::vector<Vertex>& all = pairing.vertices;
+  std::unordered_set<std::string> strays;
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    if (all[at].graph != nullptr) continue;
+    std::string name = value_name(all[at]);
+    if (all[at].is_paired() && value_name(all[all[at].partner]) == name) continue;
+    if (at < pairing.first_of_b) {
+      strays.insert(std::move(name));
+    } else if (strays.contains(name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Alignment Pairing::alignment(std::size_t vertex) const {
@@ -273,9 +312,14 @@ Pairing pair_up(const Ref<Graph>& a, const Ref<Graph>& b) {
   add_vertices(a, pairing.vertices);
   pairing.first_of_b = pairing.vertices.size();
   add_vertices(b, pairing.vertices);
-  pair_inputs(pairing.vertices, pairing.first_of_b - 1, pairing.vertices.size() - 1);
-  Matcher{pairing}.run();
-  return pairing;
+  return matched(std::move(pairing), false);
+}
+
+std::optional<Pairing> paired_by_name(const Pairing& blind) {
+  if (!parts_namesakes(blind)) return std::nullopt;
+  Pairing fresh{blind.vertices, blind.first_of_b, {}};
+  for (Vertex& vertex : fresh.vertices) vertex.partner = absent;
+  return matched(std::move(fresh), true);
 }
 
 }  // namespace pleach::onnx

@@ -2,6 +2,7 @@
 
 #include "onnx/diff/vertices.hpp"
 
+#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -27,5 +28,9 @@ struct Pairing {
 
 /// Pairs the parts of two canonical graphs one to one, without a look at any name.
 Pairing pair_up(const Ref<Graph>& a, const Ref<Graph>& b);
+
+/// The same graphs paired again, starting from the parts that have one name and one operator or
+/// type. Nothing, if `blind` has kept all namesakes together.
+std::optional<Pairing> paired_by_name(const Pairing& blind);
 
 }  // namespace pleach::onnx

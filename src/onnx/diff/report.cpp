@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 namespace pleach::onnx {
 namespace {
@@ -29,6 +30,18 @@ std::string names_text(const std::string& a, const std::string& b) {
   const auto whole = [](const std::string& name) { return ' ' + to_text(name, std::string::npos); };
   if (a.empty() || a == b) return b.empty() ? "" : whole(b);
   return b.empty() ? whole(a) : whole(a) + " ->" + whole(b);
+}
+
+// Whether some name stands for one input, or one output, in the first model and another in the
+// second.
+bool moves_a_name(const Diff& diff, bool of_input) {
+  std::unordered_set<std::string_view> old_names;
+  for (const Diff::Rename& each : diff.renames) {
+    if (each.is_input == of_input) old_names.insert(each.a);
+  }
+  return std::any_of(diff.renames.begin(), diff.renames.end(), [&](const Diff::Rename& each) {
+    return each.is_input == of_input && old_names.contains(each.b);
+  });
 }
 
 std::string printed(const google::protobuf::Message& message) {
@@ -93,6 +106,17 @@ std::string json_list(const std::vector<Item>& items) {
 
 }  // namespace
 
+std::string warning(const Diff& diff) {
+  const bool inputs = moves_a_name(diff, true);
+  const bool outputs = moves_a_name(diff, false);
+  if (!inputs && !outputs) return "";
+  return std::string{"names have changed places, so callers who "} +
+         (!outputs  ? "feed"
+          : !inputs ? "read outputs"
+                    : "feed by name or read outputs") +
+         " by name get other results";
+}
+
 std::string to_string(const Diff& diff) {
   std::string text;
   for (const Cause& cause : diff.causes) {
@@ -104,13 +128,22 @@ std::string to_string(const Diff& diff) {
     text += (rename.is_input ? "input renamed" : "output renamed") +
             names_text(rename.a, rename.b) + " (not counted)\n";
   }
-  if (diff.causes.empty()) return text + "the models are the same\n";
+  const std::string caution = warning(diff);
+  if (diff.causes.empty()) {
+    return text +
+           (caution.empty() ? "the models are the same"
+                            : "the models match only by position: " + caution) +
+           '\n';
+  }
+  if (!caution.empty()) text += caution + '\n';
   return text + "the models differ: " + support::counted(diff.causes.size(), "cause") + '\n';
 }
 
 std::string json(const Diff& diff) {
+  const std::string caution = warning(diff);
   return R"({"equal": )" + std::string{diff.causes.empty() ? "true" : "false"} + R"(, "causes": )" +
-         json_list(diff.causes) + R"(, "renames": )" + json_list(diff.renames) + "}\n";
+         json_list(diff.causes) + R"(, "renames": )" + json_list(diff.renames) +
+         (caution.empty() ? "" : R"(, "warning": )" + json_string(caution)) + "}\n";
 }
 
 }  // namespace pleach::onnx

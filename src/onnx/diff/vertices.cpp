@@ -26,6 +26,12 @@ Vertex to_vertex(const Ref<>& part) {
 
 }  // namespace
 
+std::string value_name(const Vertex& vertex, std::uint32_t port) {
+  if (vertex.node == nullptr) return name_of(cast<Value>(vertex.part));
+  const std::vector<std::string>& outputs = vertex.node->origin.outputs;
+  return port < outputs.size() ? outputs[port] : "";
+}
+
 void add_vertices(const Ref<Graph>& root, std::vector<Vertex>& vertices) {
   const NodeView parts = post_order(root);
   std::unordered_map<Ref<>, std::size_t> places(parts.size());

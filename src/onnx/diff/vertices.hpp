@@ -28,7 +28,7 @@ struct Vertex {
   const Data* weight = nullptr;
   /// A node's inputs, or a graph's outputs.
   std::vector<Operand> operands = {};
-  /// A node's subgraphs, or a graph's inputs.
+  /// A node's subgraphs, or a graph's inputs. Those are in ascending order.
   std::vector<std::size_t> members = {};
   /// The graph that defines it.
   std::size_t owner = absent;
@@ -39,6 +39,9 @@ struct Vertex {
   bool is_operator() const { return node != nullptr && weight == nullptr; }
   bool is_paired() const { return partner != absent; }
 };
+
+/// What the file calls an input, an initializer, or an output of a node.
+std::string value_name(const Vertex& vertex, std::uint32_t port = 0);
 
 /// Appends the parts of `root`, each after what it reads, and so `root` itself last.
 void add_vertices(const Ref<Graph>& root, std::vector<Vertex>& vertices);

@@ -151,8 +151,9 @@ class Fuser {
       return affine->scale.empty() ? element : element * affine->scale[channel];
     };
     if (!affine->scale.empty()) {
-      fused.inputs[1] = context_.add_constant(built(*weights, weights->shape(), scaled),
-                                              name_of(conv->inputs[1]));
+      Data data = built(*weights, weights->shape(), scaled);
+      data.is_external = is_external(conv->inputs[1]);
+      fused.inputs[1] = context_.add_constant(std::move(data), name_of(conv->inputs[1]));
     }
     if (has_bias || !affine->shift.empty()) {
       const auto shifted = [&](std::size_t channel, double) {

@@ -26,10 +26,12 @@ class Merger {
   }
 
  private:
+  static Data twin_of(const Data& data) {
+    return {data.element, data.shape, data.elements, data.indices};
+  }
+
   static Initializer twin_of(const Initializer& each) {
-    Initializer twin{.depth = each.depth, .data = each.data};
-    twin.data.source = {};
-    return twin;
+    return {.depth = each.depth, .data = twin_of(each.data)};
   }
 
   Node twin_of(const Node& node) const {
@@ -37,7 +39,7 @@ class Merger {
               node.inputs, node.attributes, node.output_count, node.omitted_outputs};
     drop_defaults(twin, opset_);
     for (auto& [name, setting] : twin.attributes) {
-      if (auto* data = std::get_if<Data>(&setting)) data->source = {};
+      if (auto* data = std::get_if<Data>(&setting)) *data = twin_of(*data);
     }
     return twin;
   }

@@ -153,7 +153,10 @@ class Simplifier {
                                constant(std::move(data), result));
       }
       if (std::optional<Tensor> value = computed(result)) {
-        return context_.noting("constants folded", constant(to_data(std::move(*value)), result));
+        const std::vector<Value>& inputs = result->node->inputs;
+        Data data = to_data(std::move(*value));
+        data.is_external = std::any_of(inputs.begin(), inputs.end(), is_external);
+        return context_.noting("constants folded", constant(std::move(data), result));
       }
     } catch (const Error&) {
       return result;  // It may be in a branch that is never taken.
