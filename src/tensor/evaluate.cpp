@@ -149,7 +149,7 @@ class Schedule {
     } catch (const Error& error) {
       const std::string place = locate_ ? locate_(operation) : "";
       if (place.empty()) throw;
-      throw Error(place + ": " + error.what());
+      throw Error(error.what() + (", in " + place));
     }
   }
 

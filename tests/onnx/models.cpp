@@ -501,7 +501,7 @@ TEST_CASE_METHOD(Models, "a run that fails names the node, compiled or not, and 
     }
     return "";
   };
-  using Catch::Matchers::StartsWith;
+  using Catch::Matchers::EndsWith;
   for (const std::string& name : {std::string{"my_conv"}, std::string(200, 'n')}) {
     Builder conv = Builder{}.input("x", {1, 1, -1}).initializer("w", floats({1, 1, 3}, {1, 2, 3}));
     conv.node("Relu", {"x"}, {"r"})
@@ -510,26 +510,26 @@ TEST_CASE_METHOD(Models, "a run that fails names the node, compiled or not, and 
         .output("y");
     conv.graph().mutable_node(1)->set_name(name);
     CHECK_THAT(failure(conv, {{"x", floats({1, 1, 2}, {1, 2})}}),
-               StartsWith("Conv node \"" + name + "\": ") && ContainsSubstring("window is larger"));
+               EndsWith(", in Conv node \"" + name + '"') && ContainsSubstring("window is larger"));
   }
   // This one fails by its values, so its program is compiled once and then found under other names.
   for (const std::string name : {"first", "second"}) {
     Builder gather = Builder{}.input("x", {2}).node("Cast", {"x"}, {"i"}).with("to", 7);
     gather.node("Gather", {"x", "i"}, {name}).output(name);
     CHECK_THAT(failure(gather, {{"x", floats({2}, {0, 9})}}),
-               StartsWith("Gather node that gives \"" + name + "\": "));
+               EndsWith("Gather node that gives \"" + name + '"'));
   }
   Builder choice = Builder{}.input("x", {2}).node("If", {"x"}, {"y"}).output("y");
   for (const std::string name : {"then_branch", "else_branch"}) {
     *attribute(choice, name, Proto::GRAPH).mutable_g() =
         Builder{}.node("Split", {"x"}, {"a", "b", name}).output(name).graph();
   }
-  CHECK_THAT(failure(choice, {{"x", weights}}), StartsWith("If node that gives \"y\": "));
+  CHECK_THAT(failure(choice, {{"x", weights}}), EndsWith("If node that gives \"y\""));
   choice.initializer("go", Tensor::of<bool>({}, {true}))
       .graph()
       .mutable_node(0)
       ->set_input(0, "go");
-  CHECK_THAT(failure(choice, {{"x", weights}}), StartsWith("Split node that gives \"a\": "));
+  CHECK_THAT(failure(choice, {{"x", weights}}), EndsWith("Split node that gives \"a\""));
 }
 
 TEST_CASE_METHOD(Models, "checking a folder gives its failures, and throws for none of them") {
