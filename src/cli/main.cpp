@@ -114,7 +114,7 @@ CLI::App* add_store_command(CLI::App& cache, const char* name, const char* help,
 // Messages repeat arguments, and a URL that is misplaced or mistyped still holds its password.
 std::string without_passwords(std::string message, std::span<char*> arguments) {
   for (const std::string_view argument : arguments) {
-    const std::size_t start = std::min(argument.find("://"), argument.find("/:"));
+    const std::size_t start = argument.find(':');
     const std::size_t end = argument.rfind('@');
     if (start == argument.npos || end == argument.npos || end < start) continue;
     const std::string secret = printable(argument.substr(start + 1, end - start - 1));
