@@ -352,8 +352,9 @@ TEST_CASE_METHOD(Shell, "a cache that is unusable costs a warning, and is left a
   refuses("cache clear notes.txt", "notes.txt");
   refuses("cache stats absent.db", "absent.db");
   CHECK(read("notes.txt") == std::string(5000, 'n'));
-  for (const char* slip : {"cache stats a.db redis://:secret@host",
-                           "run m.onnx redis://:secret@host", "cache stats redis//:secret@host"}) {
+  for (const char* slip :
+       {"cache stats a.db redis://:secret@host", "run m.onnx redis://:secret@host",
+        "cache stats redis//:secret@host", "cache stats a.db default:secret@host:6379"}) {
     CHECK_THAT(pleach(slip).err, ContainsSubstring("pleach: ") && !ContainsSubstring("secret"));
   }
 }
