@@ -39,11 +39,14 @@ struct StackMemory {
 __attribute__((naked, noinline, no_instrument_function, no_stack_protector,
                no_sanitize_thread)) inline void
 call_at(void* /*argument*/, Job /*job*/, std::byte* /*top*/) {
-  asm("push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n"
-      "mov %rsp, %rbp\n .cfi_def_cfa_register %rbp\n"
-      "mov %rdx, %rsp\n"
-      "call *%rsi\n"
-      "leave\n .cfi_def_cfa %rsp, 8\n"
+  // Bytes and DWARF's numbers, 6 for rbp and 7 for rsp, read the same under -masm=intel.
+  asm(".byte 0x55\n"  // push rbp
+      ".cfi_def_cfa_offset 16\n .cfi_offset 6, -16\n"
+      ".byte 0x48, 0x89, 0xe5\n"  // mov rbp, rsp
+      ".cfi_def_cfa_register 6\n"
+      ".byte 0x48, 0x89, 0xd4\n"  // mov rsp, rdx
+      ".byte 0xff, 0xd6\n"        // call rsi
+      "leave\n .cfi_def_cfa 7, 8\n"
       "ret");
 }
 
