@@ -4,6 +4,8 @@
 #include "harness.hpp"
 #include "sum_tree.hpp"
 
+#include <stop_token>
+
 namespace long_lived {
 
 using namespace sum_tree;
@@ -57,6 +59,47 @@ void collect_everything(bench::Trial& trial) {
   }
   trial.time(1, [&] { engine.collect(); });
   bench::require(engine.size() == 0, "the collection drops everything");
+}
+
+double offset_term(pleach::Query& q, int offset) { return q.get<Term>(0) + offset; }
+
+// Each write has one more stale reader, which nobody asks for again.
+template <int Readers>
+void stale_readers(bench::Trial& trial) {
+  pleach::Engine engine;
+  trial.time(Readers, [&] {
+    for (int i = 0; i != Readers; ++i) {
+      engine.set<Term>(0, i);
+      bench::require(engine.get<offset_term>(i) == 2 * i, "the reader sees the write");
+    }
+  });
+}
+
+double chain(pleach::Query& q, int depth, bool stops) {
+  if (depth != 0) {
+    return q.get<chain>(depth - 1, stops) + 1;
+  }
+  if (stops) {
+    q.service<std::stop_source>().request_stop();
+  }
+  return q.get<Term>(0);
+}
+
+template <bool Stops>
+void deep(bench::Trial& trial) {
+  pleach::Engine engine;
+  std::stop_source source;
+  engine.provide(source);
+  engine.set<Term>(0, 0);
+  bool cancelled = false;
+  trial.time(million, [&] {
+    try {
+      engine.get<chain>(source.get_token(), million, Stops);
+    } catch (const pleach::Cancelled&) {
+      cancelled = true;
+    }
+  });
+  bench::require(cancelled == Stops, "only a stop cancels");
 }
 
 namespace scalar = pleach::scalar;
@@ -133,6 +176,10 @@ const bench::Suite suite{[] {
   bench::add("long_lived/small/scenario", supposed<thousand, 200'000>);
   bench::add("long_lived/collect_nothing", collect_nothing);
   bench::add("long_lived/collect_everything", collect_everything);
+  bench::add("long_lived/stale_readers", stale_readers<million>);
+  bench::add("long_lived/small/stale_readers", stale_readers<thousand>);
+  bench::add("long_lived/deep/finished", deep<false>);
+  bench::add("long_lived/deep/cancelled", deep<true>);
   bench::add("long_lived/growth/resident", resident_growth);
   bench::add("long_lived/growth/engine", engine_growth);
   bench::add("long_lived/growth/factory", factory_growth);
@@ -145,6 +192,10 @@ const bench::Suite suite{[] {
                 "long_lived/collect_nothing", "long_lived/cold", {.at_most = 1});
   bench::report("collection that drops everything: times the cost of a cold run", "ns",
                 "long_lived/collect_everything", "long_lived/cold", {.at_most = 1});
+  bench::report("a write with up to a million stale readers: times the cost with a thousand", "ns",
+                "long_lived/stale_readers", "long_lived/small/stale_readers", {.at_most = 2});
+  bench::report("a get cancelled a million deep: times the cost of finishing", "ns",
+                "long_lived/deep/cancelled", "long_lived/deep/finished", {.at_most = 1.1});
   bench::report("100,000 edits: times the peak resident memory of the first 10,000", "bytes",
                 "long_lived/growth/resident", "", {.at_most = 1.1});
   bench::report("100,000 edits: times the engine's size after the first 10,000", "bytes",

@@ -48,6 +48,10 @@ double checked_price(pleach::Query& q, const std::string& stock) {
   return std::max(price, 0.0);
 }
 
+pleach::Static<std::string_view> trend(pleach::Query& q, const std::string& stock) {
+  return q.get<Price>(stock) < 10 ? "cheap" : "dear";
+}
+
 struct Link : pleach::Input<std::string(std::string)> {};
 
 std::string target(pleach::Query& q, const std::string& cell) {
@@ -89,7 +93,14 @@ void revalue() {
   check(engine.get<worth>() == 45, "the net price is the same");
   check((engine.counters() - before).runs == 1, "so the sum is not taken again");
 
+  check(engine.get<trend>("BOLT") == "cheap", "a result may be a view of static text");
+
   engine.erase<Price>("ACME");
+  try {
+    engine.get<worth>();
+  } catch (const pleach::Error& error) {
+    check(error.query_stack().back() == "net_price(\"ACME\")", "an error says where it arose");
+  }
   check(engine.get<report>() == "unknown", "a query may catch another's exception");
   engine.set<Price>("ACME", 10);
   check(engine.get<report>() == "40.0", "and runs again once the cause is gone");

@@ -9,4 +9,5 @@
 #include <pleach/query/input.hpp>
 #include <pleach/query/query.hpp>
 #include <pleach/query/settings.hpp>
+#include <pleach/query/static.hpp>
 #include <pleach/query/world.hpp>

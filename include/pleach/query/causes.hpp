@@ -43,7 +43,7 @@ class Causes : private detail::Watcher {
   /// the query itself. It is empty if the query has not run since this was made, and starts later
   /// than the input if that write was taken in before then. Runs nothing, and costs the chain.
   template <auto F, class... Keys>
-  requires detail::QueryFunction<F> std::vector<Cause> why(Keys&&... keys)
+  requires detail::QueryKeys<F, Keys...> std::vector<Cause> why(Keys&&... keys)
   const {
     using Of = detail::QueryOf<F>;
     const detail::Turn turn{attachment_.runtime.turns, "why"};
@@ -56,6 +56,7 @@ class Causes : private detail::Watcher {
     std::reverse(chain.begin(), chain.end());
     return chain;
   }
+  PLEACH_DETAIL_TYPED_CALLS(PLEACH_DETAIL_CAUSES_CALLS);
 
  private:
   // Links never change, so a chain stays true whatever runs later.
@@ -74,28 +75,34 @@ class Causes : private detail::Watcher {
     Cause cause;
     std::shared_ptr<Link> before;
   };
-  using Links = std::unordered_map<detail::Id, std::shared_ptr<Link>>;
+
+  struct Noted {
+    std::shared_ptr<Link> link;
+    std::uint64_t scenario = 0;  // that noted it, and so has saved what was there before
+  };
+  using Links = std::unordered_map<detail::Id, Noted>;
 
   struct Replaced {
     std::uint64_t scenario;
     Links* links;
     detail::Id id;
-    std::shared_ptr<Link> link;
+    Noted noted;
   };
 
   static std::shared_ptr<Link> find(const Links& links, detail::Id id) {
     const auto found = links.find(id);
-    return found == links.end() ? nullptr : found->second;
+    return found == links.end() ? nullptr : found->second.link;
   }
 
   const detail::Cells& cells() const { return attachment_.runtime.cells; }
 
   void note(Links& links, detail::Id id, std::shared_ptr<Link> link) {
-    std::shared_ptr<Link>& entry = links[id];
-    if (const std::uint64_t scenario = attachment_.runtime.journal.innermost(); scenario != 0) {
+    Noted& entry = links[id];
+    const std::uint64_t scenario = attachment_.runtime.journal.innermost();
+    if (entry.scenario != scenario) {
       replaced_.push_back({scenario, &links, id, entry});
     }
-    entry = std::move(link);
+    entry = {std::move(link), scenario};
   }
 
   void note_run(detail::Id id, Cause::Kind kind, std::shared_ptr<Link> before) {
@@ -127,7 +134,7 @@ class Causes : private detail::Watcher {
   void closing(std::uint64_t scenario) noexcept override {
     for (; !replaced_.empty() && replaced_.back().scenario == scenario; replaced_.pop_back()) {
       Replaced& old = replaced_.back();
-      old.links->find(old.id)->second = std::move(old.link);
+      old.links->find(old.id)->second = std::move(old.noted);
     }
   }
 

@@ -95,16 +95,15 @@ class Engine : public World {
   /// The sum of the sizes that the values of queries report. Inputs are not counted. O(1).
   std::size_t bytes_held() const { return runtime().budget.bytes(); }
 
-  /// Keeps the budget from dropping the value of the query `F`. It runs nothing. O(1).
+  /// Keeps the budget and `collect` from dropping the value of the query `F`. It runs nothing.
+  /// O(1).
   template <auto F, class... Keys>
-  requires detail::QueryFunction<F>
+  requires detail::QueryKeys<F, Keys...>
   [[nodiscard]] Hold hold(Keys&&... keys) {
-    static_assert(detail::QueryOf<F>::Entry::sized,
-                  "pleach: this query's value reports no size, so it is never dropped and needs no "
-                  "hold; to give it a size, declare byte_size beside its type");
     const detail::Turn turn{runtime().turns, "hold"};
     return {runtime(), locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...)};
   }
+  PLEACH_DETAIL_TYPED_CALLS(PLEACH_DETAIL_ENGINE_CALLS);
 
   /// How many inputs and queries it holds, each with its keys.
   std::size_t size() const { return runtime().cells.size(); }

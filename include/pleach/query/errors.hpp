@@ -8,7 +8,7 @@
 
 namespace pleach {
 
-/// An input was read with `get` while it was not set.
+/// An input was read with `get` while it was not set. The message names it and its reader.
 class MissingInput : public Error {
  public:
   using Error::Error;

@@ -6,8 +6,9 @@ namespace pleach {
 
 class Engine;
 
-/// While it lasts, the byte budget does not drop the value of one query: the value that it has, or
-/// any that it gets later. `Engine::hold` makes one, and the engine must outlive it.
+/// While it lasts, neither the byte budget nor a collection drops the value of one query: the value
+/// that it has, or any that it gets later. `Engine::hold` makes one, and the engine must outlive
+/// it.
 class Hold {
  public:
   /// Holds nothing.

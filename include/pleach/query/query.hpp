@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pleach/node/factory.hpp>
-#include <pleach/query/detail/cell_type.hpp>
+#include <pleach/query/detail/typed_calls.hpp>
 
 namespace pleach {
 
@@ -18,6 +18,7 @@ class Query {
   /// The value of the query `F`, from the cache if it is up to date. The reference lasts while the
   /// caller runs. Throws what `F` throws, `CycleError`, or `LimitError`.
   template <auto F, class... Keys>
+  requires detail::QueryKeys<F, Keys...>
   const detail::QueryValue<F>& get(Keys&&... keys) {
     const detail::Id id = note_read<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
     auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(runtime_.cells[id]);
@@ -33,6 +34,7 @@ class Query {
 
   /// The value of an input. Throws `MissingInput` if it is not set.
   template <detail::InputTag Tag, class... Keys>
+  requires detail::InputKeys<Tag, Keys...>
   const detail::InputValue<Tag>& get(Keys&&... keys) {
     const auto& entry = read_input<Tag>(std::forward<Keys>(keys)...);
     if (!entry.has_value) {
@@ -43,15 +45,20 @@ class Query {
 
   /// The value of an input, or null if it is not set. Setting it later counts as a change.
   template <detail::InputTag Tag, class... Keys>
+  requires detail::InputKeys<Tag, Keys...>
   const detail::InputValue<Tag>* find(Keys&&... keys) {
     const auto& entry = read_input<Tag>(std::forward<Keys>(keys)...);
     return entry.has_value ? std::addressof(entry.value) : nullptr;
   }
 
+  // The same, with the keys' own types, so that a number converts and warns as in a call.
+  PLEACH_DETAIL_TYPED_CALLS(PLEACH_DETAIL_QUERY_CALLS);
+
   /// Reports a warning, an error or anything else beside the value, for `World::diagnostics`. It is
   /// kept until the query runs again, even if the query goes on to throw.
   template <class Diagnostic>
   void emit(Diagnostic diagnostic) {
+    detail::warn_of_views<Diagnostic>();
     runtime_.before_read();
     runtime_.failures.allocating(
         [&] { runtime_.diagnostics.emit(runtime_.frames.size(), diagnostic); });
@@ -116,13 +123,17 @@ class Query {
     return static_cast<const typename detail::InputOf<Tag>::Entry&>(runtime_.cells[id]);
   }
 
-  [[noreturn]] static void throw_missing(const detail::CellType& type, const detail::Cell& cell) {
+  [[noreturn]] static void throw_missing(const detail::CellType& type, const detail::Cell& cell,
+                                         const std::string& where = {}) {
     throw MissingInput{"the input " + detail::describe_cell(type, cell) +
-                       " is not set; set it, or read it with `find`"};
+                       " is not set; set it, or read it with `find`" + where};
   }
 
   [[gnu::noinline]] void miss(const detail::CellType& type, const detail::Cell& cell) {
-    runtime_.failures.allocating([&] { throw_missing(type, cell); });
+    runtime_.failures.allocating([&] {
+      throw_missing(type, cell,
+                    " in the query " + runtime_.cells.describe(runtime_.frames.top().cell));
+    });
   }
 
   void add_service(const Service& added) {

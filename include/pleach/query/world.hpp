@@ -19,6 +19,7 @@ class World {
   /// `set<Tag>(keys..., value)` sets an input, in O(1). Setting an equal value does nothing. If it
   /// throws, the input is as it was; or unset, if the value's move constructor threw.
   template <detail::InputTag Tag, class... Arguments>
+  requires detail::KeysAndValue<Tag, Arguments...>
   void set(Arguments&&... arguments) {
     static_assert(sizeof...(Arguments) != 0,
                   "pleach: set takes the input's keys and then its value");
@@ -28,23 +29,15 @@ class World {
     }
   }
 
-  /// The same for a value in braces, as in `set<Sizes>("a", {1, 2})`, after at most two keys.
-  template <detail::InputTag Tag, class Value = detail::InputValue<Tag>>
-  void set(Value&& value) {
-    write<Tag>(std::forward<Value>(value));
-  }
-  template <detail::InputTag Tag, class Key, class Value = detail::InputValue<Tag>>
-  void set(Key&& key, Value&& value) {
-    write<Tag>(std::forward<Value>(value), std::forward<Key>(key));
-  }
-  template <detail::InputTag Tag, class First, class Second, class Value = detail::InputValue<Tag>>
-  void set(First&& first, Second&& second, Value&& value) {
-    write<Tag>(std::forward<Value>(value), std::forward<First>(first),
-               std::forward<Second>(second));
+  /// The same with no keys, for a value in braces or one that converts.
+  template <detail::InputTag Tag, class...>
+  void set(detail::InputValue<Tag>&& value) {
+    write<Tag>(std::move(value));
   }
 
   /// Unsets an input, if it is set.
   template <detail::InputTag Tag, class... Keys>
+  requires detail::InputKeys<Tag, Keys...>
   void erase(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
     const detail::Turn turn{runtime().turns, "erase"};
@@ -60,16 +53,17 @@ class World {
   /// depend on them, and runs only those that are needed and have read something that changed.
   /// Throws what `F` throws, `CycleError`, or `LimitError`, and stays usable.
   template <auto F, class... Keys>
-  detail::QueryValue<F> get(Keys&&... keys) {
+  requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Keys&&... keys) {
     const detail::Turn turn{runtime().turns, "get"};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
   /// The same, but any thread may stop it through a `std::stop_token`. It then throws `Cancelled`
-  /// at the next read, run or step of re-checking. The queries that finished are kept, so the next
-  /// `get` carries on.
+  /// at the next read, run or step of re-checking; or, over 10,000 queries deep, once it has tried
+  /// for as long as unwinding would take to return instead. The queries that finished are kept, so
+  /// the next `get` carries on.
   template <auto F, detail::StopToken Token, class... Keys>
-  detail::QueryValue<F> get(Token stop, Keys&&... keys) {
+  requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Token stop, Keys&&... keys) {
     const detail::Turn turn{runtime().turns, "get"};
     const detail::Stop::Scope stoppable{runtime().stop, stop};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
@@ -80,7 +74,7 @@ class World {
 
   /// A copy of the value of an input. Throws `MissingInput` if it is not set.
   template <detail::InputTag Tag, class... Keys>
-  detail::InputValue<Tag> get(Keys&&... keys) {
+  requires detail::InputKeys<Tag, Keys...> detail::InputValue<Tag> get(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
     const detail::Turn turn{runtime().turns, "get"};
     require_readable("get");
@@ -95,19 +89,23 @@ class World {
   /// queries under it emitted. A query's come once, after those of what it read, in the order read,
   /// whether it ran now or earlier. It visits only the queries that have some under them.
   template <class Diagnostic, auto F, class... Keys>
-  requires detail::QueryFunction<F> std::vector<Diagnostic> diagnostics(Keys&&... keys) {
+  requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Keys&&... keys) {
     const detail::Turn turn{runtime().turns, "diagnostics"};
     return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 
   /// The same, but any thread may stop it, as it may a `get`.
   template <class Diagnostic, auto F, detail::StopToken Token, class... Keys>
-  requires detail::QueryFunction<F> std::vector<Diagnostic> diagnostics(Token stop,
-                                                                        Keys&&... keys) {
+  requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Token stop,
+                                                                             Keys&&... keys) {
     const detail::Turn turn{runtime().turns, "diagnostics"};
     const detail::Stop::Scope stoppable{runtime().stop, stop};
     return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
+
+  // All of those, with the keys' and value's own types, so that they may be in braces and a number
+  // converts and warns as in a call.
+  PLEACH_DETAIL_TYPED_CALLS(PLEACH_DETAIL_WORLD_CALLS);
 
   /// Opens a scenario inside the innermost that is open, if any. O(1), once earlier writes have
   /// marked what they reach.

@@ -42,6 +42,8 @@ inline bool gives_another_result(Runtime& runtime, Id id) {
   cell.state = State::dirty;
   try {
     runtime.get(id, cell);
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (...) {
     if (cell.state != State::clean) {
       throw;  // The error was fatal, and not the query's own.

@@ -3,9 +3,10 @@
 // A value is *lent* to the lowest frame that has read it, which outlasts any other that has, and
 // *held* by each of its `Hold`s. One that is neither, and has any bytes, is in the list of those
 // that may be dropped. The lent ones form a stack through the same links, so nothing here
-// allocates.
+// allocates, but to hold a cell that has no size, and so no room for a count.
 #pragma once
 
+#include <pleach/query/detail/cell_map.hpp>
 #include <pleach/query/detail/cells.hpp>
 
 #include <limits>
@@ -59,7 +60,10 @@ class Budget {
   std::size_t bytes() const { return bytes_; }
   bool has_loans() const { return last_lent_ != 0; }
 
-  bool is_held(Id id) const { return cells_.type(id).sized && at(id).holds != 0; }
+  bool is_held(Id id) const {
+    return cells_.type(id).sized ? at(id).holds != 0
+                                 : !unsized_holds_.empty() && unsized_holds_.find(id) != nullptr;
+  }
 
   void set_limit(std::size_t limit) noexcept {
     limit_ = limit;
@@ -104,16 +108,30 @@ class Budget {
     trim();
   }
 
-  void hold(Id id) noexcept {
-    change(id, [](SizedCell& cell) { ++cell.holds; });
+  void hold(Id id) {
+    if (cells_.type(id).sized) {
+      change(id, [](SizedCell& cell) { ++cell.holds; });
+    } else if (std::size_t* const holds = unsized_holds_.find(id)) {
+      ++*holds;
+    } else {
+      unsized_holds_.set(id, 1);
+    }
   }
 
   void release(Id id) noexcept {
-    change(id, [](SizedCell& cell) { --cell.holds; });
-    trim();
+    if (cells_.type(id).sized) {
+      change(id, [](SizedCell& cell) { --cell.holds; });
+      trim();
+    } else if (--*unsized_holds_.find(id) == 0) {
+      unsized_holds_.erase(id);
+    }
   }
 
+  void shrink() { unsized_holds_.shrink(); }
+
  private:
+  friend struct Invariants;
+
   SizedCell& at(Id id) const { return static_cast<SizedCell&>(cells_[id]); }
 
   static bool is_listed(const SizedCell& cell) {
@@ -151,6 +169,7 @@ class Budget {
   Id oldest_ = 0;
   Id newest_ = 0;
   Id last_lent_ = 0;
+  CellMap<std::size_t> unsized_holds_;
 };
 
 // Keeps a value while the outermost get settles it and copies it out. Cell 0 is none.

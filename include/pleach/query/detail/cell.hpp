@@ -19,16 +19,9 @@ enum class State : std::uint8_t {
   vacant,   // the slot holds a bare header, whose `reads` is the table's next vacant slot
 };
 
-// What the journal already has of a cell.
-struct Saved {
-  static constexpr std::size_t deepest = 63;
-
-  std::uint8_t level : 6 = 0;  // the depth of the last open scenario to save its state
-  bool value : 1 = false;      // these two are for that scenario
-  bool run : 1 = false;
-};
-
 struct Cell {
+  static constexpr Id deepest = 31;
+
   Id reads = 0;    // its first edge to a cell that it read; they are in the order read
   Id readers = 0;  // its first edge from a cell that read it, or else its sole reader
   State state = State::clean;
@@ -41,7 +34,12 @@ struct Cell {
   bool needed : 1 = false;   // asked for, run or re-checked since the last collection
   bool emits : 1 = false;    // it, or something under it, may have diagnostics
   bool has_sole_reader : 1 = false;
-  Saved saved = {};
+  // The depth of the last open scenario to save its state, up to `deepest`, and what else that
+  // saved.
+  std::uint8_t saved_level : 5 = 0;
+  bool saved_value : 1 = false;
+  bool saved_run : 1 = false;
+  bool parked : 1 = false;  // marking passes it by; see edges.hpp
 
   bool is_ready() const { return state == State::clean && has_value; }
 };

@@ -23,6 +23,14 @@ struct Signature {
       detail::Entry<Header, std::conditional_t<std::is_void_v<Value>, int, std::decay_t<Value>>,
                     std::remove_cvref_t<Keys>...>;
 
+  static constexpr std::size_t key_count = sizeof...(Keys);
+  using KeyList = List<std::remove_cvref_t<Keys>...>;
+  using KeyAndValueList = List<std::remove_cvref_t<Keys>..., typename Entry::Value>;
+
+  template <std::size_t Count, std::size_t I>
+  using Key = const std::tuple_element_t<
+      I, std::enable_if_t<Count == key_count, std::tuple<std::remove_cvref_t<Keys>...>>>&;
+
   static constexpr CellType type_with(std::string (*name)(), const TypeId& (*id)(),
                                       const void* (*function)(), void (*run)(Cell&, Query&)) {
     return {sizeof(Entry),
@@ -68,6 +76,7 @@ struct Signature {
   [[gnu::noinline]] static Id locate(Runtime& runtime, const CellType& type, const Factory& factory,
                                      const std::remove_cvref_t<Keys>&... keys) {
     if constexpr (is_supported<typename Entry::KeyTuple>) {
+      (warn_of_views<typename Entry::Value>(), ..., warn_of_views<std::remove_cvref_t<Keys>>());
       // A query mostly reads what its last run did, and then no index need be looked at.
       if (!runtime.frames.empty() && runtime.frames.top().edge != 0) {
         const Edge& due = runtime.edges[runtime.frames.top().edge];

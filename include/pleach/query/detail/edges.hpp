@@ -4,6 +4,11 @@
 // Marking is a chain of cache misses, and most cells have one reader. Such a cell names that reader
 // in place of a list, which halves the chain. It does so only for one of the reader's first few
 // reads, so that the edge can be found in O(1) when a second reader comes.
+//
+// A stale reader that nobody asks for would be visited by every write, so marking may *park* it. A
+// parked reader that is dirty has nothing more to hear, and is in no list of readers. One that is
+// suspect need hear only of a changed value, and is at the end of each, after all that are not
+// parked. A cell is unparked before it runs, is re-checked, or has its state put back.
 #pragma once
 
 #include <pleach/query/detail/cells.hpp>
@@ -15,7 +20,7 @@ struct Edge {
   Id reader;
   Id next_read;  // or the next free edge
   Id next_reader;
-  Id previous_reader;
+  Id previous_reader;  // the first has the last here; 0 if it is in no list of readers
 };
 
 // The cells that a run has read, in order.
@@ -38,12 +43,25 @@ class Edges {
 
   Edge& operator[](Id id) const { return pages_[id / page_edges][id % page_edges]; }
 
+  // Goes on while `visit(reader, is_last)` returns true. That may park the reader.
   template <class Visit>
-  void for_each_reader(const Cell& cell, const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_reader(const Cell& cell, const Visit& visit) const {
     for (Id next = cell.readers; next != 0;) {
       const Edge* const edge = cell.has_sole_reader ? nullptr : &(*this)[next];
-      visit(edge != nullptr ? edge->reader : next);
+      const Id reader = edge != nullptr ? edge->reader : next;
       next = edge != nullptr ? edge->next_reader : 0;
+      if (!visit(reader, next == 0)) {
+        break;
+      }
+    }
+  }
+
+  // The reader must be stale, and not on the stack.
+  void park(Id reader) noexcept { relink(reader, true); }
+
+  void unpark(Id reader, const Cell& cell) noexcept {
+    if (cell.parked) [[unlikely]] {
+      relink(reader, false);
     }
   }
 
@@ -92,15 +110,7 @@ class Edges {
   void drop_from(Id& link) noexcept {
     while (link != 0) {
       Edge& edge = (*this)[link];
-      if (edge.previous_reader != 0) {
-        (*this)[edge.previous_reader].next_reader = edge.next_reader;
-      } else {
-        cells_[edge.source].readers = edge.next_reader;
-        cells_[edge.source].has_sole_reader = false;
-      }
-      if (edge.next_reader != 0) {
-        (*this)[edge.next_reader].previous_reader = edge.previous_reader;
-      }
+      unlink(link, edge);
       const Id dropped = std::exchange(link, edge.next_read);
       edge.next_read = std::exchange(free_, dropped);
       ++available_;
@@ -117,7 +127,7 @@ class Edges {
     fewer.reserve(used);
     cells_.for_each([](Id, Cell& cell) {
       cell.readers = 0;
-      cell.has_sole_reader = false;
+      cell.has_sole_reader = cell.parked = false;
     });
     cells_.for_each([&](Id reader, Cell& cell) {
       Id* link = &cell.reads;
@@ -135,6 +145,8 @@ class Edges {
   }
 
  private:
+  friend struct Invariants;
+
   static constexpr Id page_edges = 512;
   static constexpr std::ptrdiff_t first_few = 8;
 
@@ -172,13 +184,54 @@ class Edges {
     if (source.readers == 0) {
       source.has_sole_reader = position < first_few;
       source.readers = position < first_few ? edge.reader : id;
+      edge.previous_reader = id;
       return;
     }
     edge.next_reader =
         source.has_sole_reader ? find_read(source.readers, edge.source) : source.readers;
-    (*this)[edge.next_reader].previous_reader = id;
+    edge.previous_reader = std::exchange((*this)[edge.next_reader].previous_reader, id);
     source.has_sole_reader = false;
     source.readers = id;
+  }
+
+  // Takes an edge out of its source's readers, if it is among them.
+  void unlink(Id id, Edge& edge) noexcept {
+    const Id previous = std::exchange(edge.previous_reader, 0);
+    const Id next = std::exchange(edge.next_reader, 0);
+    if (previous == 0) {
+      return;
+    }
+    Cell& source = cells_[edge.source];
+    (source.has_sole_reader || source.readers == id ? source.readers
+                                                    : (*this)[previous].next_reader) = next;
+    source.has_sole_reader = false;
+    if (source.readers != 0) {
+      (*this)[next != 0 ? next : source.readers].previous_reader = previous;
+    }
+  }
+
+  // Makes the edge that has just been put first among its source's readers the last.
+  void send_to_back(Id id, Edge& edge) noexcept {
+    if (edge.next_reader != 0) {
+      cells_[edge.source].readers = std::exchange(edge.next_reader, 0);
+      (*this)[edge.previous_reader].next_reader = id;
+    }
+  }
+
+  [[gnu::noinline]] void relink(Id reader, bool parked) noexcept {
+    Cell& cell = cells_[reader];
+    cell.parked = parked;
+    std::ptrdiff_t position = 0;
+    for (Id id = cell.reads; id != 0; id = (*this)[id].next_read) {
+      Edge& edge = (*this)[id];
+      unlink(id, edge);
+      if (!parked || cell.state != State::dirty) {
+        tell_source(id, edge, position++);
+      }
+      if (parked) {
+        send_to_back(id, edge);
+      }
+    }
   }
 
   Id find_read(Id reader, Id source) const noexcept {

@@ -3,6 +3,7 @@
 
 #include <pleach/node/detail/handles.hpp>
 #include <pleach/query/detail/budget.hpp>
+#include <pleach/query/detail/views.hpp>
 #include <pleach/reflect/equal.hpp>
 #include <pleach/reflect/hash.hpp>
 
@@ -11,7 +12,8 @@
 
 namespace pleach::detail {
 
-// Converts an argument as a call would, but without a warning from inside the library.
+// Converts an argument as a call would. A warning from here could not tell a literal that fits from
+// one that does not, so warnings are left to typed_calls.hpp.
 template <class Key, class Argument>
 decltype(auto) convert(Argument&& argument) {
   if constexpr (std::is_arithmetic_v<Key> && std::is_arithmetic_v<std::remove_cvref_t<Argument>>) {
@@ -64,7 +66,14 @@ struct Entry : Header {
   Entry& operator=(const Entry&) = delete;
   ~Entry() { drop_value(*this); }
 
-  bool holds(const Value& other) const { return has_value && detail::equal_values(value, other); }
+  // What the old value's views refer to may be gone, so such a value counts as changed.
+  bool holds([[maybe_unused]] const Value& other) const {
+    if constexpr (ComparesThroughView<Value>) {
+      return false;
+    } else {
+      return has_value && detail::equal_values(value, other);
+    }
+  }
 
   void store(Value&& fresh) {
     drop_value(*this);

@@ -6,6 +6,10 @@
 // To reach a cell that has a frame is a cycle, which dooms that frame and all above it: their every
 // read throws, and they fail even if they catch. A fatal error dooms all frames, and leaves their
 // cells as they were. Doomed frames start no others, so there is one doom at a time.
+//
+// All who read a failed query get one exception object, since no exception can be copied without
+// knowing its type. So nothing that depends on who asked is put in it while a query can still catch
+// it and be cached: it gets its query stack as it becomes fatal, or as it leaves the outermost get.
 #pragma once
 
 #include <pleach/query/detail/cell_map.hpp>
@@ -19,7 +23,8 @@ namespace pleach::detail {
 
 class Failures {
  public:
-  Failures(Cells& cells, const Frames& frames) : cells_{cells}, frames_{frames} {}
+  Failures(Cells& cells, const Edges& edges, const Frames& frames)
+      : cells_{cells}, edges_{edges}, frames_{frames} {}
 
   bool is_doomed() const { return static_cast<bool>(doom_); }
   bool is_fatal() const { return fatal_; }
@@ -27,6 +32,23 @@ class Failures {
   // Throws the doom if there is one, and otherwise what this cell failed with.
   [[noreturn, gnu::noinline]] void rethrow(Id id = 0) const {
     std::rethrow_exception(doom_ ? doom_ : *errors_.find(id));
+  }
+
+  // The same, out of the outermost get.
+  [[noreturn, gnu::noinline]] void leave(Id root) const {
+    if (fatal_) {
+      rethrow();
+    }
+    try {
+      rethrow(root);
+    } catch (Error& error) {
+      Buffer<Id> path;
+      for (Id id = root; id != 0; id = cause_of(id)) {
+        path.push_back(id);
+      }
+      note_stack(error, path.size(), [&](std::size_t i) { return path[i]; });
+      throw;
+    }
   }
 
   // Remembers for a cell the doom if there is one, and otherwise the exception being handled.
@@ -37,6 +59,11 @@ class Failures {
     if (!fatal_) {
       fatal_ = true;
       doom_ = std::current_exception();
+      try {
+        note_frames();
+      } catch (...) {
+        // The error is no `Error`, or there is no memory for its stack.
+      }
     }
   }
 
@@ -101,12 +128,49 @@ class Failures {
   void shrink() { errors_.shrink(); }
 
  private:
+  // The read whose exception a failed query passed on, or 0. Only those that failed before it
+  // count, which ends the way round a cycle.
+  Id cause_of(Id id) const {
+    const std::exception_ptr* const own = errors_.find(id);
+    Id cause = 0;
+    for (Id edge = cells_[id].reads; edge != 0; edge = edges_[edge].next_read) {
+      const Id read = edges_[edge].source;
+      if (cells_[read].failed && errors_.find(read) < own && *errors_.find(read) == *own) {
+        cause = read;
+      }
+    }
+    return cause;
+  }
+
+  void note_frames() const {
+    try {
+      rethrow();
+    } catch (Error& error) {
+      note_stack(error, frames_.size(), [&](std::size_t i) { return frames_[i].cell; });
+    }
+  }
+
+  template <class At>
+  void note_stack(Error& error, std::size_t depth, const At& at) const {
+    constexpr std::size_t each_end = 32;
+    std::vector<std::string> lines;
+    for (std::size_t i = 0; i != depth; ++i) {
+      if (i == each_end && depth > 2 * each_end) {
+        lines.push_back('(' + std::to_string(depth - 2 * each_end) + " more)");
+        i = depth - each_end;
+      }
+      lines.push_back(cells_.describe(at(i)));
+    }
+    query_stack_of(error).set(lines);
+  }
+
   Cells& cells_;
+  const Edges& edges_;
   const Frames& frames_;
   std::exception_ptr doom_;
   std::size_t first_doomed_ = 0;
   bool fatal_ = false;
-  CellMap<std::exception_ptr> errors_;
+  CellMap<std::exception_ptr> errors_;  // in the order that they failed
 };
 
 }  // namespace pleach::detail

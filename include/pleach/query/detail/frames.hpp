@@ -41,7 +41,7 @@ class Frames {
   }
 
   // Leaves the first of each of the top frame's reads.
-  Reads distinct_reads() noexcept {
+  [[gnu::always_inline]] Reads distinct_reads() noexcept {
     Id* const first = reads_.begin() + top().first_read;
     if (const auto count = reads_.end() - first;
         count > 2 || (count == 2 && first[0] == first[1])) {
@@ -56,6 +56,8 @@ class Frames {
   }
 
  private:
+  friend struct Invariants;
+
   [[gnu::noinline]] void drop_repeated_reads(Id* first) noexcept {
     Id* kept = first;
     for (const Id* read = first; read != reads_.end(); ++read) {

@@ -37,17 +37,17 @@ class Journal {
     values_.shrink();
     runs_.shrink();
     added_.shrink();
+    deep_levels_.shrink();
   }
 
   // A scenario must be open for these, and they change nothing if they throw.
 
   [[gnu::noinline]] void save_state(Id id) {
     Cell& cell = cells_[id];
-    // Past the deepest level that a cell can record, everything is saved every time.
-    if (cell.saved.level != levels_.size() || levels_.size() >= Saved::deepest) {
-      states_.push_back({id, cell.state, cell.caught, cell.emits, cell.saved});
-      cell.saved = {};
-      cell.saved.level = std::min(levels_.size(), Saved::deepest) & Saved::deepest;
+    if (const auto level = static_cast<Id>(levels_.size()); level >= Cell::deepest) [[unlikely]] {
+      save_deep_state(id, cell, level);
+    } else if (cell.saved_level != level) {
+      add_state(id, cell, cell.saved_level, level);
     }
   }
 
@@ -55,7 +55,7 @@ class Journal {
   [[gnu::noinline]] void save_value(Id id) {
     save_state(id);
     Cell& cell = cells_[id];
-    if (cell.saved.value) {
+    if (cell.saved_value) {
       return;
     }
     values_.make_room();
@@ -63,15 +63,15 @@ class Journal {
     const SizedCell size = type.sized ? static_cast<SizedCell&>(cell) : SizedCell{};
     values_.push_back(
         {id, size.dropped, size.bytes, cell.has_value ? type.take_value(cell) : nullptr});
-    cell.saved.value = true;
+    cell.saved_value = true;
   }
 
   [[gnu::noinline]] void save_run(Id id) {
     save_state(id);
-    if (Cell& cell = cells_[id]; !cell.saved.run) {
+    if (Cell& cell = cells_[id]; !cell.saved_run) {
       runs_.make_room();
       runs_.push_back({id, edges_.copy_reads(id), diagnostics_.of(id)});
-      cell.saved.run = true;
+      cell.saved_run = true;
     }
   }
 
@@ -103,13 +103,17 @@ class Journal {
   template <class Lost, class Remove>
   void close(Lost&& lost, Remove&& remove) noexcept {
     const Level level = levels_.back();
+    const bool is_deep = levels_.size() >= Cell::deepest;
     levels_.pop_back();
     undo(states_, level.states, [&](const OldState& old) {
       Cell& cell = cells_[old.id];
+      edges_.unpark(old.id, cell);
       cell.state = old.state;
       cell.caught = old.caught;
       cell.emits = old.emits;
-      cell.saved = old.saved;
+      cell.saved_level = (is_deep ? restore_deep_level(old) : old.level) & Cell::deepest;
+      cell.saved_value = old.saved_value;
+      cell.saved_run = old.saved_run;
     });
     undo(runs_, level.runs, [&](OldRun& old) {
       edges_.restore_reads(old.id, old.reads);
@@ -123,6 +127,8 @@ class Journal {
   }
 
  private:
+  friend struct Invariants;
+
   struct Level {
     Serial serial;
     std::size_t states, values, runs, added;  // where its part of each list starts
@@ -130,9 +136,9 @@ class Journal {
 
   struct OldState {
     Id id;
+    Id level;
     State state;
-    bool caught, emits;
-    Saved saved;
+    bool caught, emits, saved_value, saved_run;
   };
 
   struct OldValue {
@@ -148,6 +154,28 @@ class Journal {
     Id reads;
     Diagnostics::List diagnostics;
   };
+
+  void add_state(Id id, Cell& cell, Id from, Id to) {
+    states_.push_back(
+        {id, from, cell.state, cell.caught, cell.emits, cell.saved_value, cell.saved_run});
+    cell.saved_level = to & Cell::deepest;
+    cell.saved_value = cell.saved_run = false;
+  }
+
+  [[gnu::noinline]] void save_deep_state(Id id, Cell& cell, Id level) {
+    const Id from = cell.saved_level == Cell::deepest ? *deep_levels_.find(id) : cell.saved_level;
+    if (from != level) {
+      states_.make_room();
+      deep_levels_.set(id, level);
+      add_state(id, cell, from, Cell::deepest);
+    }
+  }
+
+  // Returns what the cell itself is to record.
+  [[gnu::noinline]] Id restore_deep_level(const OldState& old) noexcept {
+    old.level >= Cell::deepest ? deep_levels_.set(old.id, old.level) : deep_levels_.erase(old.id);
+    return std::min(old.level, Cell::deepest);
+  }
 
   template <class T, class Undo>
   static void undo(Buffer<T>& list, std::size_t first, Undo&& undo_one) {
@@ -201,6 +229,7 @@ class Journal {
   Buffer<OldValue> values_;
   Buffer<OldRun> runs_;
   Buffer<Filing> added_;
+  CellMap<Id> deep_levels_;  // of the cells whose `saved_level` is too small to say
 };
 
 }  // namespace pleach::detail

@@ -31,7 +31,7 @@ class Runtime {
   Cells cells;
   Edges edges{cells};
   Frames frames{cells};
-  Failures failures{cells, frames};
+  Failures failures{cells, edges, frames};
   Turns turns{cells, frames};
   Stop stop;
   Counters counters;
@@ -58,8 +58,12 @@ class Runtime {
       return;
     }
     const Outermost outermost{*this};
-    if (!demand(id, cell)) {
-      failures.rethrow(id);
+    const bool has_value = demand(id, cell);
+    if (stop.was_put_off()) [[unlikely]] {
+      failures.cancel();
+    }
+    if (!has_value || failures.is_fatal()) {
+      failures.leave(id);
     }
   }
 
@@ -190,7 +194,7 @@ class Runtime {
     return ran;
   }
 
-  void start_recheck(Id id, Cell& cell) noexcept {
+  [[gnu::always_inline]] void start_recheck(Id id, Cell& cell) noexcept {
     ++counters.rechecks;
     push(id, cell, 0);
   }
@@ -224,6 +228,8 @@ class Runtime {
         recovered(cell);
       }
       cell.state = State::clean;
+    } catch (const std::bad_alloc&) {
+      failures.doom_all();
     } catch (...) {
       run_failed();
     }
@@ -263,6 +269,9 @@ class Runtime {
   [[gnu::noinline]] void run_deeper(Id id, Cell& cell) noexcept {
     failures.fatal_if_thrown([&] {
       if (running_ >= limits.depth || stacks_.bytes_if_extended() > limits.stack_bytes) {
+        if (stop.is_requested()) {
+          return failures.cancel();
+        }
         throw LimitError{"queries nest " + std::to_string(running_) + " deep at " +
                          cells.describe(id) + ", past the limit on " +
                          (running_ >= limits.depth ? "depth" : "stack_bytes") +
@@ -294,17 +303,8 @@ class Runtime {
 
   // Called while the query's exception is being handled.
   [[gnu::noinline]] void run_failed() noexcept {
-    if (failures.is_fatal()) {
-      return;
-    }
-    try {
-      keep_run();
-      throw;
-    } catch (const std::bad_alloc&) {
-      failures.doom_all();
-    } catch (...) {
-      fail(frames.top().cell);
-    }
+    failures.fatal_if_thrown([&] { keep_run(); });
+    fail(frames.top().cell);
   }
 
   // The cell fails with the doom, or else with the exception being handled.
@@ -358,17 +358,24 @@ class Runtime {
   // Whether the get has been asked to stop, which is then a fatal error.
   bool must_stop() noexcept {
     if (stop.is_requested()) [[unlikely]] {
-      failures.cancel();
-      return true;
+      return heed_stop();
     }
     return false;
   }
 
-  bool push(Id id, Cell& cell, Id edge) noexcept {
+  [[gnu::noinline]] bool heed_stop() noexcept {
+    if (!stop.put_off(running_)) {
+      failures.cancel();
+    }
+    return failures.is_fatal();
+  }
+
+  [[gnu::always_inline]] bool push(Id id, Cell& cell, Id edge) noexcept {
     try {
       if (journal.is_open()) [[unlikely]] {
         journal.save_state(id);
       }
+      edges.unpark(id, cell);
       frames.push(id, cell, edge);
       return true;
     } catch (...) {
