@@ -45,6 +45,15 @@ test(
 )
 
 test(
+  'doubtful use gets a warning, and no other does',
+  find_program('warnings.sh'),
+  args: [meson.project_source_root(), headers_exe],
+  workdir: meson.global_build_root(),
+  suite: 'project',
+  timeout: 180,
+)
+
+test(
   'the docs quote the examples',
   find_program('quotes.sh'),
   workdir: meson.project_source_root(),

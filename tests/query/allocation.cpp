@@ -1,4 +1,7 @@
 // Replaces operator new, to count the blocks in use and to make any one allocation fail.
+#include <pleach/query/causes.hpp>
+
+#include "invariants.hpp"
 #include "programs.hpp"
 #include "support.hpp"
 
@@ -84,6 +87,7 @@ TEST_CASE("a failure at any allocation leaves a random program right") {
           ask_all(engine, program);
         }
       });
+      check_invariants(engine);
       for (int round = 0; round != 2; ++round) {
         if (round != 0 || nth % 2 == 0) {
           random_edit(random, engine, inputs);
@@ -152,6 +156,7 @@ struct Noting {
   }
 
   void check(World& world, Inputs& its_inputs) {
+    check_invariants(world);
     check_notes(world, program, its_inputs);
     random_edit(random, world, its_inputs);
     check_notes(world, program, its_inputs);
@@ -320,6 +325,31 @@ TEST_CASE("sizes are flat over 100,000 edits") {
   const auto settled = sizes_after(1000);
   const auto later = sizes_after(100'000);
   CHECK(later == settled);
+}
+
+int slot(Query& q) { return q.get<Slot>(0); }
+
+TEST_CASE("edits in a scenario take no more memory than the first, however deep it is") {
+  const std::size_t depth = GENERATE(1, 30, 31, 32, 63, 64, 300);
+  Engine engine;
+  const Causes causes{engine};
+  engine.set<Slot>(0, -1);
+  std::vector<Scenario> scenarios;
+  while (scenarios.size() != depth) {
+    scenarios.push_back(engine.scenario());
+  }
+  const auto blocks_after = [&](int edits) {
+    for (int edit = 0; edit != edits; ++edit) {
+      scenarios.back().set<Slot>(0, edit);
+      engine.get<slot>();
+    }
+    return blocks_in_use;
+  };
+  const long settled = blocks_after(10);
+  const long later = blocks_after(1000);
+  CHECK(later == settled);
+  scenarios.clear();
+  CHECK(engine.get<slot>() == -1);
 }
 
 int rereads(Query& q, int times) {

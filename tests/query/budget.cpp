@@ -129,6 +129,22 @@ TEST_CASE_METHOD(Blobs, "a value stays until its last hold ends") {
   CHECK(engine.bytes_held() == 0);
 }
 
+TEST_CASE_METHOD(Blobs, "a hold keeps a value that has no size from being collected") {
+  Hold first = engine.hold<total>();
+  CHECK_FALSE(first.ready());
+  engine.get<total>();
+  { const Hold second = engine.hold<total>(); }
+  const auto runs_after_collecting = [&] {
+    engine.collect();
+    engine.collect();
+    return work(engine, [&] { engine.get<total>(); }).runs;
+  };
+  CHECK(runs_after_collecting() == 0);
+  CHECK(first.ready());
+  first = {};
+  CHECK(runs_after_collecting() == 3);
+}
+
 TEST_CASE_METHOD(Blobs, "a query that fails gives up its bytes") {
   engine.get<total>();
   engine.erase<Size>(1);

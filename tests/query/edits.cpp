@@ -90,10 +90,39 @@ TEST_CASE("setting an equal value, or erasing what is not set, does nothing") {
   CHECK(engine.size() == size);
 }
 
+int over_input(Query& q, int index) { return q.get<Item>(0) + index; }
+int over_cutoff(Query& q, int index) { return static_cast<int>(q.get<is_odd>()) + index; }
+
+// Were each write to visit the stale readers, this would take 20,000,000,000 steps.
+template <auto F>
+void leave_readers_behind(pleach::World& world, int stride) {
+  constexpr int readers = 200'000;
+  std::int64_t sum = 0;
+  for (int index = 0; index != readers; ++index) {
+    world.set<Item>(0, stride * index);
+    sum += world.get<F>(index) - index;
+  }
+  const std::int64_t expected = stride == 2 ? 0 : std::int64_t{readers} * (readers - 1) / 2;
+  CHECK(sum == expected);
+  world.set<Item>(0, 1);
+  CHECK(world.get<F>(readers / 2) == readers / 2 + 1);
+}
+
+TEST_CASE("a write costs no more for the readers that are already stale") {
+  Engine engine;
+  SECTION("of the input") { leave_readers_behind<over_input>(engine, 1); }
+  SECTION("of a query that changes") { leave_readers_behind<plus>(engine, 1); }
+  SECTION("of a query that stays equal, in a scenario") {
+    pleach::Scenario scenario = engine.scenario();
+    leave_readers_behind<over_cutoff>(scenario, 2);
+  }
+}
+
 TEST_CASE("getting an input that is not set throws, and names it") {
   Engine engine;
   CHECK_THROWS_AS(engine.get<item>(4), pleach::MissingInput);
   CHECK_THROWS_WITH(engine.get<item>(4), ContainsSubstring("Item(4) is not set"));
+  CHECK_THROWS_WITH(engine.get<plus>(1), ContainsSubstring("in the query item(0)"));
   CHECK_THROWS_WITH(engine.get<ValueOf>("x"), ContainsSubstring("ValueOf(\"x\") is not set"));
   engine.set<Item>(4, 1);
   CHECK(engine.get<item>(4) == 1);

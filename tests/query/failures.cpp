@@ -3,6 +3,8 @@
 
 #include <sys/resource.h>
 
+#include <stop_token>
+
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -299,6 +301,118 @@ TEST_CASE("an exception climbs out of a deep recursion") { fail_at_the_bottom(de
 TEST_CASE("a cycle is found at the bottom of a deep recursion") { cycle_at_the_bottom(deep / 10); }
 TEST_CASE("an exception climbs out of a million queries", "[.long]") { fail_at_the_bottom(deep); }
 TEST_CASE("a cycle is found a million queries down", "[.long]") { cycle_at_the_bottom(deep); }
+
+template <auto F, class... Arguments>
+Calls stack_of(Engine& engine, const Arguments&... arguments) {
+  try {
+    engine.get<F>(arguments...);
+  } catch (const pleach::Error& error) {
+    return pleach::Error{error}.query_stack();
+  }
+  return {"nothing"};
+}
+
+static_assert(std::is_nothrow_copy_constructible_v<pleach::Error> &&
+              std::is_nothrow_copy_assignable_v<pleach::Error>);
+
+int asks_again(Query& q) {
+  return or_minus_one<safe_quotient>(q) + or_minus_one<chain>(q, 0) + q.get<quotient>();
+}
+int rewords(Query& q) {
+  try {
+    return q.get<quotient>();
+  } catch (const pleach::MissingInput&) {
+    throw pleach::Error{"no quotient"};
+  }
+}
+std::size_t stack_seen(Query& q) {
+  try {
+    return static_cast<std::size_t>(q.get<quotient>());
+  } catch (const pleach::Error& error) {
+    return error.query_stack().size();
+  }
+}
+
+TEST_CASE("an error names the queries that it came through, and not those that caught it") {
+  Engine engine;
+  CHECK(stack_of<asks_again>(engine) == Calls{"asks_again()", "quotient()", "magnitude()"});
+  CHECK(stack_of<quotient>(engine) == Calls{"quotient()", "magnitude()"});
+  CHECK(stack_of<rewords>(engine) == Calls{"rewords()"});
+  CHECK(engine.get<stack_seen>() == 0);
+  engine.set<Item>(0, -1);
+  CHECK(stack_of<chain>(engine, 2) == Calls{"chain(2)", "chain(1)", "chain(0)"});
+  engine.set_limits({.depth = 2});
+  CHECK(stack_of<chain>(engine, 9) == Calls{"chain(9)", "chain(8)"});
+}
+
+TEST_CASE("a long query stack keeps both its ends") {
+  Engine engine;
+  CHECK(stack_of<chain>(engine, 63).size() == 64);
+  const Calls stack = stack_of<chain>(engine, 999);
+  REQUIRE(stack.size() == 65);
+  CHECK(Calls{stack[0], stack[31], stack[32], stack[33], stack[64]} ==
+        Calls{"chain(999)", "chain(968)", "(936 more)", "chain(31)", "chain(0)"});
+}
+
+struct Trail {
+  std::string text;
+};
+int thrower(Query&) { throw Trail{}; }
+std::string marks_trail(Query& q, char mark) {
+  try {
+    return std::to_string(q.get<thrower>());
+  } catch (Trail& trail) {
+    return trail.text += mark;
+  }
+}
+std::string both_trails(Query& q) {
+  const std::string& first = q.get<marks_trail>('a');
+  return first + q.get<marks_trail>('b');
+}
+
+TEST_CASE("an audit names a query whose result rests on a change to a shared exception") {
+  Engine engine;
+  engine.get<both_trails>();
+  CHECK(engine.audit() == Calls{"marks_trail('b')"});
+}
+
+struct Descent {
+  std::stop_source stop;
+  bool spins = false;
+  int unwound = 0;
+};
+
+int stops_at_the_bottom(Query& q, int height) {
+  Descent& descent = q.service<Descent>();
+  try {
+    if (height != 0) {
+      return q.get<stops_at_the_bottom>(height - 1) + 1;
+    }
+    descent.stop.request_stop();
+    do {
+      q.throw_if_cancelled();
+    } while (descent.spins);
+    return 0;
+  } catch (const pleach::Cancelled&) {
+    ++descent.unwound;
+    throw;
+  }
+}
+
+TEST_CASE("a stop returns from a deep recursion that soon ends, and unwinds any other") {
+  const auto [height, spins, unwound] = GENERATE(
+      std::tuple{20'000, false, 0}, std::tuple{20'000, true, 20'001}, std::tuple{500, false, 501});
+  Engine engine;
+  Descent descent{{}, spins};
+  engine.provide(descent);
+  CHECK_THROWS_AS(engine.get<stops_at_the_bottom>(descent.stop.get_token(), height),
+                  pleach::Cancelled);
+  CHECK(descent.unwound == unwound);
+  descent.spins = false;
+  const std::uint64_t runs = engine.counters().runs;
+  CHECK(engine.get<stops_at_the_bottom>(height) == height);
+  CHECK(engine.counters().runs - runs == static_cast<unsigned>(unwound));
+}
 
 // Takes about `kilobytes` of stack.
 [[gnu::noinline]] int burn(int kilobytes) {

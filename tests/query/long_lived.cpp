@@ -1,4 +1,5 @@
 // All that a long-lived engine does, mixed at random, against an evaluation from scratch.
+#include "invariants.hpp"
 #include "programs.hpp"
 #include "support.hpp"
 
@@ -94,6 +95,7 @@ struct Reader : SlotReader {
 int evaluate(Query& q, int index) {
   Reader reader{{q}, index};
   const int value = interpret(q.service<const Program>(), index, reader);
+  check_invariants(q);
   Probe& probe = q.service<Probe>();
   probe.returned[index] = probe.returned[index] || !probe.stop.stop_requested();
   probe.tick();
@@ -168,6 +170,9 @@ class Trial {
       : random_{seed}, tally_{tally}, program_{make(random_)} {
     engine_.provide(program_);
     engine_.provide(probe_);
+    if (seed % 2 != 0) {
+      park_eagerly(engine_);
+    }
     engine_.observe([this](const QueryCall& call) {
       const auto* const keys = call.keys<plain::task>();
       probe_.ran.push_back(
@@ -204,13 +209,16 @@ class Trial {
       change_tools();
     }
     REQUIRE(engine_.bytes_held() <= std::max(budget_, held_ ? heaviest : 0));
+    check_invariants(engine_);
   }
 
  private:
   static constexpr int cancelled = -2;
+  static constexpr int deepest = detail::Cell::deepest;
 
   struct Level {
     Scenario scenario;
+    Snapshot snapshot;
     Model outer;
     std::size_t size;
     std::size_t holds_made;
@@ -253,6 +261,7 @@ class Trial {
       probe_.tick();
     }
     const int result = value_of(root);
+    check_invariants(engine_);
     REQUIRE(result ==
             (result == cancelled && probe_.fuse < 0 && fuse >= 0 ? cancelled : scratch.outcome));
     check_runs(scratch, root);
@@ -351,17 +360,18 @@ class Trial {
                : after.kind != Cause::Kind::written && ever_read_[from].queries[to];
   }
 
-  // A cell records at most 63 levels, so some towers end on either side of that.
+  // A cell records only so many levels, so some towers end on either side of that.
   void open_scenarios() {
-    for (int left = levels_.size() < 8 && one_in(40) ? 60 + random_.below(8) : 1; left != 0;
-         --left) {
-      levels_.push_back({world().scenario(), model_, engine_.size(), holds_made_});
+    for (int left = levels_.size() < 8 && one_in(20) ? deepest - 3 + random_.below(8) : 1;
+         left != 0; --left) {
+      levels_.push_back(
+          {world().scenario(), Snapshot{engine_}, model_, engine_.size(), holds_made_});
       if (left > 1 && one_in(8)) {
         edit();
         ask(any_query());
       }
     }
-    tally_["deep scenario"] += static_cast<long>(levels_.size() > 63);
+    tally_["deep scenario"] += static_cast<long>(std::ssize(levels_) > deepest);
   }
 
   // Ends one scenario, and with it any that are open inside it.
@@ -379,6 +389,7 @@ class Trial {
     } catch (const Thrown&) {
       ++tally_["scenario ended by an exception"];
     }
+    level.snapshot.check_restored(engine_);
     // A cell that is held outlasts the scenario that added it.
     REQUIRE(engine_.size() >= level.size);
     REQUIRE(engine_.size() <= level.size + holds_made_ - level.holds_made);
@@ -405,9 +416,11 @@ class Trial {
   }
 
   void change_hold() {
-    const int index = any_query();
-    held_ = is_sized(index) ? std::optional{index} : std::nullopt;
-    hold_ = held_ ? engine_.hold<sized::task>(key(index), true) : Hold{};
+    const int index = held_ && one_in(3) ? *held_ : any_query();
+    held_ = one_in(3) ? std::nullopt : std::optional{index};
+    hold_ = !held_            ? Hold{}
+            : is_sized(index) ? engine_.hold<sized::task>(key(index), true)
+                              : engine_.hold<plain::task>(key(index));
     holds_made_ += held_ ? 1 : 0;
   }
 

@@ -9,6 +9,10 @@ foreach name, arguments : {'first': [], 'second': ['-DSECOND_LIBRARY']}
   )
 endforeach
 
+invariants_dep = declare_dependency(
+  link_with: static_library('query_invariants', 'invariants.cpp', dependencies: test_dep),
+)
+
 query_tests = executable(
   'query_tests',
   'budget.cpp',
@@ -17,20 +21,34 @@ query_tests = executable(
   'libraries.cpp',
   'long_lived.cpp',
   'model.cpp',
+  'scenarios.cpp',
   'services.cpp',
   'types.cpp',
   cpp_pch: test_header,
-  dependencies: test_dep,
+  dependencies: [test_dep, invariants_dep],
   link_with: query_libraries,
 )
 test('query', query_tests, suite: 'core', timeout: 180)
 test('query, long', query_tests, args: '[.long]', suite: 'long', timeout: 1200)
 
-foreach name, suite : {'allocation': 'core', 'ucontext': 'core', 'threads': 'threads'}
+foreach name, suite : {'allocation': 'core', 'views': 'core', 'threads': 'threads'}
   test(
     'query, ' + name,
-    executable('query_' + name, name + '.cpp', dependencies: test_dep),
+    executable('query_' + name, name + '.cpp', dependencies: [test_dep, invariants_dep]),
     suite: suite,
+    timeout: 120,
+  )
+endforeach
+
+stack_switches = {'ucontext': '-DPLEACH_DETAIL_UCONTEXT'}
+if host_machine.cpu_family() == 'x86_64'
+  stack_switches += {'intel': '-masm=intel'}
+endif
+foreach name, flag : stack_switches
+  test(
+    'query, ' + name,
+    executable('query_' + name, 'stacks.cpp', cpp_args: flag, dependencies: test_dep),
+    suite: 'core',
     timeout: 120,
   )
 endforeach

@@ -1,4 +1,5 @@
 // Random programs under random edits, against an evaluation from scratch.
+#include "invariants.hpp"
 #include "programs.hpp"
 #include "support.hpp"
 
@@ -69,6 +70,9 @@ class History {
 struct Trial {
   explicit Trial(unsigned seed) : random{seed}, program{random_program(random)} {
     engine.provide(program);
+    if (seed % 2 != 0) {
+      park_eagerly(engine);
+    }
     engine.observe(
         [this](const QueryCall& call) { ran.push_back(std::get<0>(*call.keys<step>())); });
     for (int i = 0; i != 2 * input_count; ++i) {
@@ -80,6 +84,7 @@ struct Trial {
     if (const std::optional<int> slot = random_edit(random, engine, inputs)) {
       history.wrote(*slot);
     }
+    check_invariants(engine);
   }
 
   // Makes up to two edits, and picks a query to ask for.
@@ -118,6 +123,7 @@ void check_edits(unsigned first_seed, unsigned programs) {
       const Scratch scratch{trial.program, trial.inputs, root};
       const std::uint64_t runs = trial.engine.counters().runs;
       REQUIRE(outcome(trial.engine, root) == scratch.outcome);
+      check_invariants(trial.engine);
       REQUIRE(trial.engine.counters().runs - runs == trial.ran.size());
       trial.check_runs_are_needed_and_single(scratch);
       ++kinds[std::min(scratch.outcome / 100, 3)];
@@ -154,6 +160,7 @@ void check_interruptions(unsigned first_seed, unsigned programs) {
       } else {
         REQUIRE(result == scratch.outcome);
       }
+      check_invariants(trial.engine);
       trial.check_runs_are_needed_and_single(scratch);
     }
   }
@@ -209,6 +216,7 @@ int plain::step(Query& q, int index) {
     }
   } reader{{q}};
   const int value = interpret(q.service<const Program>(), index, reader);
+  check_invariants(q);
   Ledger& ledger = q.service<Ledger>();
   for (const int other : reader.borrowed) {
     ledger.lost_while_read += static_cast<int>(!ledger.has(other));
@@ -247,6 +255,7 @@ struct BudgetTrial : Trial {
       held = is_sized(index) ? index : -1;
       hold = is_sized(index) ? engine.hold<sized::step>(index) : Hold{};
     }
+    check_invariants(engine);
   }
 
   int ask(int root) {
@@ -317,6 +326,7 @@ void check_budgets(unsigned first_seed, unsigned programs) {
         REQUIRE(result == scratch.outcome);
         REQUIRE((root != trial.held || trial.hold.ready() != is_failure(result)));
       }
+      check_invariants(trial.engine);
       trial.check_bytes();
       restored += late ? 0 : trial.check_runs(scratch, root);
     }

@@ -117,6 +117,20 @@ TEST_CASE("arguments convert to the keys and the value, as in a call") {
   CHECK(log.take() == Calls{R"(rate("ab", "c"))", R"(rate("a", "bc"))"});
 }
 
+struct Wide : pleach::Input<int(char, short, int, long, float, double, bool, unsigned, int)> {};
+
+TEST_CASE("numbers convert wherever they stand, and a key may be in braces") {
+  struct Boxed : pleach::Input<std::unique_ptr<int>(std::size_t)> {};
+  Engine engine;
+  engine.set<Wide>(1, 2, 3, 4, 5, 6, 7, 8, 9L, 10.0);
+  CHECK(engine.get<Wide>(1L, 2L, 3L, 4L, 5L, 6L, true, 8L, 9) == 10);
+  engine.set<Boxed>(1, std::make_unique<int>());
+  engine.set<At<std::vector<int>>>({1, 2}, 3);
+  CHECK(engine.get<at<std::vector<int>>>({1, 2}) == 3);
+  engine.set<At<int>, long, long>(1, 2);
+  CHECK(engine.get<at<int>, const int&>(1) == 2);
+}
+
 TEST_CASE("a value may be moved from its own key") {
   struct Alias : pleach::Input<std::string(std::string)> {};
   Engine engine;

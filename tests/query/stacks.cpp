@@ -1,5 +1,4 @@
-// The way of switching stacks that processors other than x86-64 use.
-#define PLEACH_DETAIL_UCONTEXT
+// Switching stacks: built as processors other than x86-64 do it, and in Intel's assembly syntax.
 #include "support.hpp"
 
 namespace {
@@ -10,7 +9,7 @@ int chain(pleach::Query& q, int height) {
   return height == 0 ? q.get<Base>() : q.get<chain>(height - 1) + 1;
 }
 
-TEST_CASE("values and exceptions cross stacks that ucontext switches") {
+TEST_CASE("values and exceptions cross from one stack to another") {
   pleach::test::on_small_stack([] {
     constexpr int height = pleach::test::deep / 5;
     pleach::Engine engine;
