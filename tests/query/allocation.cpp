@@ -207,6 +207,11 @@ TEST_CASE("a failure at any allocation in scenarios that it ends leaves the engi
 TEST_CASE("a scenario carries on after a failure at any allocation") {
   for_each_allocation([](Noting& noting, long nth) {
     Inputs inputs = noting.inputs;
+    // Half are deeper than a cell can record.
+    std::vector<Scenario> around;
+    while (noting.program.size() % 2 == 0 && around.size() != detail::Cell::deepest) {
+      around.push_back(noting.engine.scenario());
+    }
     Scenario scenario = noting.engine.scenario();
     const bool reached = fails_at(nth, [&] {
       noting.work(scenario, inputs);

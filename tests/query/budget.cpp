@@ -1,5 +1,9 @@
 // The byte budget: what it counts, what it drops, and what then runs again.
+#include "invariants.hpp"
+#include "programs.hpp"
 #include "support.hpp"
+
+#include <list>
 
 namespace pleach::test {
 namespace {
@@ -57,6 +61,89 @@ TEST_CASE_METHOD(Blobs, "the budget drops the value that was used least recently
   }
   CHECK(log.take() == Calls{"blob(0)", "blob(1)", "blob(2)", "blob(1)"});
   CHECK(engine.bytes_held() == 20);
+}
+
+std::size_t sum_of(Query& q, const std::vector<int>& indices, int /*round*/) {
+  std::size_t sum = 0;
+  for (const int index : indices) {
+    sum += q.get<blob>(index).size;
+  }
+  return sum;
+}
+
+TEST_CASE_METHOD(Blobs, "random reads under a budget run what a list by last use does not have") {
+  constexpr std::size_t fit = 3;
+  engine.set_budget(10 * fit);
+  for (int index = 0; index != 6; ++index) {
+    engine.set<Size>(index, 10);
+  }
+  Random random{1};
+  std::list<int> kept;
+  for (int round = 0; round != 1000; ++round) {
+    const int first = random.below(6);
+    std::vector indices{first, (first + 1 + random.below(5)) % 6};
+    indices.resize(1 + random.below(2));
+    Calls expected;
+    for (const int index : indices) {
+      if (kept.remove(index) == 0) {
+        expected.push_back("blob(" + std::to_string(index) + ")");
+      }
+      kept.push_back(index);
+      if (kept.size() > fit) {
+        kept.pop_front();
+      }
+    }
+    indices.size() == 1 ? engine.get<blob>(first).size : engine.get<sum_of>(indices, round);
+    Calls ran = log.take();
+    std::erase_if(ran, [](const std::string& call) { return call.starts_with("sum_of"); });
+    CAPTURE(round, indices, kept);
+    REQUIRE(ran == expected);
+    check_invariants(engine);
+  }
+}
+
+// Asks for a stop from one question on, which another thread could do at any moment.
+struct Fuse {
+  bool stop_possible() const { return true; }
+  bool stop_requested() const { return --*left < 0; }
+  int* left;
+};
+
+TEST_CASE_METHOD(Blobs, "random edits and stops at a budget of 0 run each query once a get") {
+  engine.set_budget(0);
+  Random random{1};
+  for (std::size_t round = 2; round != 500; ++round) {
+    engine.set<Size>(random.below(2), 10 * round);
+    int left = random.below(2) == 0 ? random.below(12) : 1000;
+    try {
+      engine.get<total>(Fuse{&left});
+    } catch (const Cancelled&) {
+      REQUIRE(left < 0);
+    }
+    check_invariants(engine);
+    const Calls ran = log.take();
+    REQUIRE(std::set(ran.begin(), ran.end()).size() == ran.size());
+  }
+}
+
+// Fails for as long as its service says so, as if the disk were full.
+Blob troubled(Query& q) { return q.service<bool>() ? throw Error{"trouble"} : Blob{10}; }
+std::size_t untroubled(Query& q) {
+  try {
+    return q.get<blob>(0).size + q.get<troubled>().size;
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+TEST_CASE_METHOD(Blobs, "a sized value that follows a failure is news to a reader in doubt") {
+  bool trouble = true;
+  engine.provide(trouble);
+  CHECK(engine.get<untroubled>() == 0);
+  trouble = false;
+  engine.set<Size>(0, 11);
+  engine.get<troubled>();
+  CHECK(engine.get<untroubled>() == 20);
 }
 
 TEST_CASE_METHOD(Blobs, "a value of no size is never dropped") {

@@ -152,7 +152,9 @@ struct Invariants {
     INVARIANT(budget.bytes() <= budget.limit_ || listed.empty());
 
     std::set<Id> lent;
-    std::size_t depth = frames.size();
+    // After a fatal error nothing more is lent, and loans may outlast their frames until the get
+    // ends.
+    std::size_t depth = runtime.failures.is_fatal() ? SIZE_MAX : frames.size();
     for (Id id = budget.last_lent_; id != 0; id = budget.at(id).older) {
       INVARIANT(lent.insert(id).second && budget.at(id).borrower <= depth);
       depth = budget.at(id).borrower;
@@ -252,6 +254,7 @@ void Snapshot::check_restored(const World& world, bool may_lose) const {
     }
   }
   for (const auto& [id, now] : after.cells_) {
+    INVARIANT(!runtime_of(world).cells[id].queued || (may_lose && !now.has_value));
     INVARIANT(cells_.contains(id) || (now.reads.empty() && !now.has_value && !now.diagnostics));
   }
 }

@@ -57,6 +57,7 @@ struct Probe {
   }
 
   int fuse = -1;
+  int liar = -1;  // gives another result, as if it read something untracked
   std::stop_source stop;
   std::vector<int> ran;
   QuerySet returned;  // before any stop
@@ -99,7 +100,7 @@ int evaluate(Query& q, int index) {
   Probe& probe = q.service<Probe>();
   probe.returned[index] = probe.returned[index] || !probe.stop.stop_requested();
   probe.tick();
-  return value;
+  return index == probe.liar ? (value + 1) % 3 : value;
 }
 
 Ref<Number> plain::task(Query& q, const Ref<Number>& key) {
@@ -216,12 +217,15 @@ class Trial {
   static constexpr int cancelled = -2;
   static constexpr int deepest = detail::Cell::deepest;
 
+  using Chains = std::vector<std::vector<Cause>>;
+
   struct Level {
     Scenario scenario;
     Snapshot snapshot;
     Model outer;
     std::size_t size;
     std::size_t holds_made;
+    Chains chains;  // empty if the tool has not been there throughout
   };
 
   bool one_in(std::size_t times) { return random_.below(times) == 0; }
@@ -336,6 +340,15 @@ class Trial {
                            : causes_->why<plain::task>(key(index));
   }
 
+  Chains all_chains() {
+    Chains chains;
+    for (int index = 0; causes_ && index != std::ssize(program_); ++index) {
+      const std::vector<Cause>& chain = chains.emplace_back(why(index));
+      REQUIRE((chain.empty() || number_in(chain.back().call.c_str()) == index));
+    }
+    return chains;
+  }
+
   void check_why(int index) {
     const std::vector<Cause> chain = why(index);
     REQUIRE(!chain.empty());
@@ -364,8 +377,8 @@ class Trial {
   void open_scenarios() {
     for (int left = levels_.size() < 8 && one_in(20) ? deepest - 3 + random_.below(8) : 1;
          left != 0; --left) {
-      levels_.push_back(
-          {world().scenario(), Snapshot{engine_}, model_, engine_.size(), holds_made_});
+      levels_.push_back({world().scenario(), Snapshot{engine_}, model_, engine_.size(), holds_made_,
+                         all_chains()});
       if (left > 1 && one_in(8)) {
         edit();
         ask(any_query());
@@ -379,6 +392,7 @@ class Trial {
     if (levels_.empty()) {
       return;
     }
+    ended_.clear();
     const std::size_t kept = one_in(4) ? random_.below(levels_.size()) : levels_.size() - 1;
     Level& level = levels_[kept];
     try {
@@ -393,8 +407,10 @@ class Trial {
     // A cell that is held outlasts the scenario that added it.
     REQUIRE(engine_.size() >= level.size);
     REQUIRE(engine_.size() <= level.size + holds_made_ - level.holds_made);
+    REQUIRE((level.chains.empty() || level.chains == all_chains()));
     model_ = level.outer;
     while (levels_.size() != kept) {
+      ended_.push_back(std::move(levels_.back().scenario));
       levels_.pop_back();
     }
     if (one_in(2)) {
@@ -472,7 +488,12 @@ class Trial {
     const std::vector<Cause> chain = causes_ ? why(model_.last_root) : std::vector<Cause>{};
     const std::uint64_t runs = engine_.counters().runs;
     probe_ = {};
-    REQUIRE(engine_.audit() == Calls{});
+    if (const int liar = any_query(); model_.cached[liar]) {
+      probe_.liar = liar;
+    }
+    const Calls culprits = engine_.audit();
+    REQUIRE(culprits.size() == (probe_.liar < 0 ? 0U : 1U));
+    REQUIRE((culprits.empty() || number_in(culprits[0].c_str()) == probe_.liar));
     runs_not_traced_ += engine_.counters().runs - runs;
     REQUIRE((!causes_ || why(model_.last_root) == chain));
     REQUIRE(engine_.size() == size);
@@ -491,6 +512,9 @@ class Trial {
       ++tally_["traced"];
     }
     causes_.reset();
+    for (Level& level : levels_) {
+      level.chains.clear();
+    }
     trace_.reset();
     if (one_in(2)) {
       causes_.emplace(engine_);
@@ -516,6 +540,7 @@ class Trial {
   Model model_;
   std::array<Reads, most_queries> ever_read_;
   std::deque<Level> levels_;
+  std::deque<Scenario> ended_;  // by a scenario around them, so that to destroy them does nothing
   std::size_t budget_ = unbounded;
   std::optional<int> held_;
   Hold hold_;

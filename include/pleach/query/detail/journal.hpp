@@ -66,8 +66,8 @@ class Journal {
     cell.saved_value = true;
   }
 
+  // The cell is on the stack, so its state has been saved.
   [[gnu::noinline]] void save_run(Id id) {
-    save_state(id);
     if (Cell& cell = cells_[id]; !cell.saved_run) {
       runs_.make_room();
       runs_.push_back({id, edges_.copy_reads(id), diagnostics_.of(id)});

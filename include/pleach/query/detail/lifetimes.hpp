@@ -78,7 +78,6 @@ inline void collect(Runtime& runtime) {
   spread_need(runtime);
   cells.for_each([&](Id, Cell& cell) {
     if (!cell.needed && cell.reads != 0) {
-      cell.parked = false;
       runtime.edges.drop_from(cell.reads);
       cell.state = State::dirty;  // It stays if marking throws.
     }

@@ -124,7 +124,7 @@ class Runtime {
     Outermost& operator=(const Outermost&) = delete;
     ~Outermost() {
       if (runtime_.failures.is_fatal()) {
-        runtime_.budget.end_loans(1);  // A frame that could not start has not ended its own.
+        runtime_.budget.end_loans(1);  // A frame that never ran has not ended its own.
       }
       runtime_.failures.clear();
       runtime_.stacks_.finish();
@@ -164,7 +164,6 @@ class Runtime {
       Id& next = frame.edge == 0 ? cell.reads : edges[frame.edge].next_read;
       if (must_stop() || failures.is_doomed()) [[unlikely]] {
         cut_short(id, next);
-        end_loans();
         pop(cell);
       } else if (cell.state == State::dirty) {
         pop(cell);
