@@ -69,7 +69,7 @@ struct Watched {
   Text text;
   static inline int comparisons = 0;
 
-  friend bool operator==(const Watched& a, const Watched& b) {
+  [[maybe_unused]] friend bool operator==(const Watched& a, const Watched& b) {
     ++comparisons;
     return a.text == b.text;
   }
