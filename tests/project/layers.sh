@@ -7,7 +7,7 @@ set -euo pipefail
 
 # `pleach` is <pleach/pleach.hpp>. It, `precompiled` and `support` are no layers, but lie between
 # the header-only ones and the compiled ones.
-order=(reflect node structure inspect query rewrite scalar pleach precompiled support
+order=(detail reflect node structure inspect query rewrite scalar pleach precompiled support
   persist tensor onnx cli)
 declare -A rank
 for index in "${!order[@]}"; do rank[${order[index]}]=$index; done
@@ -39,7 +39,7 @@ check_include() {
     complain "$place" "$from includes $3, of a layer below it"
   elif [[ $1 == include/* && $3 == src/* ]]; then
     complain "$place" "an installed header includes $3, which is not installed"
-  elif [[ $from == query && $1 != "$drawing" && ($to != @(reflect|node|query) || $3 == "$drawing") ]]; then
+  elif [[ $from == query && $1 != "$drawing" && ($to != @(detail|reflect|node|query) || $3 == "$drawing") ]]; then
     complain "$place" "the engine includes $3; it may use only reflect and node"
   elif [[ $from == @(scalar|tensor) && $to != "$from" && $3 == */detail/* ]]; then
     complain "$place" "$from includes $3, which is not public"

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pleach/node/detail/clock.hpp>
+#include <pleach/detail/clock.hpp>
+#include <pleach/node/detail/derive/node_type.hpp>
+#include <pleach/node/detail/derive/roles.hpp>
 #include <pleach/node/detail/loan.hpp>
-#include <pleach/node/detail/node_type.hpp>
-#include <pleach/node/detail/roles.hpp>
 #include <pleach/node/identity.hpp>
 
 #include <sys/random.h>

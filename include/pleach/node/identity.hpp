@@ -1,7 +1,7 @@
 #pragma once
 
-#include <pleach/node/detail/siphash.hpp>
-#include <pleach/reflect/detail/mix.hpp>
+#include <pleach/detail/mix.hpp>
+#include <pleach/detail/siphash.hpp>
 
 #include <compare>
 #include <ostream>

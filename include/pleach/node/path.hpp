@@ -1,7 +1,7 @@
 // Places in a graph. A shared node has many, so a place is the way to it from a root.
 #pragma once
 
-#include <pleach/node/detail/places.hpp>
+#include <pleach/node/detail/derive/places.hpp>
 
 namespace pleach {
 

@@ -1,7 +1,7 @@
 // Handles to nodes, and casts between them.
 #pragma once
 
-#include <pleach/node/detail/store.hpp>
+#include <pleach/node/detail/store/store.hpp>
 #include <pleach/reflect/text.hpp>
 
 namespace pleach {

@@ -1,7 +1,7 @@
 // Traversals, as views that work with range-v3 and the standard ranges.
 #pragma once
 
-#include <pleach/node/detail/id_map.hpp>
+#include <pleach/detail/id_map.hpp>
 #include <pleach/node/ref.hpp>
 
 #include <range/v3/range_fwd.hpp>

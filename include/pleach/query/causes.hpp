@@ -1,7 +1,7 @@
 // Why did this run?
 #pragma once
 
-#include <pleach/query/detail/attachment.hpp>
+#include <pleach/query/detail/features/attachment.hpp>
 
 #include <array>
 #include <ostream>

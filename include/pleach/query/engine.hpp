@@ -1,8 +1,8 @@
 #pragma once
 
 #include <pleach/query/call.hpp>
-#include <pleach/query/detail/audit.hpp>
-#include <pleach/query/detail/report.hpp>
+#include <pleach/query/detail/features/audit.hpp>
+#include <pleach/query/detail/features/report.hpp>
 #include <pleach/query/hold.hpp>
 #include <pleach/query/world.hpp>
 

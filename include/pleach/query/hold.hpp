@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleach/query/detail/runtime.hpp>
+#include <pleach/query/detail/run/worker.hpp>
 
 namespace pleach {
 

@@ -1,7 +1,7 @@
 // What an engine reports of its work, and the bounds that it works within.
 #pragma once
 
-#include <pleach/reflect/detail/config.hpp>
+#include <pleach/detail/config.hpp>
 
 #include <cstddef>
 #include <cstdint>

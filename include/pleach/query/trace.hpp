@@ -1,7 +1,7 @@
 // A timeline of an engine's runs.
 #pragma once
 
-#include <pleach/query/detail/attachment.hpp>
+#include <pleach/query/detail/features/attachment.hpp>
 
 namespace pleach {
 

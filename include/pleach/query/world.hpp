@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleach/query/detail/lifetimes.hpp>
+#include <pleach/query/detail/features/lifetimes.hpp>
 #include <pleach/query/query.hpp>
 
 namespace pleach {

@@ -1,7 +1,7 @@
 // Field descriptors: the one list per struct from which everything else is derived.
 #pragma once
 
-#include <pleach/reflect/detail/config.hpp>
+#include <pleach/detail/config.hpp>
 #include <pleach/reflect/detail/macro.hpp>
 
 #include <boost/hana/accessors.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pleach/detail/mix.hpp>
 #include <pleach/reflect/detail/check.hpp>
-#include <pleach/reflect/detail/mix.hpp>
 
 #include <cstring>
 

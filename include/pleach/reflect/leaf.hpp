@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleach/reflect/detail/config.hpp>
+#include <pleach/detail/config.hpp>
 
 namespace pleach {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <pleach/detail/type_name.hpp>
 #include <pleach/reflect/detail/order.hpp>
 #include <pleach/reflect/detail/printer.hpp>
-#include <pleach/reflect/detail/type_name.hpp>
 
 #include <sstream>
 

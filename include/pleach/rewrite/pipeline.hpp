@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleach/node/detail/clock.hpp>
+#include <pleach/detail/clock.hpp>
 #include <pleach/query/engine.hpp>
 #include <pleach/rewrite/detail/step.hpp>
 #include <pleach/rewrite/pass.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleach/node/detail/pairing.hpp>
+#include <pleach/node/detail/derive/pairing.hpp>
 #include <pleach/structure/detail/atom.hpp>
 
 #include <compare>

@@ -2,7 +2,7 @@
 // depend on content alone, the root is 0, and a node's first use lies on its first path.
 #pragma once
 
-#include <pleach/node/detail/id_map.hpp>
+#include <pleach/detail/id_map.hpp>
 #include <pleach/node/path.hpp>
 
 #include <span>

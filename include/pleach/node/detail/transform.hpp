@@ -1,7 +1,7 @@
 // Rebuilds a graph bottom-up, once for each distinct node.
 #pragma once
 
-#include <pleach/node/detail/edit.hpp>
+#include <pleach/node/detail/derive/edit.hpp>
 #include <pleach/node/views.hpp>
 
 namespace pleach::detail {

@@ -1,5 +1,5 @@
-// Reads back what node/detail/encoder.hpp writes. It trusts nothing: each read is checked against
-// the end, and each count against the bytes that are left.
+// Reads back what node/detail/derive/encoder.hpp writes. It trusts nothing: each read is checked
+// against the end, and each count against the bytes that are left.
 #pragma once
 
 #include <pleach/node/factory.hpp>

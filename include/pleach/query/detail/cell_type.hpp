@@ -2,8 +2,8 @@
 #pragma once
 
 #include <pleach/node/match.hpp>
-#include <pleach/query/detail/entry.hpp>
-#include <pleach/query/detail/runtime.hpp>
+#include <pleach/query/detail/graph/entry.hpp>
+#include <pleach/query/detail/run/worker.hpp>
 #include <pleach/query/input.hpp>
 
 namespace pleach::detail {

@@ -1,7 +1,7 @@
 // The buffer behind all text that Pleach shows: it is bounded, and escapes what users supply.
 #pragma once
 
-#include <pleach/reflect/detail/config.hpp>
+#include <pleach/detail/config.hpp>
 
 #include <array>
 #include <charconv>

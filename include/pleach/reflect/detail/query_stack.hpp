@@ -2,7 +2,7 @@
 // exception may be rethrown in several threads, each of which would set it.
 #pragma once
 
-#include <pleach/reflect/detail/config.hpp>
+#include <pleach/detail/config.hpp>
 
 #include <atomic>
 #include <string>

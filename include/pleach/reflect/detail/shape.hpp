@@ -2,7 +2,7 @@
 // them, so a new kind of field starts here.
 #pragma once
 
-#include <pleach/reflect/detail/numbers.hpp>
+#include <pleach/detail/numbers.hpp>
 #include <pleach/reflect/fields.hpp>
 #include <pleach/reflect/leaf.hpp>
 

@@ -2,8 +2,8 @@
 // by their members, since their headers would slow every program's build.
 #pragma once
 
-#include <pleach/reflect/detail/mix.hpp>
-#include <pleach/reflect/detail/numbers.hpp>
+#include <pleach/detail/mix.hpp>
+#include <pleach/detail/numbers.hpp>
 #include <pleach/reflect/detail/printer.hpp>
 #include <pleach/reflect/error.hpp>
 

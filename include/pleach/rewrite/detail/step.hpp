@@ -1,7 +1,7 @@
 // The steps that every kind of rewrite shares.
 #pragma once
 
-#include <pleach/node/detail/outline.hpp>
+#include <pleach/node/detail/derive/outline.hpp>
 #include <pleach/node/detail/transform.hpp>
 #include <pleach/node/rebuild.hpp>
 

@@ -1,8 +1,8 @@
 // An atom is what renaming may change: a variable or an identity.
 #pragma once
 
-#include <pleach/node/detail/notes.hpp>
-#include <pleach/node/detail/outline.hpp>
+#include <pleach/node/detail/derive/outline.hpp>
+#include <pleach/node/detail/store/notes.hpp>
 
 namespace pleach::detail {
 

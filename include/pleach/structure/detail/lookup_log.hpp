@@ -2,8 +2,8 @@
 // nest, and one that is reused stands for all its lookups, so the log is a graph of visits.
 #pragma once
 
-#include <pleach/node/detail/id_map.hpp>
-#include <pleach/node/detail/stack.hpp>
+#include <pleach/detail/id_map.hpp>
+#include <pleach/detail/stack.hpp>
 
 #include <algorithm>
 #include <compare>

@@ -2,7 +2,7 @@
 // nothing here but the lookup of names.
 #pragma once
 
-#include <pleach/node/detail/pairing.hpp>
+#include <pleach/node/detail/derive/pairing.hpp>
 #include <pleach/structure/detail/summary.hpp>
 #include <pleach/structure/detail/visits.hpp>
 #include <pleach/structure/options.hpp>

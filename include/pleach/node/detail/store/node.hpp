@@ -1,0 +1,103 @@
+// A node as the algorithms see it: a header, followed by the user's struct, which they reach only
+// through a table of functions.
+#pragma once
+
+#include <pleach/detail/id_table.hpp>
+#include <pleach/detail/stack.hpp>
+#include <pleach/detail/type_name.hpp>
+#include <pleach/reflect/detail/printer.hpp>
+
+#include <atomic>
+#include <cstddef>
+
+namespace pleach::detail {
+
+struct Pairing;
+class Encoder;
+class Places;
+class Schema;
+class Store;
+struct Edit;
+struct Item;
+struct Node;
+
+// What a node's type, or that of any node below it, may hold. They are the top bits of its hash.
+namespace trait {
+inline constexpr std::uint64_t variables = std::uint64_t{1} << 63U;
+inline constexpr std::uint64_t identities = variables >> 1U;
+inline constexpr std::uint64_t scopes = variables >> 2U;
+// Something that makes structural equality differ from equality of content.
+inline constexpr std::uint64_t inexact = variables >> 3U;
+inline constexpr std::uint64_t all = variables | identities | scopes | inexact;
+}  // namespace trait
+
+// The type of a variable's name.
+enum class Naming : std::uint8_t { none, string, integer, identity };
+
+// One for each C++ type (and shared library), generated from its field descriptors.
+struct NodeType {
+  const TypeId& (*id)();
+  std::size_t size;
+  std::size_t alignment;
+  void (*move)(void* to, void* from);
+  void (*destroy)(void* value) noexcept;
+  bool (*equal)(const void* a, const void* b);
+  void (*print)(const void* value, Printer&);
+  // Appends the children, and if asked the nodes in ignored fields too.
+  void (*children)(const void* value, std::vector<Node*>&, bool ignored_too);
+  void (*explore)(const void* value, Places&);
+  // The node like this one but for the edit, counted once for the caller.
+  Node* (*rebuild)(const Node&, const Edit&);
+
+  // For the operations on structure: see outline.hpp and pairing.hpp.
+  std::uint64_t (*outline)(const void* value, Stack<Item>&);
+  bool (*pair)(const void* a, const void* b, Pairing&);
+  std::string_view (*name)(const void* value);  // the bytes of a variable's name
+  // For saving and digests: see encoder.hpp and schema.hpp.
+  void (*encode)(const void* value, Encoder&, bool only_name);
+  Schema (*schema)();
+
+  Naming naming;
+  bool has_ignored;
+  bool has_binders;   // a bind or a def
+  bool is_statement;  // It lists a def, and other children too.
+};
+
+// One for each node type in each factory.
+struct Kind {
+  TypeId id;
+  const NodeType* type;
+  Store* store;
+  std::size_t offset;  // of the value from its header
+  std::uint64_t name_hash;
+  std::string name;
+  Id spare = 0;  // free slots that no thread has taken
+};
+
+struct Node {
+  const Kind* kind = nullptr;  // null while the slot is free
+  std::uint64_t hash = 0;      // of type and content; no address or id goes into it
+  std::atomic<std::uint32_t> count = 0;
+  Id id = 0;                    // dense within the factory, and reused after a collection
+  std::atomic<Id> parents = 0;  // the first node of the chain filed on this one
+  Id next = 0;                  // in that chain, or in a list of free or dying nodes
+
+  void* value() { return reinterpret_cast<std::byte*>(this) + kind->offset; }
+  const void* value() const { return reinterpret_cast<const std::byte*>(this) + kind->offset; }
+  bool has(std::uint64_t traits) const { return (hash & traits) != 0; }
+  bool is_variable() const { return type().naming != Naming::none; }
+  const NodeType& type() const { return *kind->type; }
+  void append_children(std::vector<Node*>& out) const { type().children(value(), out, false); }
+};
+
+constexpr std::size_t round_up(std::size_t size, std::size_t alignment) {
+  return (size + alignment - 1) / alignment * alignment;
+}
+
+template <class T>
+const T& value_of(const Node& node) {
+  const std::byte* const header = reinterpret_cast<const std::byte*>(&node);
+  return *std::launder(reinterpret_cast<const T*>(header + round_up(sizeof(Node), alignof(T))));
+}
+
+}  // namespace pleach::detail

@@ -1,0 +1,90 @@
+// Finds the queries that read something which the engine does not track.
+#pragma once
+
+#include <pleach/query/detail/features/lifetimes.hpp>
+
+#include <algorithm>
+
+namespace pleach::detail {
+
+template <class Action>
+struct Finally {
+  explicit Finally(Action given) : action{std::move(given)} {}
+  Finally(const Finally&) = delete;
+  Finally& operator=(const Finally&) = delete;
+  ~Finally() { action(); }
+
+  Action action;
+};
+
+// Whether a settled query's last run threw, and not because one that it read did.
+inline bool is_first_failure(const Runtime& runtime, Id id) {
+  const auto has_failed = [&](Id each) {
+    const Cell& cell = runtime.cells[each];
+    return cell.caught && !cell.has_value &&
+           !(runtime.cells.type(each).sized && static_cast<const SizedCell&>(cell).dropped);
+  };
+  for (Id edge = runtime.cells[id].reads; edge != 0; edge = runtime.edges[edge].next_read) {
+    if (has_failed(runtime.edges[edge].source)) {
+      return false;
+    }
+  }
+  return has_failed(id);
+}
+
+// Runs a settled query again in a scenario of its own, so that nothing comes of it.
+inline bool gives_another_result(Runtime& runtime, Id id) {
+  Cell& cell = runtime.cells[id];
+  const bool had_value = cell.has_value;
+  const Finally undo{[&, scenario = open_scenario(runtime)] { close_scenario(runtime, scenario); }};
+  const OutermostLoan loan{runtime.budget, runtime.cells.type(id).sized ? id : 0};
+  runtime.journal.save_state(id);
+  cell.state = State::dirty;
+  try {
+    runtime.get(id, cell);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (...) {
+    if (cell.state != State::clean) {
+      throw;  // The error was fatal, and not the query's own.
+    }
+  }
+  return had_value ? runtime.journal.has_saved_value(id) : cell.has_value;
+}
+
+// Its runs keep nothing from being collected, and the watchers do not hear of them.
+template <class Texts>
+Texts audit(Runtime& runtime) {
+  Cells& cells = runtime.cells;
+  runtime.marks.spread();
+  Buffer<Id> queries;
+  Buffer<Id> unneeded;
+  cells.for_each([&](Id id, const Cell& cell) {
+    if (!cells.type(id).is_input() && cell.state == State::clean) {
+      queries.push_back(id);
+    }
+    if (!cell.needed) {
+      unneeded.push_back(id);
+    }
+  });
+  Watchers watchers;
+  watchers.swap(runtime.watchers);
+  const Finally restore{[&] {
+    watchers.swap(runtime.watchers);
+    for (const Id id : unneeded) {
+      cells[id].needed = false;
+    }
+  }};
+  Texts culprits;
+  for (const Id id : queries) {
+    const bool has_result =
+        cells.type(id).is_comparable(cells[id]) || is_first_failure(runtime, id);
+    if (has_result && gives_another_result(runtime, id)) {
+      culprits.push_back(cells.describe(id));
+    }
+  }
+  std::sort(culprits.begin(), culprits.end());
+  return culprits;
+}
+
+}  // namespace pleach::detail

@@ -1,0 +1,80 @@
+// A cell is one input or one query with its keys. The algorithms see a header, and reach the keys
+// and value that follow it through a table of functions.
+#pragma once
+
+#include <pleach/detail/id_table.hpp>
+#include <pleach/detail/type_name.hpp>
+#include <pleach/reflect/detail/printer.hpp>
+
+namespace pleach {
+class Query;
+}
+
+namespace pleach::detail {
+
+enum class State : std::uint8_t {
+  clean,    // up to date, if it has a value
+  suspect,  // something that it read, at some remove, has changed
+  dirty,    // something that it read has changed, or it has never run
+  vacant,   // the slot holds a bare header, whose `reads` is the table's next vacant slot
+};
+
+struct Cell {
+  static constexpr Id deepest = 31;
+
+  Id reads = 0;    // its first edge to a cell that it read; they are in the order read
+  Id readers = 0;  // its first edge from a cell that read it, or else its sole reader
+  State state = State::clean;
+  bool has_value = false;
+  bool active : 1 = false;   // on the stack, running or being re-checked
+  bool queued : 1 = false;   // an input whose readers have yet to hear of a write
+  bool failed : 1 = false;   // its exception is remembered
+  bool caught : 1 = false;   // a reader may have cached a failure of it, rather than its value
+  bool counted : 1 = false;  // scratch, for listing each read once
+  bool needed : 1 = false;   // asked for, run or re-checked since the last collection
+  bool emits : 1 = false;    // it, or something under it, may have diagnostics
+  bool has_sole_reader : 1 = false;
+  // The depth of the last open scenario to save its state, up to `deepest`, and what else that
+  // saved.
+  std::uint8_t saved_level : 5 = 0;
+  bool saved_value : 1 = false;
+  bool saved_run : 1 = false;
+  bool parked : 1 = false;  // marking passes it by; see edges.hpp
+
+  bool is_ready() const { return state == State::clean && has_value; }
+};
+
+// One for each input tag and each query function.
+struct CellType {
+  std::size_t size;
+  std::size_t alignment;
+  std::string (*name)();
+  void (*print_keys)(const Cell&, Printer&);
+  void (*drop_value)(Cell&) noexcept;
+  void (*destroy)(Cell&) noexcept;
+  void* (*take_value)(Cell&);                // moves it into a new box
+  bool (*put_value)(Cell&, void*) noexcept;  // moves it back, unless that throws, and frees the box
+  bool (*is_comparable)(const Cell&);        // whether it has a value that equals itself
+  const TypeId& (*id)();                     // of the tag, or of the function's pointer
+  const void* (*function)();                 // null for an input
+  void (*run)(Cell&, Query&);                // null for an input
+  bool sized = false;                        // its cells are `SizedCell`s
+
+  bool is_input() const { return run == nullptr; }
+
+  // A shared library may have its own copy of this table for an input or an exported function.
+  friend bool operator==(const CellType& a, const CellType& b) {
+    return &a == &b ||
+           (a.id() == b.id() && (a.function == nullptr || a.function() == b.function()));
+  }
+};
+
+// "eval(Num{value: 1.0})"
+inline std::string describe_cell(const CellType& type, const Cell& cell, std::size_t limit = 160) {
+  Printer out{limit};
+  out.write(type.name());
+  type.print_keys(cell, out);
+  return std::move(out).finish();
+}
+
+}  // namespace pleach::detail

@@ -1,0 +1,174 @@
+// The typed side of a cell: its keys and value, and how to find it by its keys.
+#pragma once
+
+#include <pleach/node/detail/derive/handles.hpp>
+#include <pleach/query/detail/features/budget.hpp>
+#include <pleach/query/detail/views.hpp>
+#include <pleach/reflect/equal.hpp>
+#include <pleach/reflect/hash.hpp>
+
+#include <memory>
+#include <tuple>
+
+namespace pleach::detail {
+
+// Converts an argument as a call would. A warning from here could not tell a literal that fits from
+// one that does not, so warnings are left to typed_calls.hpp.
+template <class Key, class Argument>
+decltype(auto) convert(Argument&& argument) {
+  if constexpr (std::is_arithmetic_v<Key> && std::is_arithmetic_v<std::remove_cvref_t<Argument>>) {
+    return static_cast<Key>(argument);
+  } else {
+    return std::forward<Argument>(argument);
+  }
+}
+
+inline constexpr std::uint64_t unnumbered = std::uint64_t{1} << 32U;
+
+// A key's number, if it has one that no other key has: a small integer, or a node's id. Otherwise
+// it is `unnumbered` or more. A cell keeps its node alive, so the id is not reused while the cell
+// can be found.
+template <class... Keys>
+std::uint64_t number_of(const Factory&, const Keys&...) {
+  return sizeof...(Keys) == 0 ? 0 : unnumbered;
+}
+
+template <class Key>
+requires(shape_of<Key> == Shape::integer && sizeof(Key) <= 8) std::uint64_t
+    number_of(const Factory&, const Key& key) {
+  return static_cast<std::uint64_t>(key);
+}
+
+template <class... Ts>
+std::uint64_t number_of(const Factory& factory, const Ref<Ts...>& key) {
+  const Node* const node = Access::node(key);
+  return node != nullptr && node->kind->store->factory() == &factory ? node->id : unnumbered;
+}
+
+template <class Header, class V, class... Keys>
+struct Entry : Header {
+  using Value = V;
+  using KeyTuple = std::tuple<Keys...>;
+  using Header::has_value;
+
+  static constexpr bool sized = std::is_same_v<Header, SizedCell>;
+
+  template <class... Arguments>
+  static constexpr bool takes = std::is_invocable_v<void(const Keys&...), Arguments...>;
+
+  [[no_unique_address]] KeyTuple keys;
+  union {
+    Value value;  // alive while `has_value`
+  };
+
+  explicit Entry(State initial, const Keys&... given) : keys{given...} { this->state = initial; }
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  ~Entry() { drop_value(*this); }
+
+  // What the old value's views refer to may be gone, so such a value counts as changed.
+  bool holds([[maybe_unused]] const Value& other) const {
+    if constexpr (ComparesThroughView<Value>) {
+      return false;
+    } else {
+      return has_value && detail::equal_values(value, other);
+    }
+  }
+
+  void store(Value&& fresh) {
+    drop_value(*this);
+    std::construct_at(std::addressof(value), std::move(fresh));
+    has_value = true;
+  }
+
+  static void drop_value(Cell& cell) noexcept {
+    if (cell.has_value) {
+      cell.has_value = false;
+      static_cast<Entry&>(cell).value.~Value();
+    }
+  }
+
+  static void* take_value(Cell& cell) {
+    void* const box = new Box{std::move(static_cast<Entry&>(cell).value)};
+    drop_value(cell);
+    return box;
+  }
+
+  static bool put_value(Cell& cell, void* box) noexcept {
+    try {
+      static_cast<Entry&>(cell).store(std::move(static_cast<Box*>(box)->value));
+    } catch (...) {
+      // The cell is left without a value, which the caller is told.
+    }
+    delete static_cast<Box*>(box);
+    return cell.has_value;
+  }
+
+  static bool is_comparable(const Cell& cell) {
+    const Entry& entry = static_cast<const Entry&>(cell);
+    return cell.has_value && entry.holds(entry.value);
+  }
+
+  static void destroy(Cell& cell) noexcept { static_cast<Entry&>(cell).~Entry(); }
+
+  static void print_keys(const Cell& cell, Printer& out) {
+    detail::print(out, static_cast<const Entry&>(cell).keys);
+  }
+
+  static bool has_keys(const Cell& cell, const Keys&... wanted) {
+    return equal_keys(static_cast<const Entry&>(cell).keys, std::index_sequence_for<Keys...>{},
+                      wanted...);
+  }
+
+  // The cell with these keys, or 0.
+  static Id find(const Cells& cells, const Table& table, const Factory& factory,
+                 const Keys&... wanted) {
+    if (const std::uint64_t number = detail::number_of(factory, wanted...); number < unnumbered) {
+      return table.numbered.find(static_cast<std::uint32_t>(number));
+    }
+    return table.hashed.find(tag(wanted...), [&](Id id) { return has_keys(cells[id], wanted...); });
+  }
+
+  // Adds a cell without a value. If it throws, it has changed nothing.
+  static Filing add(Cells& cells, Table& table, const Factory& factory, const Keys&... given) {
+    const std::uint64_t number = detail::number_of(factory, given...);
+    const bool is_numbered = number < unnumbered;
+    const std::uint32_t filed = is_numbered ? static_cast<std::uint32_t>(number) : tag(given...);
+    is_numbered ? table.numbered.make_room(filed) : table.hashed.make_room();
+    const Id id = cells.add(table, [&](void* slot) {
+      new (slot) Entry{table.type->is_input() ? State::clean : State::dirty, given...};
+    });
+    is_numbered ? table.numbered.insert(filed, id) : table.hashed.insert(filed, id);
+    return {id, filed, is_numbered};
+  }
+
+  static void require_native(const CellType& type, const Factory& factory, const Keys&... given) {
+    [[maybe_unused]] const auto check = [&](const auto& handle) {
+      if (handle && Access::node(handle)->kind->store->factory() != &factory) {
+        throw Error{"a key of " + type.name() + " holds " + to_text(handle) +
+                    ", a node from another factory; construct the engine with that factory"};
+      }
+    };
+    (detail::for_each_handle(given, false, check), ...);
+  }
+
+ private:
+  struct Box {
+    explicit Box(Value&& moved) : value(std::move(moved)) {}
+    Value value;
+  };
+
+  template <std::size_t... I>
+  static bool equal_keys([[maybe_unused]] const KeyTuple& held, std::index_sequence<I...>,
+                         const Keys&... wanted) {
+    return (detail::equal_values(std::get<I>(held), wanted) && ...);
+  }
+
+  static std::uint32_t tag(const Keys&... given) {
+    std::uint64_t state = hash_seed;
+    ((state = detail::hash_into(state, given)), ...);
+    return static_cast<std::uint32_t>(state >> 32U);
+  }
+};
+
+}  // namespace pleach::detail

@@ -1,0 +1,176 @@
+// The exceptions of one outermost get.
+//
+// A query that fails keeps its edges and becomes clean, without a value. Marks pass through it to a
+// reader that caught the exception; whoever asks for it in a later outermost get runs it again.
+//
+// To reach a cell that has a frame is a cycle, which dooms that frame and all above it: their every
+// read throws, and they fail even if they catch. A fatal error dooms all frames, and leaves their
+// cells as they were. Doomed frames start no others, so there is one doom at a time.
+//
+// All who read a failed query get one exception object, since no exception can be copied without
+// knowing its type. So nothing that depends on who asked is put in it while a query can still catch
+// it and be cached: it gets its query stack as it becomes fatal, or as it leaves the outermost get.
+#pragma once
+
+#include <pleach/query/detail/graph/cell_map.hpp>
+#include <pleach/query/detail/run/cycle.hpp>
+#include <pleach/query/detail/run/frames.hpp>
+#include <pleach/query/errors.hpp>
+
+#include <exception>
+
+namespace pleach::detail {
+
+class Failures {
+ public:
+  Failures(Cells& cells, const Edges& edges, const Frames& frames)
+      : cells_{cells}, edges_{edges}, frames_{frames} {}
+
+  bool is_doomed() const { return static_cast<bool>(doom_); }
+  bool is_fatal() const { return fatal_; }
+
+  // Throws the doom if there is one, and otherwise what this cell failed with.
+  [[noreturn, gnu::noinline]] void rethrow(Id id = 0) const {
+    std::rethrow_exception(doom_ ? doom_ : *errors_.find(id));
+  }
+
+  // The same, out of the outermost get.
+  [[noreturn, gnu::noinline]] void leave(Id root) const {
+    if (fatal_) {
+      rethrow();
+    }
+    try {
+      rethrow(root);
+    } catch (Error& error) {
+      Buffer<Id> path;
+      for (Id id = root; id != 0; id = cause_of(id)) {
+        path.push_back(id);
+      }
+      note_stack(error, path.size(), [&](std::size_t i) { return path[i]; });
+      throw;
+    }
+  }
+
+  // Remembers for a cell the doom if there is one, and otherwise the exception being handled.
+  void remember(Id id) { errors_.set(id, doom_ ? doom_ : std::current_exception()); }
+
+  // Makes the exception being handled fatal.
+  [[gnu::noinline]] void doom_all() noexcept {
+    if (!fatal_) {
+      fatal_ = true;
+      doom_ = std::current_exception();
+      try {
+        note_frames();
+      } catch (...) {
+        // The error is no `Error`, or there is no memory for its stack.
+      }
+    }
+  }
+
+  // Runs `work`, which allocates for the running query, and makes running out of memory fatal.
+  template <class Work>
+  decltype(auto) allocating(const Work& work) {
+    try {
+      return work();
+    } catch (const std::bad_alloc&) {
+      doom_all();
+      throw;
+    }
+  }
+
+  // Does `work`, unless there has been a fatal error, and makes one of whatever it throws.
+  template <class Work>
+  void fatal_if_thrown(const Work& work) noexcept {
+    try {
+      if (!fatal_) {
+        work();
+      }
+    } catch (...) {
+      doom_all();
+    }
+  }
+
+  [[gnu::noinline]] void cancel() noexcept {
+    fatal_if_thrown([] { throw Cancelled{"the get was cancelled; ask again to carry on"}; });
+  }
+
+  // The top frame has asked for a cell that has a frame.
+  [[gnu::noinline]] void doom_cycle(Id id) noexcept {
+    first_doomed_ = frames_.size() - 1;
+    while (frames_[first_doomed_].cell != id) {
+      --first_doomed_;
+    }
+    fatal_if_thrown([&] {
+      Buffer<std::string> cycle;
+      for (std::size_t i = first_doomed_; i != frames_.size(); ++i) {
+        cycle.push_back(cells_.describe(frames_[i].cell));
+      }
+      doom_ = std::make_exception_ptr(CycleError{rotated_to_least(cycle)});
+    });
+  }
+
+  // A frame has ended, and a cycle's doom ends with the last of its frames.
+  void popped() noexcept {
+    if (doom_ && !fatal_ && frames_.size() == first_doomed_) [[unlikely]] {
+      doom_ = nullptr;
+    }
+  }
+
+  // The outermost get has ended.
+  void clear() noexcept {
+    for (; !errors_.empty(); errors_.erase(errors_.back().id)) {
+      cells_[errors_.back().id].failed = false;
+    }
+    doom_ = nullptr;
+    fatal_ = false;
+  }
+
+  void shrink() { errors_.shrink(); }
+
+ private:
+  // The read whose exception a failed query passed on, or 0. Only those that failed before it
+  // count, which ends the way round a cycle.
+  Id cause_of(Id id) const {
+    const std::exception_ptr* const own = errors_.find(id);
+    Id cause = 0;
+    for (Id edge = cells_[id].reads; edge != 0; edge = edges_[edge].next_read) {
+      const Id read = edges_[edge].source;
+      if (cells_[read].failed && errors_.find(read) < own && *errors_.find(read) == *own) {
+        cause = read;
+      }
+    }
+    return cause;
+  }
+
+  void note_frames() const {
+    try {
+      rethrow();
+    } catch (Error& error) {
+      note_stack(error, frames_.size(), [&](std::size_t i) { return frames_[i].cell; });
+    }
+  }
+
+  template <class At>
+  void note_stack(Error& error, std::size_t depth, const At& at) const {
+    constexpr std::size_t each_end = 32;
+    std::vector<std::string> lines;
+    for (std::size_t i = 0; i != depth; ++i) {
+      if (i == each_end && depth > 2 * each_end) {
+        lines.push_back('(' + std::to_string(depth - 2 * each_end) + " more)");
+        i = depth - each_end;
+      }
+      lines.push_back(cells_.describe(at(i)));
+    }
+    query_stack_of(error).set(lines);
+  }
+
+  Cells& cells_;
+  const Edges& edges_;
+  const Frames& frames_;
+  std::exception_ptr doom_;
+  std::size_t first_doomed_ = 0;
+  bool fatal_ = false;
+  CellMap<std::exception_ptr> errors_;  // in the order that they failed
+};
+
+}  // namespace pleach::detail
