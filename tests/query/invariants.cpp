@@ -9,39 +9,40 @@
 namespace pleach::detail {
 namespace {
 
-std::vector<Id> reads_of(const Runtime& runtime, const Cell& cell) {
+std::vector<Id> reads_of(const Worker& worker, Id first) {
   std::vector<Id> sources;
-  for (Id edge = cell.reads; edge != 0; edge = runtime.edges[edge].next_read) {
-    sources.push_back(runtime.edges[edge].source);
+  for (Id edge = first; edge != 0; edge = worker.graph.edges[edge].next_read) {
+    sources.push_back(worker.graph.edges[edge].source);
   }
   return sources;
 }
 
-SizedCell size_of(const Runtime& runtime, Id id) {
-  return runtime.cells.type(id).sized ? static_cast<SizedCell&>(runtime.cells[id]) : SizedCell{};
+SizedCell size_of(const Worker& worker, Id id) {
+  return worker.graph.cells.type(id).sized ? static_cast<SizedCell&>(worker.graph.cells[id])
+                                           : SizedCell{};
 }
 
 }  // namespace
 
 struct Invariants {
-  const Runtime& runtime;
-  const Cells& cells = runtime.cells;
-  const Edges& edges = runtime.edges;
-  const Frames& frames = runtime.frames;
-  const Budget& budget = runtime.budget;
-  const Journal& journal = runtime.journal;
+  const Worker& worker;
+  const Cells& cells = worker.graph.cells;
+  const Edges& edges = worker.graph.edges;
+  const Frames& frames = worker.frames;
+  const Budget& budget = worker.graph.budget;
+  const Journal& journal = worker.graph.journal;
 
-  static void park_eagerly(Runtime& eager) { eager.marks.patience_ = 0; }
+  static void park_eagerly(Worker& eager) { eager.graph.marks.patience_ = 0; }
 
   void check_at_rest() const {
     INVARIANT(frames.empty() && frames.reads_.empty());
-    INVARIANT(!runtime.failures.is_doomed() && !runtime.failures.is_fatal());
-    INVARIANT(!budget.has_loans());
+    INVARIANT(!worker.failures.is_doomed() && !worker.failures.is_fatal());
+    INVARIANT(worker.hooks.loans.empty());
     std::size_t count = 0;
     cells.for_each([&](Id id, const Cell& cell) {
       ++count;
       INVARIANT(!cell.active && !cell.failed && !cell.counted);
-      INVARIANT(!cells.type(id).is_input() || (cell.state == State::clean && cell.reads == 0));
+      INVARIANT(!cells.type(id).is_input() || (cell.state() == State::clean && cell.reads == 0));
       check_marks(id, cell);
     });
     INVARIANT(count == cells.size());
@@ -60,25 +61,25 @@ struct Invariants {
       for (std::size_t i = frame.first_read; i != end; ++i) {
         const Id read = frames.reads_[i];
         INVARIANT(!cells.type(read).sized || budget.at(read).lent);
-        INVARIANT(size_of(runtime, read).borrower <= depth);
+        INVARIANT(size_of(worker, read).borrower <= depth);
       }
     }
     check_budget();
   }
 
   void check_marks(Id id, const Cell& cell) const {
-    const Buffer<Id>& changed = runtime.marks.changed_;
+    const Buffer<Id>& changed = worker.graph.marks.changed_;
     const bool is_listed = std::count(changed.begin(), changed.end(), id) != 0;
     INVARIANT(cell.queued == (is_listed && cells.type(id).is_input()));
-    if (cell.state != State::clean) {
+    if (cell.state() != State::clean) {
       return;
     }
     INVARIANT(!cell.parked);
     // A get that ends in the middle of a cycle leaves some members failed, and the rest stale.
     const bool may_be_on_cycle = cell.caught && cell.emits && !cell.has_value;
-    for (const Id source : reads_of(runtime, cell)) {
+    for (const Id source : reads_of(worker, cell.reads)) {
       const bool is_marking = std::count(changed.begin(), changed.end(), source) != 0;
-      INVARIANT(cells[source].state == State::clean || may_be_on_cycle || is_marking);
+      INVARIANT(cells[source].state() == State::clean || may_be_on_cycle || is_marking);
     }
   }
 
@@ -86,7 +87,7 @@ struct Invariants {
   void check_diagnostics() const {
     std::set<Id> seen;
     const auto climb = [&](const auto& self, Id id) -> void {
-      if (cells[id].state == State::clean && seen.insert(id).second) {
+      if (cells[id].state() == State::clean && seen.insert(id).second) {
         INVARIANT(cells[id].emits);
         edges.for_each_reader(cells[id], [&](Id reader, bool) {
           self(self, reader);
@@ -95,7 +96,7 @@ struct Invariants {
       }
     };
     cells.for_each([&](Id id, const Cell&) {
-      if (runtime.diagnostics.of(id)) {
+      if (worker.graph.diagnostics.of(id)) {
         climb(climb, id);
       }
     });
@@ -109,15 +110,15 @@ struct Invariants {
       std::set<Id> sources;
       for (Id edge = cell.reads; edge != 0; edge = edges[edge].next_read, ++used) {
         INVARIANT(edges[edge].reader == id && sources.insert(edges[edge].source).second);
-        INVARIANT(cells[edges[edge].source].state != State::vacant);
+        INVARIANT(cells[edges[edge].source].state() != State::vacant);
         const bool is_linked = linked.erase(edge) != 0;
         INVARIANT(is_linked == (edges[edge].previous_reader != 0));
-        INVARIANT(is_linked || (cell.parked && cell.state == State::dirty));
+        INVARIANT(is_linked || (cell.parked && cell.state() == State::dirty));
       }
     });
     INVARIANT(linked.empty());
     for (const Journal::OldRun& old : journal.runs_) {
-      used += reads_of(runtime, Cell{.reads = old.reads}).size();
+      used += reads_of(worker, old.reads).size();
     }
     INVARIANT(edges.pages_.empty() ||
               used + edges.available_ + 1 == edges.pages_.size() * Edges::page_edges);
@@ -126,7 +127,7 @@ struct Invariants {
   void check_readers(Id id, const Cell& cell, std::set<Id>& linked) const {
     Id first = cell.readers;
     if (cell.has_sole_reader) {
-      const std::vector<Id> reads = reads_of(runtime, cells[cell.readers]);
+      const std::vector<Id> reads = reads_of(worker, cells[cell.readers].reads);
       const std::ptrdiff_t position = std::find(reads.begin(), reads.end(), id) - reads.begin();
       INVARIANT(position < std::min(std::ssize(reads), Edges::first_few));
       first = edges.find_read(cell.readers, id);
@@ -154,15 +155,15 @@ struct Invariants {
     std::set<Id> lent;
     // After a fatal error nothing more is lent, and loans may outlast their frames until the get
     // ends.
-    std::size_t depth = runtime.failures.is_fatal() ? SIZE_MAX : frames.size();
-    for (Id id = budget.last_lent_; id != 0; id = budget.at(id).older) {
+    std::size_t depth = worker.failures.is_fatal() ? SIZE_MAX : frames.size();
+    for (Id id = worker.hooks.loans.last_; id != 0; id = budget.at(id).older) {
       INVARIANT(lent.insert(id).second && budget.at(id).borrower <= depth);
       depth = budget.at(id).borrower;
     }
 
     std::size_t bytes = 0;
     cells.for_each([&](Id id, const Cell& cell) {
-      const SizedCell size = size_of(runtime, id);
+      const SizedCell size = size_of(worker, id);
       bytes += size.bytes;
       INVARIANT(cell.has_value ? !size.dropped : size.bytes == 0);
       INVARIANT(size.lent == (lent.erase(id) != 0));
@@ -216,23 +217,23 @@ struct Invariants {
 namespace pleach::test {
 
 using detail::Invariants;
-using detail::runtime_of;
+using detail::worker_of;
 
-void check_invariants(const World& world) { Invariants{runtime_of(world)}.check_at_rest(); }
+void check_invariants(const World& world) { Invariants{worker_of(world)}.check_at_rest(); }
 
-void check_invariants(Query& q) noexcept { Invariants{runtime_of(q)}.check_running(); }
+void check_invariants(Query& q) noexcept { Invariants{worker_of(q)}.check_running(); }
 
-void park_eagerly(Engine& engine) { Invariants::park_eagerly(runtime_of(engine)); }
+void park_eagerly(Engine& engine) { Invariants::park_eagerly(worker_of(engine)); }
 
 Snapshot::Snapshot(const World& world) {
-  const detail::Runtime& runtime = runtime_of(world);
-  runtime.cells.for_each([&](detail::Id id, const detail::Cell& cell) {
-    const detail::SizedCell size = detail::size_of(runtime, id);
-    cells_[id] = {cell.state,
+  const detail::Worker& worker = worker_of(world);
+  worker.graph.cells.for_each([&](detail::Id id, const detail::Cell& cell) {
+    const detail::SizedCell size = detail::size_of(worker, id);
+    cells_[id] = {cell.state(),
                   cell.caught,
                   cell.emits,
-                  detail::reads_of(runtime, cell),
-                  runtime.diagnostics.of(id),
+                  detail::reads_of(worker, cell.reads),
+                  worker.graph.diagnostics.of(id),
                   cell.has_value,
                   size.dropped,
                   size.bytes};
@@ -254,7 +255,7 @@ void Snapshot::check_restored(const World& world, bool may_lose) const {
     }
   }
   for (const auto& [id, now] : after.cells_) {
-    INVARIANT(!runtime_of(world).cells[id].queued || (may_lose && !now.has_value));
+    INVARIANT(!worker_of(world).graph.cells[id].queued || (may_lose && !now.has_value));
     INVARIANT(cells_.contains(id) || (now.reads.empty() && !now.has_value && !now.diagnostics));
   }
 }

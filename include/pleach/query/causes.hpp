@@ -37,7 +37,7 @@ struct Cause {
 /// outlive it.
 class Causes : private detail::Watcher {
  public:
-  explicit Causes(Engine& engine) : engine_{engine}, attachment_{engine, *this} {}
+  explicit Causes(Engine& engine) : attachment_{engine, *this} {}
 
   /// The chain that led to the last run of the query `F`, from the input that was written down to
   /// the query itself. It is empty if the query has not run since this was made, and starts later
@@ -46,9 +46,9 @@ class Causes : private detail::Watcher {
   requires detail::QueryKeys<F, Keys...> std::vector<Cause> why(Keys&&... keys)
   const {
     using Of = detail::QueryOf<F>;
-    const detail::Turn turn{attachment_.runtime.turns, "why"};
+    const detail::Turn turn{attachment_.worker.turns, "why"};
     const detail::Id id = Of::template locate_converting<detail::IfAbsent::skip>(
-        attachment_.runtime, Of::type, engine_.factory(), std::forward<Keys>(keys)...);
+        attachment_.worker, Of::type, std::forward<Keys>(keys)...);
     std::vector<Cause> chain;
     for (const Link* link = find(runs_, id).get(); link != nullptr; link = link->before.get()) {
       chain.push_back(link->cause);
@@ -94,11 +94,11 @@ class Causes : private detail::Watcher {
     return found == links.end() ? nullptr : found->second.link;
   }
 
-  const detail::Cells& cells() const { return attachment_.runtime.cells; }
+  const detail::Cells& cells() const { return attachment_.worker.graph.cells; }
 
   void note(Links& links, detail::Id id, std::shared_ptr<Link> link) {
     Noted& entry = links[id];
-    const std::uint64_t scenario = attachment_.runtime.journal.innermost();
+    const std::uint64_t scenario = attachment_.worker.graph.journal.innermost();
     if (entry.scenario != scenario) {
       replaced_.push_back({scenario, &links, id, entry});
     }
@@ -118,7 +118,7 @@ class Causes : private detail::Watcher {
 
   void started(detail::Id query, detail::Id asker) override {
     const detail::Cell& cell = cells()[query];
-    if (cell.state != detail::State::dirty) {
+    if (cell.state() != detail::State::dirty) {
       note_run(query, Cause::Kind::repeated, find(runs_, asker));
     } else if (cell.has_value || cell.reads != 0) {
       note_run(query, Cause::Kind::stale, find(changes_, query));
@@ -143,7 +143,6 @@ class Causes : private detail::Watcher {
     changes_.erase(cell);
   }
 
-  Engine& engine_;
   Links runs_;                      // the last of each query; for an input, any write
   Links changes_;                   // what last made each query stale
   std::vector<Replaced> replaced_;  // to put back as scenarios end

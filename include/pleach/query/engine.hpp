@@ -14,20 +14,18 @@ class Engine : public World {
  public:
   /// An engine with a factory of its own.
   Engine()
-      : World{&own_query_, 0},
-        own_factory_{std::make_unique<Factory>()},
-        own_query_{*own_factory_} {}
+      : World{&own_query_, 0}, own_factory_{std::make_unique<Factory>()}, graph_{*own_factory_} {}
 
   /// An engine for the nodes of `factory`, which must outlive every use of it.
-  explicit Engine(Factory& factory) : World{&own_query_, 0}, own_query_{factory} {}
+  explicit Engine(Factory& factory) : World{&own_query_, 0}, graph_{factory} {}
 
   /// Drops every result that no `get` has needed since the last call, directly or through others,
   /// and every erased input that no kept result has read. Inputs that are set stay, as does what a
   /// `Hold` keeps. Linear in all that the engine holds. Throws `Error` while a scenario is open.
   void collect() {
-    const detail::Turn turn{runtime().turns, "collect"};
+    const detail::Turn turn{worker().turns, "collect"};
     require_innermost("collect");
-    detail::collect(runtime());
+    detail::collect(worker());
   }
 
   /// Runs each cached query that is up to date once more, and returns those, as sorted text, whose
@@ -36,51 +34,51 @@ class Engine : public World {
   /// value without equality cannot be audited.
   template <class Texts = std::vector<std::string>>  // so that only its callers compile it
   Texts audit() {
-    const detail::Turn turn{runtime().turns, "audit"};
-    return detail::audit<Texts>(runtime());
+    const detail::Turn turn{worker().turns, "audit"};
+    return detail::audit<Texts>(worker());
   }
 
   /// A row for each query function and input tag, by name. Linear in all that the engine holds.
   template <class Rows = std::vector<QueryUsage>>  // so that only its callers compile it
   Rows report() const {
-    const detail::Turn turn{runtime().turns, "report"};
-    return detail::report<Rows>(runtime());
+    const detail::Turn turn{worker().turns, "report"};
+    return detail::report<Rows>(graph_);
   }
 
   /// Whether runs are timed for `report`, which costs two readings of the clock a run. At first
   /// they are not.
   void set_timing(bool on) {
-    const detail::Turn turn{runtime().turns, "set_timing"};
-    detail::stop_watching(runtime().watchers, timer_);
+    const detail::Turn turn{worker().turns, "set_timing"};
+    detail::stop_watching(graph_.watchers, timer_);
     if (on) {
-      runtime().watchers.push_back(&timer_);
+      graph_.watchers.push_back(&timer_);
     }
   }
 
   /// Makes `object` the one that `Query::service<T>()` returns. It must outlive its uses.
   template <class T>
   void provide(T& object) {
-    const detail::Turn turn{runtime().turns, "provide"};
+    const detail::Turn turn{worker().turns, "provide"};
     const detail::TypeId& type = detail::type_id<std::remove_const_t<T>>();
-    own_query_.add_service(
+    graph_.services.provide(
         {type, const_cast<std::remove_const_t<T>*>(std::addressof(object)), std::is_const_v<T>});
   }
 
   /// Calls `observer` each time that a query is about to run, in place of any earlier observer; an
   /// empty function removes it. If it throws, every running query fails, caught or not.
   void observe(std::function<void(const QueryCall&)> observer) {
-    const detail::Turn turn{runtime().turns, "observe"};
+    const detail::Turn turn{worker().turns, "observe"};
     observer_.notify.swap(observer);
-    runtime().observer = observer_.notify ? &observer_ : nullptr;
+    graph_.observer = observer_.notify ? &observer_ : nullptr;
   }
 
   /// The work done so far. Subtract two readings for the work between them.
-  Counters counters() const { return runtime().counters; }
+  Counters counters() const { return worker().counters; }
 
-  Limits limits() const { return runtime().limits; }
+  Limits limits() const { return graph_.limits; }
   void set_limits(const Limits& limits) {
-    const detail::Turn turn{runtime().turns, "set_limits"};
-    runtime().limits = limits;
+    const detail::Turn turn{worker().turns, "set_limits"};
+    graph_.limits = limits;
   }
 
   /// Bounds `bytes_held`, from now on; at first there is no bound. Past it, the engine drops the
@@ -88,31 +86,32 @@ class Engine : public World {
   /// them again when they are asked for. A value counts if argument-dependent lookup finds a
   /// `std::size_t byte_size(const T&)` for it, or it is a vector or optional of such values.
   void set_budget(std::size_t bytes) {
-    const detail::Turn turn{runtime().turns, "set_budget"};
-    runtime().budget.set_limit(bytes);
+    const detail::Turn turn{worker().turns, "set_budget"};
+    graph_.budget.set_limit(bytes);
   }
 
   /// The sum of the sizes that the values of queries report. Inputs are not counted. O(1).
-  std::size_t bytes_held() const { return runtime().budget.bytes(); }
+  std::size_t bytes_held() const { return graph_.budget.bytes(); }
 
   /// Keeps the budget and `collect` from dropping the value of the query `F`. It runs nothing.
   /// O(1).
   template <auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...>
   [[nodiscard]] Hold hold(Keys&&... keys) {
-    const detail::Turn turn{runtime().turns, "hold"};
-    return {runtime(), locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...)};
+    const detail::Turn turn{worker().turns, "hold"};
+    return {worker(), locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...)};
   }
   PLEACH_DETAIL_TYPED_CALLS(PLEACH_DETAIL_ENGINE_CALLS);
 
   /// How many inputs and queries it holds, each with its keys.
-  std::size_t size() const { return runtime().cells.size(); }
+  std::size_t size() const { return graph_.cells.size(); }
 
  private:
   std::unique_ptr<Factory> own_factory_;
-  Query own_query_;
-  detail::Timer timer_{runtime().cells};
-  detail::Observer observer_{runtime().cells};
+  detail::QueryGraph graph_;
+  Query own_query_{graph_};
+  detail::Timer timer_{graph_.cells};
+  detail::Observer observer_{graph_.cells};
 };
 
 }  // namespace pleach

@@ -13,12 +13,12 @@ namespace pleach {
 /// a write has put in doubt orange. Boxes are sorted by their text, and users' strings stay text.
 /// Runs no query.
 inline std::string graphviz(const Engine& engine) {
-  detail::Runtime& runtime = detail::runtime_of(engine);
-  const detail::Turn turn{runtime.turns, "graphviz"};
-  runtime.marks.spread();
+  detail::Worker& worker = detail::worker_of(engine);
+  const detail::Turn turn{worker.turns, "graphviz"};
+  worker.take_in_writes();
   std::vector<std::pair<std::string, detail::Id>> boxes;
-  runtime.cells.for_each([&](detail::Id id, const detail::Cell&) {
-    boxes.emplace_back(runtime.cells.describe(id), id);
+  worker.graph.cells.for_each([&](detail::Id id, const detail::Cell&) {
+    boxes.emplace_back(worker.graph.cells.describe(id), id);
   });
   std::sort(boxes.begin(), boxes.end());
   std::unordered_map<detail::Id, std::string> names;
@@ -33,13 +33,13 @@ inline std::string graphviz(const Engine& engine) {
   edge [color="#8c959f", arrowsize=0.6]
 )";
   for (const auto& [text, id] : boxes) {
-    const detail::Cell& cell = runtime.cells[id];
+    const detail::Cell& cell = worker.graph.cells[id];
     dot += "  " + names[id] + " [label=<" + detail::label_text(text) + '>';
-    dot += runtime.cells.type(id).is_input()    ? ", fillcolor=\"#d6e9ff\"]\n"
-           : cell.state != detail::State::clean ? ", fillcolor=\"#ffe2b3\"]\n"
-                                                : "]\n";
-    for (detail::Id edge = cell.reads; edge != 0; edge = runtime.edges[edge].next_read) {
-      dot += "  " + names[id] + " -> " + names[runtime.edges[edge].source] + '\n';
+    dot += worker.graph.cells.type(id).is_input() ? ", fillcolor=\"#d6e9ff\"]\n"
+           : cell.state() != detail::State::clean ? ", fillcolor=\"#ffe2b3\"]\n"
+                                                  : "]\n";
+    for (detail::Id edge = cell.reads; edge != 0; edge = worker.graph.edges[edge].next_read) {
+      dot += "  " + names[id] + " -> " + names[worker.graph.edges[edge].source] + '\n';
     }
   }
   return dot += "}\n";

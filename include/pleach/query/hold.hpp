@@ -13,39 +13,39 @@ class Hold {
  public:
   /// Holds nothing.
   Hold() = default;
-  Hold(Hold&& other) noexcept : runtime_{std::exchange(other.runtime_, nullptr)}, id_{other.id_} {}
+  Hold(Hold&& other) noexcept : worker_{std::exchange(other.worker_, nullptr)}, id_{other.id_} {}
 
   Hold& operator=(Hold other) noexcept {
-    std::swap(runtime_, other.runtime_);
+    std::swap(worker_, other.worker_);
     std::swap(id_, other.id_);
     return *this;
   }
 
   ~Hold() {
-    if (runtime_ != nullptr) {
-      const detail::WaitingTurn turn{runtime_->turns};
-      runtime_->budget.release(id_);
+    if (worker_ != nullptr) {
+      const detail::WaitingTurn turn{worker_->turns};
+      worker_->graph.budget.release(id_);
     }
   }
 
   /// Whether the value is there and no write has put it in doubt, so that a `get` would only copy
   /// it. Runs no query. Throws `Error` while one runs.
   bool ready() const {
-    if (runtime_ == nullptr) {
+    if (worker_ == nullptr) {
       return false;
     }
-    const detail::Turn turn{runtime_->turns, "ready"};
-    runtime_->marks.spread();
-    return runtime_->cells[id_].is_ready();
+    const detail::Turn turn{worker_->turns, "ready"};
+    worker_->take_in_writes();
+    return worker_->graph.cells[id_].is_ready();
   }
 
  private:
   friend Engine;
-  Hold(detail::Runtime& runtime, detail::Id id) : runtime_{&runtime}, id_{id} {
-    runtime.budget.hold(id);
+  Hold(detail::Worker& worker, detail::Id id) : worker_{&worker}, id_{id} {
+    worker.graph.budget.hold(id);
   }
 
-  detail::Runtime* runtime_ = nullptr;
+  detail::Worker* worker_ = nullptr;
   detail::Id id_ = 0;
 };
 

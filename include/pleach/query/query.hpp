@@ -21,11 +21,11 @@ class Query {
   requires detail::QueryKeys<F, Keys...>
   const detail::QueryValue<F>& get(Keys&&... keys) {
     const detail::Id id = note_read<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
-    auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(runtime_.cells[id]);
+    auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(worker_.graph.cells[id]);
     if constexpr (detail::QueryOf<F>::Entry::sized) {
-      runtime_.budget.lend(id, runtime_.frames.size());
+      worker_.hooks.loans.lend(id, worker_.frames.size());
     }
-    runtime_.read(id, entry);
+    worker_.read(id, entry);
     return entry.value;
   }
 
@@ -59,60 +59,54 @@ class Query {
   template <class Diagnostic>
   void emit(Diagnostic diagnostic) {
     detail::warn_of_views<Diagnostic>();
-    runtime_.before_read();
-    runtime_.failures.allocating(
-        [&] { runtime_.diagnostics.emit(runtime_.frames.size(), diagnostic); });
+    worker_.before_read();
+    worker_.failures.allocating(
+        [&] { worker_.hooks.emissions.add(worker_.frames.size(), diagnostic); });
   }
 
   /// Throws `Cancelled` if the get has been stopped. Every read does so too, so this is for a long
   /// loop that reads nothing.
-  void throw_if_cancelled() { runtime_.before_read(); }
+  void throw_if_cancelled() { worker_.before_read(); }
 
   /// `factory().make`, in both its forms.
   template <class T>
   Ref<T> make(T value) {
-    return runtime_.failures.allocating([&] { return factory_.make(std::move(value)); });
+    return worker_.failures.allocating([&] { return factory().make(std::move(value)); });
   }
   template <class T, class... Arguments>
   requires detail::Piecewise<T, Arguments...> Ref<T> make(Arguments&&... arguments) {
-    return runtime_.failures.allocating(
-        [&] { return factory_.make<T>(std::forward<Arguments>(arguments)...); });
+    return worker_.failures.allocating(
+        [&] { return factory().make<T>(std::forward<Arguments>(arguments)...); });
   }
 
   /// The engine's factory.
-  Factory& factory() const { return factory_; }
+  Factory& factory() const { return worker_.graph.factory; }
 
   /// The object given to `Engine::provide<T>`, such as a logger. Using it is not tracked, so it
   /// must not affect the result. Throws `Error` if there is none.
   template <class T>
   T& service() {
-    return *static_cast<T*>(runtime_.failures.allocating([&] {
-      return find_service(detail::type_id<std::remove_const_t<T>>(), std::is_const_v<T>);
+    return *static_cast<T*>(worker_.failures.allocating([&] {
+      return worker_.graph.services.find(detail::type_id<std::remove_const_t<T>>(),
+                                         std::is_const_v<T>);
     }));
   }
 
  private:
   friend Engine;
   friend World;
-  friend detail::Runtime& detail::runtime_of(Query&);
+  friend detail::Worker& detail::worker_of(Query&);
 
-  struct Service {
-    detail::TypeId type;
-    void* object;
-    bool read_only;
-  };
-
-  explicit Query(Factory& factory) : factory_{factory} {}
+  explicit Query(detail::QueryGraph& graph) : worker_{graph, *this} {}
   ~Query() = default;
 
   // Finds or adds a cell, and records that the running query has read it.
   template <class Of, class... Keys>
   detail::Id note_read(Keys&&... keys) {
-    runtime_.before_read();
-    return runtime_.failures.allocating([&] {
-      const detail::Id id =
-          Of::locate_converting(runtime_, Of::type, factory_, std::forward<Keys>(keys)...);
-      runtime_.frames.note_read(id);
+    worker_.before_read();
+    return worker_.failures.allocating([&] {
+      const detail::Id id = Of::locate_converting(worker_, Of::type, std::forward<Keys>(keys)...);
+      worker_.frames.note_read(id);
       return id;
     });
   }
@@ -120,7 +114,7 @@ class Query {
   template <class Tag, class... Keys>
   const typename detail::InputOf<Tag>::Entry& read_input(Keys&&... keys) {
     const detail::Id id = note_read<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
-    return static_cast<const typename detail::InputOf<Tag>::Entry&>(runtime_.cells[id]);
+    return static_cast<const typename detail::InputOf<Tag>::Entry&>(worker_.graph.cells[id]);
   }
 
   [[noreturn]] static void throw_missing(const detail::CellType& type, const detail::Cell& cell,
@@ -130,38 +124,15 @@ class Query {
   }
 
   [[gnu::noinline]] void miss(const detail::CellType& type, const detail::Cell& cell) {
-    runtime_.failures.allocating([&] {
+    worker_.failures.allocating([&] {
       throw_missing(type, cell,
-                    " in the query " + runtime_.cells.describe(runtime_.frames.top().cell));
+                    " in the query " + worker_.graph.cells.describe(worker_.frames.top().cell));
     });
   }
 
-  void add_service(const Service& added) {
-    for (Service& service : services_) {
-      if (service.type == added.type) {
-        service = added;
-        return;
-      }
-    }
-    services_.push_back(added);
-  }
-
-  void* find_service(const detail::TypeId& type, bool read_only) const {
-    for (const Service& service : services_) {
-      if (service.type == type && (read_only || !service.read_only)) {
-        return service.object;
-      }
-    }
-    throw Error{"no " + std::string{read_only ? "" : "mutable "} +
-                detail::qualified_name(type.info()) +
-                " was provided as a service; give one to the engine's `provide`"};
-  }
-
-  Factory& factory_;
-  detail::Buffer<Service> services_;
-  detail::Runtime runtime_{*this};
+  detail::Worker worker_;
 };
 
-inline detail::Runtime& detail::runtime_of(Query& query) { return query.runtime_; }
+inline detail::Worker& detail::worker_of(Query& query) { return query.worker_; }
 
 }  // namespace pleach

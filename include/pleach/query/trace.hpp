@@ -14,7 +14,7 @@ class Trace : private detail::Watcher {
   /// The runs so far in Chrome's trace event format, which Perfetto opens. Each is a slice named
   /// for its query, with its keys as the argument `call`, and the runs within it below it.
   std::string json() const {
-    const detail::Turn turn{attachment_.runtime.turns, "json"};
+    const detail::Turn turn{attachment_.worker.turns, "json"};
     std::string text = R"({"displayTimeUnit": "ns", "traceEvents": [)";
     const char* separator = "\n";
     for (const Run& run : runs_) {
@@ -49,7 +49,7 @@ class Trace : private detail::Watcher {
   }
 
   void started(detail::Id query, detail::Id) override {
-    const detail::Cells& cells = attachment_.runtime.cells;
+    const detail::Cells& cells = attachment_.worker.graph.cells;
     running_.make_room();
     Run& run = runs_.emplace_back(Run{&cells.type(query), cells.describe(query), {}, {}});
     running_.push_back({query, runs_.size() - 1});

@@ -8,7 +8,7 @@ namespace pleach {
 class Scenario;
 
 namespace detail {
-inline Runtime& runtime_of(const World& world);
+inline Worker& worker_of(const World& world);
 }
 
 /// Inputs, and the results of queries over them: an `Engine`, or one of its `Scenario`s. One thread
@@ -40,12 +40,12 @@ class World {
   requires detail::InputKeys<Tag, Keys...>
   void erase(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
-    const detail::Turn turn{runtime().turns, "erase"};
+    const detail::Turn turn{worker().turns, "erase"};
     require_innermost("erase");
     const detail::Id id = locate<Of, detail::IfAbsent::skip>(std::forward<Keys>(keys)...);
-    if (id != 0 && runtime().cells[id].has_value) {
-      runtime().will_write(id, runtime().cells[id]);
-      Of::Entry::drop_value(runtime().cells[id]);
+    if (id != 0 && graph().cells[id].has_value) {
+      graph().will_write(id, graph().cells[id]);
+      Of::Entry::drop_value(graph().cells[id]);
     }
   }
 
@@ -54,7 +54,7 @@ class World {
   /// Throws what `F` throws, `CycleError`, or `LimitError`, and stays usable.
   template <auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Keys&&... keys) {
-    const detail::Turn turn{runtime().turns, "get"};
+    const detail::Turn turn{worker().turns, "get"};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
@@ -64,8 +64,8 @@ class World {
   /// the next `get` carries on.
   template <auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Token stop, Keys&&... keys) {
-    const detail::Turn turn{runtime().turns, "get"};
-    const detail::Stop::Scope stoppable{runtime().stop, stop};
+    const detail::Turn turn{worker().turns, "get"};
+    const detail::Stop::Scope stoppable{worker().stop, stop};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
@@ -76,13 +76,13 @@ class World {
   template <detail::InputTag Tag, class... Keys>
   requires detail::InputKeys<Tag, Keys...> detail::InputValue<Tag> get(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
-    const detail::Turn turn{runtime().turns, "get"};
+    const detail::Turn turn{worker().turns, "get"};
     require_readable("get");
     const detail::Id id = locate<Of, detail::IfAbsent::skip>(keys...);
-    if (id == 0 || !runtime().cells[id].has_value) {
+    if (id == 0 || !graph().cells[id].has_value) {
       Query::throw_missing(Of::type, Of::blank(keys...));
     }
-    return copy_value(static_cast<const typename Of::Entry&>(runtime().cells[id]));
+    return copy_value(static_cast<const typename Of::Entry&>(graph().cells[id]));
   }
 
   /// Brings the query `F` up to date, as `get` does, and returns each `Diagnostic` that it and the
@@ -90,7 +90,7 @@ class World {
   /// whether it ran now or earlier. It visits only the queries that have some under them.
   template <class Diagnostic, auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Keys&&... keys) {
-    const detail::Turn turn{runtime().turns, "diagnostics"};
+    const detail::Turn turn{worker().turns, "diagnostics"};
     return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 
@@ -98,8 +98,8 @@ class World {
   template <class Diagnostic, auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Token stop,
                                                                              Keys&&... keys) {
-    const detail::Turn turn{runtime().turns, "diagnostics"};
-    const detail::Stop::Scope stoppable{runtime().stop, stop};
+    const detail::Turn turn{worker().turns, "diagnostics"};
+    const detail::Stop::Scope stoppable{worker().stop, stop};
     return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 
@@ -120,23 +120,23 @@ class World {
   World& operator=(const World&) = default;
   ~World() = default;
 
-  detail::Runtime& runtime() const { return query_->runtime_; }
+  detail::Worker& worker() const { return query_->worker_; }
+  detail::QueryGraph& graph() const { return worker().graph; }
 
   void require_innermost(const char* action) const {
-    if (serial_ != runtime().journal.innermost()) [[unlikely]] {
+    if (serial_ != graph().journal.innermost()) [[unlikely]] {
       refuse(action);
     }
   }
 
   template <class Of, detail::IfAbsent Absent = detail::IfAbsent::add, class... Keys>
   detail::Id locate(Keys&&... keys) const {
-    return Of::template locate_converting<Absent>(runtime(), Of::type, factory(),
-                                                  std::forward<Keys>(keys)...);
+    return Of::template locate_converting<Absent>(worker(), Of::type, std::forward<Keys>(keys)...);
   }
 
  private:
   friend Scenario;
-  friend detail::Runtime& detail::runtime_of(const World&);
+  friend detail::Worker& detail::worker_of(const World&);
 
   struct Copy {
     auto operator()(detail::Id, const auto& entry) const { return copy_value(entry); }
@@ -152,7 +152,7 @@ class World {
   [[noreturn, gnu::noinline]] void refuse(const char* action) const {
     const char* const cause =
         serial_ == 0 ? "an engine while a scenario is open; use the scenario, or end it first"
-        : runtime().journal.is_open(serial_)
+        : graph().journal.is_open(serial_)
             ? "a scenario while another is open inside it; end that one first"
             : "a scenario that has ended, or was moved from";
     throw Error{std::string{action} + " was called on " + cause};
@@ -164,13 +164,13 @@ class World {
     using Entry = typename detail::QueryOf<F>::Entry;
     require_readable("get");
     const detail::Id id = locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
-    auto& entry = static_cast<Entry&>(runtime().cells[id]);
+    auto& entry = static_cast<Entry&>(graph().cells[id]);
     if constexpr (Entry::sized) {
-      const detail::OutermostLoan loan{runtime().budget, id};
-      runtime().get(id, entry);
+      const detail::OutermostLoan loan{worker().hooks.loans, id};
+      worker().get(id, entry);
       return use(id, entry);
     } else {
-      runtime().get(id, entry);
+      worker().get(id, entry);
       return use(id, entry);
     }
   }
@@ -178,7 +178,7 @@ class World {
   template <class Diagnostic, auto F, class... Keys>
   std::vector<Diagnostic> gather(Keys&&... keys) {
     return settle<F>(
-        [&](detail::Id id, const auto&) { return runtime().diagnostics.gather<Diagnostic>(id); },
+        [&](detail::Id id, const auto&) { return graph().diagnostics.gather<Diagnostic>(id); },
         std::forward<Keys>(keys)...);
   }
 
@@ -217,13 +217,13 @@ class World {
                   "pleach: the last argument of set does not convert to the input's value; pass "
                   "that type, with std::move if it cannot be copied");
     if constexpr (all_given && fit) {
-      const detail::Turn turn{runtime().turns, "set"};
+      const detail::Turn turn{worker().turns, "set"};
       require_innermost("set");
       // The keys come first, because the value may be moved from one of them.
       const detail::Id id = locate<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
       Value value = detail::convert<Value>(std::forward<Given>(given));
-      if (auto& entry = static_cast<Entry&>(runtime().cells[id]); !entry.holds(value)) {
-        runtime().will_write(id, entry);
+      if (auto& entry = static_cast<Entry&>(graph().cells[id]); !entry.holds(value)) {
+        graph().will_write(id, entry);
         entry.store(std::move(value));
       }
     }
@@ -240,8 +240,8 @@ class Scenario : public World {
  public:
   Scenario(Scenario&& other) noexcept : World{other} { other.serial_ = ended; }
   ~Scenario() {
-    const detail::WaitingTurn turn{runtime().turns};
-    detail::close_scenario(runtime(), serial_);
+    const detail::WaitingTurn turn{worker().turns};
+    detail::close_scenario(graph(), serial_);
   }
 
  private:
@@ -252,11 +252,11 @@ class Scenario : public World {
 };
 
 inline Scenario World::scenario() {
-  const detail::Turn turn{runtime().turns, "scenario"};
+  const detail::Turn turn{worker().turns, "scenario"};
   require_readable("scenario");
-  return Scenario{query_, detail::open_scenario(runtime())};
+  return Scenario{query_, detail::open_scenario(worker())};
 }
 
-inline detail::Runtime& detail::runtime_of(const World& world) { return world.runtime(); }
+inline detail::Worker& detail::worker_of(const World& world) { return world.worker(); }
 
 }  // namespace pleach

@@ -8,7 +8,7 @@
 
 namespace pleach::detail {
 
-inline Runtime& runtime_of(Query& query);
+inline Worker& worker_of(Query& query);
 
 enum class IfAbsent { add, skip };
 
@@ -50,18 +50,19 @@ struct Signature {
 
   // Takes the value that the running query has returned. Like `locate`, it is never inlined, to
   // keep the frames of recursive queries small.
-  [[gnu::noinline]] static void keep(Runtime& runtime, Entry& entry, typename Entry::Value& value) {
-    runtime.end_run();
+  [[gnu::noinline]] static void keep(Worker& worker, Entry& entry, typename Entry::Value& value) {
+    worker.end_run();
     if (entry.holds(value)) {
       return;
     }
+    const Id id = worker.frames.top().cell;
     if constexpr (Entry::sized) {
       const std::size_t bytes = detail::reported_size(value);
-      runtime.will_store(entry);
+      worker.graph.will_store(id, entry);
       entry.store(std::move(value));
-      runtime.stored(bytes);
+      worker.hooks.stored(bytes);
     } else {
-      runtime.will_store(entry);
+      worker.graph.will_store(id, entry);
       entry.store(std::move(value));
     }
   }
@@ -73,29 +74,27 @@ struct Signature {
 
   // The cell with these keys, or 0 if it is absent and skipped.
   template <IfAbsent Absent>
-  [[gnu::noinline]] static Id locate(Runtime& runtime, const CellType& type, const Factory& factory,
+  [[gnu::noinline]] static Id locate(Worker& worker, const CellType& type,
                                      const std::remove_cvref_t<Keys>&... keys) {
     if constexpr (is_supported<typename Entry::KeyTuple>) {
       (warn_of_views<typename Entry::Value>(), ..., warn_of_views<std::remove_cvref_t<Keys>>());
+      QueryGraph& graph = worker.graph;
       // A query mostly reads what its last run did, and then no index need be looked at.
-      if (!runtime.frames.empty() && runtime.frames.top().edge != 0) {
-        const Edge& due = runtime.edges[runtime.frames.top().edge];
-        if (&runtime.cells.type(due.source) == &type &&
-            Entry::has_keys(runtime.cells[due.source], keys...)) {
-          runtime.frames.top().edge = due.next_read;
+      if (!worker.frames.empty() && worker.frames.top().edge != 0) {
+        const Edge& due = graph.edges[worker.frames.top().edge];
+        if (&graph.cells.type(due.source) == &type &&
+            Entry::has_keys(graph.cells[due.source], keys...)) {
+          worker.frames.top().edge = due.next_read;
           return due.source;
         }
       }
-      Table& table = runtime.cells.table(type);
-      if (const Id id = Entry::find(runtime.cells, table, factory, keys...); id != 0) {
+      Table& table = graph.cells.table(type);
+      if (const Id id = Entry::find(graph.cells, table, graph.factory, keys...); id != 0) {
         return id;
       }
-      Entry::require_native(type, factory, keys...);
+      Entry::require_native(type, graph.factory, keys...);
       if constexpr (Absent == IfAbsent::add) {
-        runtime.journal.will_add();
-        const Filing filing = Entry::add(runtime.cells, table, factory, keys...);
-        runtime.journal.added(filing);
-        return filing.id;
+        return graph.add([&] { return Entry::add(graph.cells, table, graph.factory, keys...); });
       } else {
         return 0;
       }
@@ -105,8 +104,7 @@ struct Signature {
   }
 
   template <IfAbsent Absent = IfAbsent::add, class... Arguments>
-  static Id locate_converting(Runtime& runtime, const CellType& type, const Factory& factory,
-                              Arguments&&... arguments) {
+  static Id locate_converting(Worker& worker, const CellType& type, Arguments&&... arguments) {
     static_assert(returns_value,
                   "pleach: a query or input has a value, not void or a reference; return a copy");
     static_assert(
@@ -118,7 +116,7 @@ struct Signature {
                   "one for each key, in order");
     if constexpr (fit) {
       return locate<Absent>(
-          runtime, type, factory,
+          worker, type,
           detail::convert<std::remove_cvref_t<Keys>>(std::forward<Arguments>(arguments))...);
     } else {
       return 0;
@@ -179,7 +177,7 @@ struct QueryOf : decltype(detail::signature(F)) {
       Entry& entry = static_cast<Entry&>(cell);
       auto value = call(query, entry.keys,
                         std::make_index_sequence<std::tuple_size_v<typename Entry::KeyTuple>>{});
-      QueryOf::keep(runtime_of(query), entry, value);
+      QueryOf::keep(worker_of(query), entry, value);
     }
   }
 

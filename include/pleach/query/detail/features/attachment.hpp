@@ -7,18 +7,18 @@ namespace pleach::detail {
 // Makes a watcher hear of an engine's work for as long as this lasts.
 class Attachment {
  public:
-  Attachment(Engine& engine, Watcher& watcher) : runtime{runtime_of(engine)}, watcher_{watcher} {
-    const Turn turn{runtime.turns, "a tool's constructor"};
-    runtime.watchers.push_back(&watcher);
+  Attachment(Engine& engine, Watcher& watcher) : worker{worker_of(engine)}, watcher_{watcher} {
+    const Turn turn{worker.turns, "a tool's constructor"};
+    worker.graph.watchers.push_back(&watcher);
   }
   Attachment(const Attachment&) = delete;
   Attachment& operator=(const Attachment&) = delete;
   ~Attachment() {
-    const WaitingTurn turn{runtime.turns};
-    stop_watching(runtime.watchers, watcher_);
+    const WaitingTurn turn{worker.turns};
+    stop_watching(worker.graph.watchers, watcher_);
   }
 
-  Runtime& runtime;
+  Worker& worker;
 
  private:
   Watcher& watcher_;

@@ -18,14 +18,14 @@ struct Finally {
 };
 
 // Whether a settled query's last run threw, and not because one that it read did.
-inline bool is_first_failure(const Runtime& runtime, Id id) {
+inline bool is_first_failure(const QueryGraph& graph, Id id) {
   const auto has_failed = [&](Id each) {
-    const Cell& cell = runtime.cells[each];
+    const Cell& cell = graph.cells[each];
     return cell.caught && !cell.has_value &&
-           !(runtime.cells.type(each).sized && static_cast<const SizedCell&>(cell).dropped);
+           !(graph.cells.type(each).sized && static_cast<const SizedCell&>(cell).dropped);
   };
-  for (Id edge = runtime.cells[id].reads; edge != 0; edge = runtime.edges[edge].next_read) {
-    if (has_failed(runtime.edges[edge].source)) {
+  for (Id edge = graph.cells[id].reads; edge != 0; edge = graph.edges[edge].next_read) {
+    if (has_failed(graph.edges[edge].source)) {
       return false;
     }
   }
@@ -33,34 +33,35 @@ inline bool is_first_failure(const Runtime& runtime, Id id) {
 }
 
 // Runs a settled query again in a scenario of its own, so that nothing comes of it.
-inline bool gives_another_result(Runtime& runtime, Id id) {
-  Cell& cell = runtime.cells[id];
+inline bool gives_another_result(Worker& worker, Id id) {
+  QueryGraph& graph = worker.graph;
+  Cell& cell = graph.cells[id];
   const bool had_value = cell.has_value;
-  const Finally undo{[&, scenario = open_scenario(runtime)] { close_scenario(runtime, scenario); }};
-  const OutermostLoan loan{runtime.budget, runtime.cells.type(id).sized ? id : 0};
-  runtime.journal.save_state(id);
-  cell.state = State::dirty;
+  const Finally undo{[&, scenario = open_scenario(worker)] { close_scenario(graph, scenario); }};
+  const OutermostLoan loan{worker.hooks.loans, graph.cells.type(id).sized ? id : 0};
+  graph.states.outdate(id, cell);
   try {
-    runtime.get(id, cell);
+    worker.get(id, cell);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (...) {
-    if (cell.state != State::clean) {
+    if (cell.state() != State::clean) {
       throw;  // The error was fatal, and not the query's own.
     }
   }
-  return had_value ? runtime.journal.has_saved_value(id) : cell.has_value;
+  return had_value ? graph.journal.has_saved_value(id) : cell.has_value;
 }
 
 // Its runs keep nothing from being collected, and the watchers do not hear of them.
 template <class Texts>
-Texts audit(Runtime& runtime) {
-  Cells& cells = runtime.cells;
-  runtime.marks.spread();
+Texts audit(Worker& worker) {
+  QueryGraph& graph = worker.graph;
+  Cells& cells = graph.cells;
+  worker.take_in_writes();
   Buffer<Id> queries;
   Buffer<Id> unneeded;
   cells.for_each([&](Id id, const Cell& cell) {
-    if (!cells.type(id).is_input() && cell.state == State::clean) {
+    if (!cells.type(id).is_input() && cell.state() == State::clean) {
       queries.push_back(id);
     }
     if (!cell.needed) {
@@ -68,18 +69,17 @@ Texts audit(Runtime& runtime) {
     }
   });
   Watchers watchers;
-  watchers.swap(runtime.watchers);
+  watchers.swap(graph.watchers);
   const Finally restore{[&] {
-    watchers.swap(runtime.watchers);
+    watchers.swap(graph.watchers);
     for (const Id id : unneeded) {
       cells[id].needed = false;
     }
   }};
   Texts culprits;
   for (const Id id : queries) {
-    const bool has_result =
-        cells.type(id).is_comparable(cells[id]) || is_first_failure(runtime, id);
-    if (has_result && gives_another_result(runtime, id)) {
+    const bool has_result = cells.type(id).is_comparable(cells[id]) || is_first_failure(graph, id);
+    if (has_result && gives_another_result(worker, id)) {
       culprits.push_back(cells.describe(id));
     }
   }

@@ -1,8 +1,7 @@
 // Counts the bytes of values that report their size, and drops the least recently used.
 //
-// A value is *lent* to the lowest frame that has read it, which outlasts any other that has, and
-// *held* by each of its `Hold`s. One that is neither, and has any bytes, is in the list of those
-// that may be dropped. The lent ones form a stack through the same links, so nothing here
+// A value is *lent* to a frame that has read it (loans.hpp), and *held* by each of its `Hold`s. One
+// that is neither, and has any bytes, is in the list of those that may be dropped. Nothing here
 // allocates, but to hold a cell that has no size, and so no room for a count.
 #pragma once
 
@@ -44,6 +43,8 @@ std::size_t reported_size(const T& value) {
 
 // The header of a query whose value reports its size.
 struct SizedCell : Cell {
+  using Cell::Cell;
+
   Id older = 0;     // the next in the list, or in the stack
   Id newer = 0;     // in the list
   Id borrower = 0;  // if it is lent, the depth of the frame; 0 is the outermost get
@@ -58,7 +59,6 @@ class Budget {
   explicit Budget(Cells& cells) : cells_{cells} {}
 
   std::size_t bytes() const { return bytes_; }
-  bool has_loans() const { return last_lent_ != 0; }
 
   bool is_held(Id id) const {
     return cells_.type(id).sized ? at(id).holds != 0
@@ -83,31 +83,6 @@ class Budget {
     at(id).dropped = false;
   }
 
-  // No loan may be outstanding to a frame deeper than `depth`.
-  void lend(Id id, std::size_t depth) noexcept {
-    if (!at(id).lent) {
-      change(id, [&](SizedCell& cell) {
-        cell.lent = true;
-        cell.borrower = static_cast<Id>(depth);
-        cell.older = std::exchange(last_lent_, id);
-      });
-    }
-  }
-
-  // Ends the loans to the frames at `depth` and deeper.
-  [[gnu::noinline]] void end_loans(std::size_t depth) noexcept {
-    Id ended = 0;  // in the order lent
-    while (last_lent_ != 0 && at(last_lent_).borrower >= depth) {
-      const Id id = last_lent_;
-      last_lent_ = std::exchange(at(id).older, ended);
-      ended = id;
-    }
-    while (ended != 0) {
-      change(std::exchange(ended, at(ended).older), [](SizedCell& cell) { cell.lent = false; });
-    }
-    trim();
-  }
-
   void hold(Id id) {
     if (cells_.type(id).sized) {
       change(id, [](SizedCell& cell) { ++cell.holds; });
@@ -130,6 +105,7 @@ class Budget {
   void shrink() { unsized_holds_.shrink(); }
 
  private:
+  friend class Loans;
   friend struct Invariants;
 
   SizedCell& at(Id id) const { return static_cast<SizedCell&>(cells_[id]); }
@@ -168,24 +144,7 @@ class Budget {
   std::size_t bytes_ = 0;
   Id oldest_ = 0;
   Id newest_ = 0;
-  Id last_lent_ = 0;
   CellMap<std::size_t> unsized_holds_;
-};
-
-// Keeps a value while the outermost get settles it and copies it out. Cell 0 is none.
-class OutermostLoan {
- public:
-  OutermostLoan(Budget& budget, Id id) : budget_{budget} {
-    if (id != 0) {
-      budget.lend(id, 0);
-    }
-  }
-  OutermostLoan(const OutermostLoan&) = delete;
-  OutermostLoan& operator=(const OutermostLoan&) = delete;
-  ~OutermostLoan() { budget_.end_loans(0); }
-
- private:
-  Budget& budget_;
 };
 
 }  // namespace pleach::detail

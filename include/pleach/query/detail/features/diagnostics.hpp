@@ -38,31 +38,43 @@ struct EmittedValue : Emitted {
   T value;
 };
 
+// What one worker's running queries have emitted so far. Each `depth` is that of the top frame.
+class Emissions {
+ public:
+  bool has(std::size_t depth) const { return !running_.empty() && running_.back().depth == depth; }
+  const Emitted::List& last() const { return running_.back().list; }
+
+  template <class T>
+  void add(std::size_t depth, T& value) {
+    const Emitted::List list =
+        std::make_shared<EmittedValue<T>>(value, has(depth) ? last() : Emitted::List{});
+    end(depth);
+    running_.push_back({depth, list});
+  }
+
+  void end(std::size_t depth) noexcept {
+    if (has(depth)) [[unlikely]] {
+      running_.pop_back();
+    }
+  }
+
+ private:
+  struct Running {
+    std::size_t depth;
+    Emitted::List list;
+  };
+
+  Buffer<Running> running_;
+};
+
+// What each query's last run emitted.
 class Diagnostics {
  public:
   using List = Emitted::List;
 
   Diagnostics(Cells& cells, Edges& edges) : cells_{cells}, edges_{edges} {}
 
-  bool in_use() const { return !lists_.empty() || !running_.empty(); }
-
-  // Adds to those of the run in the frame at `depth`, which is the top one.
-  template <class T>
-  void emit(std::size_t depth, T& value) {
-    const List list = std::make_shared<EmittedValue<T>>(value, emitted(depth));
-    end_run(depth);
-    running_.push_back({depth, list});
-  }
-
-  List emitted(std::size_t depth) const {
-    return has_emitted(depth) ? running_.back().list : List{};
-  }
-
-  void end_run(std::size_t depth) noexcept {
-    if (has_emitted(depth)) [[unlikely]] {
-      running_.pop_back();
-    }
-  }
+  bool in_use() const { return !lists_.empty(); }
 
   List of(Id id) const {
     const List* const found = lists_.find(id);
@@ -127,19 +139,9 @@ class Diagnostics {
   }
 
  private:
-  struct Running {
-    std::size_t depth;
-    List list;
-  };
-
-  bool has_emitted(std::size_t depth) const {
-    return !running_.empty() && running_.back().depth == depth;
-  }
-
   Cells& cells_;
   Edges& edges_;
   CellMap<List> lists_;
-  Buffer<Running> running_;
 };
 
 }  // namespace pleach::detail

@@ -98,17 +98,18 @@ class Journal {
     }
   }
 
-  // Undoes the innermost scenario. `lost` is told of each cell whose value threw while it was moved
-  // back, now or in a scenario inside it, and `remove` of each that the scenario added.
+  // Undoes the innermost scenario. `put_back` gives a cell its old state. `lost` is told of each
+  // cell whose value threw while it was moved back, now or in a scenario inside it, and `remove` of
+  // each that the scenario added.
   template <class Lost, class Remove>
-  void close(Lost&& lost, Remove&& remove) noexcept {
+  void close(void (*put_back)(Cell&, State), Lost&& lost, Remove&& remove) noexcept {
     const Level level = levels_.back();
     const bool is_deep = levels_.size() >= Cell::deepest;
     levels_.pop_back();
     undo(states_, level.states, [&](const OldState& old) {
       Cell& cell = cells_[old.id];
       edges_.unpark(old.id, cell);
-      cell.state = old.state;
+      put_back(cell, old.state);
       cell.caught = old.caught;
       cell.emits = old.emits;
       cell.saved_level = (is_deep ? restore_deep_level(old) : old.level) & Cell::deepest;
@@ -157,7 +158,7 @@ class Journal {
 
   void add_state(Id id, Cell& cell, Id from, Id to) {
     states_.push_back(
-        {id, from, cell.state, cell.caught, cell.emits, cell.saved_value, cell.saved_run});
+        {id, from, cell.state(), cell.caught, cell.emits, cell.saved_value, cell.saved_run});
     cell.saved_level = to & Cell::deepest;
     cell.saved_value = cell.saved_run = false;
   }
@@ -191,7 +192,7 @@ class Journal {
     std::size_t kept = first;
     for (std::size_t i = first; i != values_.size(); ++i) {
       const Cell& cell = cells_[values_[i].id];
-      if (values_[i].lost && cell.state != State::vacant && !cell.has_value) {
+      if (values_[i].lost && cell.state() != State::vacant && !cell.has_value) {
         lost(values_[i].id);
         values_[kept++] = values_[i];
       }

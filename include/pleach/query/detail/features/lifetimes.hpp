@@ -5,64 +5,52 @@
 
 namespace pleach::detail {
 
-// Destroys a cell that has no edges, and is in no index.
-inline void remove_cell(Runtime& runtime, Id id) noexcept {
-  if (runtime.cells.type(id).sized) {
-    runtime.budget.remove(id);
-  }
-  runtime.diagnostics.forget(id);
-  for (Watcher* const watcher : runtime.watchers) {
-    watcher->forgotten(id);
-  }
-  runtime.cells.remove(id);
-}
-
-inline Journal::Serial open_scenario(Runtime& runtime) {
-  runtime.marks.spread();
-  return runtime.journal.open();
+inline Journal::Serial open_scenario(Worker& worker) {
+  worker.take_in_writes();
+  return worker.graph.journal.open();
 }
 
 // Ends a scenario, and any inside it, unless it has ended.
-inline void close_scenario(Runtime& runtime, Journal::Serial serial) noexcept {
+inline void close_scenario(QueryGraph& graph, Journal::Serial serial) noexcept {
   // A query without its value runs when it is asked for, but to an input the loss is a write.
   const auto lost = [&](Id id) {
-    if (runtime.cells.type(id).is_input()) {
-      runtime.marks.queue(id, runtime.cells[id]);
+    if (graph.cells.type(id).is_input()) {
+      graph.marks.queue(id, graph.cells[id]);
     }
   };
   const auto remove = [&](const Filing& added) {
-    if (!runtime.budget.is_held(added.id)) {
-      runtime.cells.unfile(added);
-      remove_cell(runtime, added.id);
+    if (!graph.budget.is_held(added.id)) {
+      graph.cells.unfile(added);
+      graph.remove(added.id);
     }
   };
-  if (!runtime.journal.is_open(serial)) {
+  if (!graph.journal.is_open(serial)) {
     return;
   }
-  while (runtime.journal.innermost() >= serial) {
-    runtime.marks.clear_queue();
-    for (Watcher* const watcher : runtime.watchers) {
-      watcher->closing(runtime.journal.innermost());
+  while (graph.journal.innermost() >= serial) {
+    graph.marks.clear_queue();
+    for (Watcher* const watcher : graph.watchers) {
+      watcher->closing(graph.journal.innermost());
     }
-    runtime.journal.close(lost, remove);
+    graph.journal.close(States::restore, lost, remove);
   }
 }
 
 // Marks as needed all that a needed cell has read. If it throws, more is kept, which is harmless.
 // Cells are visited by rising id, so only one that has been passed has its reads walked at once.
-inline void spread_need(Runtime& runtime) {
+inline void spread_need(QueryGraph& graph) {
   Buffer<Id> pending;
-  runtime.cells.for_each([&](Id root, Cell& cell) {
-    const bool is_set = runtime.cells.type(root).is_input() && cell.has_value;
-    cell.needed = cell.needed || is_set || runtime.budget.is_held(root);
+  graph.cells.for_each([&](Id root, Cell& cell) {
+    const bool is_set = graph.cells.type(root).is_input() && cell.has_value;
+    cell.needed = cell.needed || is_set || graph.budget.is_held(root);
     if (!cell.needed || cell.reads == 0) {
       return;
     }
     for (pending.push_back(cell.reads); !pending.empty();) {
       Id next = pending.back();
-      for (pending.pop_back(); next != 0; next = runtime.edges[next].next_read) {
-        const Id id = runtime.edges[next].source;
-        Cell& source = runtime.cells[id];
+      for (pending.pop_back(); next != 0; next = graph.edges[next].next_read) {
+        const Id id = graph.edges[next].source;
+        Cell& source = graph.cells[id];
         if (!source.needed && id < root) {
           pending.push_back(source.reads);
         }
@@ -73,32 +61,33 @@ inline void spread_need(Runtime& runtime) {
 }
 
 // No scenario may be open. It also gives back the memory of the largest get so far.
-inline void collect(Runtime& runtime) {
-  Cells& cells = runtime.cells;
-  spread_need(runtime);
-  cells.for_each([&](Id, Cell& cell) {
+inline void collect(Worker& worker) {
+  QueryGraph& graph = worker.graph;
+  Cells& cells = graph.cells;
+  spread_need(graph);
+  cells.for_each([&](Id id, Cell& cell) {
     if (!cell.needed && cell.reads != 0) {
-      runtime.edges.drop_from(cell.reads);
-      cell.state = State::dirty;  // It stays if marking throws.
+      graph.edges.drop_from(cell.reads);
+      graph.states.outdate(id, cell);  // It stays if marking throws.
     }
   });
-  runtime.marks.spread();  // This comes late so that it reaches only what is kept.
+  worker.take_in_writes();  // This comes late so that it reaches only what is kept.
   cells.unfile_if([&](Id id) { return !cells[id].needed; });
   cells.for_each([&](Id id, Cell& cell) {
     if (cell.needed) {
       cell.needed = false;
     } else {
-      remove_cell(runtime, id);
+      graph.remove(id);
     }
   });
-  runtime.journal.shrink();
-  runtime.budget.shrink();
-  runtime.marks.shrink();
-  runtime.frames.shrink();
-  runtime.failures.shrink();
-  runtime.diagnostics.shrink();
+  graph.journal.shrink();
+  graph.budget.shrink();
+  graph.marks.shrink();
+  worker.frames.shrink();
+  worker.failures.shrink();
+  graph.diagnostics.shrink();
   cells.shrink();
-  runtime.edges.shrink();
+  graph.edges.shrink();
 }
 
 }  // namespace pleach::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <pleach/detail/clock.hpp>
-#include <pleach/query/detail/run/worker.hpp>
+#include <pleach/query/detail/graph/graph.hpp>
 
 #include <algorithm>
 
@@ -40,20 +40,20 @@ class Timer final : public Watcher {
 };
 
 template <class Rows>
-Rows report(const Runtime& runtime) {
+Rows report(const QueryGraph& graph) {
   Rows rows;
-  for (const Table* const table : runtime.cells.tables()) {
+  for (const Table* const table : graph.cells.tables()) {
     rows.push_back({.name = table->type->name(),
                     .is_input = table->type->is_input(),
                     .runs = table->runs,
                     .seconds = static_cast<double>(table->nanoseconds) / 1e9});
   }
-  runtime.cells.for_each([&](Id id, const Cell& cell) {
-    const CellType& type = runtime.cells.type(id);
-    QueryUsage& row = rows[runtime.cells.table_of(id).position];
+  graph.cells.for_each([&](Id id, const Cell& cell) {
+    const CellType& type = graph.cells.type(id);
+    QueryUsage& row = rows[graph.cells.table_of(id).position];
     ++row.entries;
     row.bytes += type.size + (type.sized ? static_cast<const SizedCell&>(cell).bytes : 0);
-    for (Id edge = cell.reads; edge != 0; edge = runtime.edges[edge].next_read) {
+    for (Id edge = cell.reads; edge != 0; edge = graph.edges[edge].next_read) {
       row.bytes += sizeof(Edge);
     }
   });

@@ -22,9 +22,14 @@ enum class State : std::uint8_t {
 struct Cell {
   static constexpr Id deepest = 31;
 
+  Cell() = default;
+  explicit Cell(State initial) : state_{initial} {}
+
+  State state() const { return state_; }
+  bool is_ready() const { return state_ == State::clean && has_value; }
+
   Id reads = 0;    // its first edge to a cell that it read; they are in the order read
   Id readers = 0;  // its first edge from a cell that read it, or else its sole reader
-  State state = State::clean;
   bool has_value = false;
   bool active : 1 = false;   // on the stack, running or being re-checked
   bool queued : 1 = false;   // an input whose readers have yet to hear of a write
@@ -41,7 +46,9 @@ struct Cell {
   bool saved_run : 1 = false;
   bool parked : 1 = false;  // marking passes it by; see edges.hpp
 
-  bool is_ready() const { return state == State::clean && has_value; }
+ private:
+  friend class States;
+  State state_ = State::clean;
 };
 
 // One for each input tag and each query function.

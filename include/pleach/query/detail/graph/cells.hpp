@@ -79,7 +79,7 @@ class Cells {
   void for_each(Visit&& visit) const {
     for (Id page = 0; page != pages_.size(); ++page) {
       for (Id slot = 0; slot != pages_[page].used; ++slot) {
-        if (Cell& cell = pages_[page][slot]; cell.state != State::vacant) {
+        if (Cell& cell = pages_[page][slot]; cell.state() != State::vacant) {
           visit(page * page_slots + slot, cell);
         }
       }
@@ -153,7 +153,7 @@ class Cells {
   }
 
   void vacate(Id id, void* slot) noexcept {
-    new (slot) Cell{.reads = std::exchange(table_of(id).vacant, id), .state = State::vacant};
+    (new (slot) Cell{State::vacant})->reads = std::exchange(table_of(id).vacant, id);
   }
 
   template <class Construct>
@@ -176,7 +176,7 @@ class Cells {
     const Id first_vacant = page.table->vacant;
     bool is_empty = true;
     for (Id slot = page.used; slot-- != 0;) {
-      if (page[slot].state == State::vacant) {
+      if (page[slot].state() == State::vacant) {
         vacate(index * page_slots + slot, &page[slot]);
       } else {
         is_empty = false;

@@ -225,7 +225,7 @@ class Edges {
     for (Id id = cell.reads; id != 0; id = (*this)[id].next_read) {
       Edge& edge = (*this)[id];
       unlink(id, edge);
-      if (!parked || cell.state != State::dirty) {
+      if (!parked || cell.state() != State::dirty) {
         tell_source(id, edge, position++);
       }
       if (parked) {

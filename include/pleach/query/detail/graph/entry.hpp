@@ -61,7 +61,7 @@ struct Entry : Header {
     Value value;  // alive while `has_value`
   };
 
-  explicit Entry(State initial, const Keys&... given) : keys{given...} { this->state = initial; }
+  explicit Entry(State initial, const Keys&... given) : Header{initial}, keys{given...} {}
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
   ~Entry() { drop_value(*this); }

@@ -10,16 +10,15 @@
 // all that has gone stale.
 #pragma once
 
-#include <pleach/query/detail/features/journal.hpp>
-#include <pleach/query/detail/features/watcher.hpp>
+#include <pleach/query/detail/graph/states.hpp>
 #include <pleach/query/settings.hpp>
 
 namespace pleach::detail {
 
 class Marks {
  public:
-  Marks(Cells& cells, Edges& edges, Journal& journal, Watchers& watchers, Counters& counters)
-      : cells_{cells}, edges_{edges}, journal_{journal}, watchers_{watchers}, counters_{counters} {}
+  Marks(Cells& cells, Edges& edges, States& states)
+      : cells_{cells}, edges_{edges}, states_{states} {}
 
   // An input is about to change.
   void queue(Id id, Cell& cell) {
@@ -38,9 +37,9 @@ class Marks {
 
   // Marks all that the queued inputs reach. If this runs out of memory, the next call starts over
   // and finishes the job.
-  void spread() {
+  void spread(Counters& counters) {
     if (!changed_.empty()) {
-      mark_readers();
+      mark_readers(counters);
     }
   }
 
@@ -57,11 +56,9 @@ class Marks {
  private:
   friend struct Invariants;
 
-  bool is_watched() const { return journal_.is_open() || !watchers_.empty(); }
-
-  [[gnu::noinline]] void mark_readers() {
-    const bool is_heard = is_watched();
-    const std::uint64_t work = counters_.marks + counters_.rechecks + counters_.runs;
+  [[gnu::noinline]] void mark_readers(Counters& counters) {
+    const bool is_heard = states_.is_heard();
+    const std::uint64_t work = counters.marks + counters.rechecks + counters.runs;
     idle_in_round_ = patience_ * (work - std::exchange(work_before_, work));
     idle_source_ = 0;
     for (std::size_t i = 0; i != changed_.size(); ++i) {
@@ -70,22 +67,22 @@ class Marks {
       const bool is_written = cell.queued;
       edges_.for_each_reader(
           cell, [&](Id id, bool is_last) __attribute__((always_inline)) {
-            return mark(id, source, is_last, is_written, is_heard);
+            return mark(id, source, is_last, is_written, is_heard, counters);
           });
     }
     clear_queue();
   }
 
   // Returns whether any later reader of the source may need marking.
-  [[gnu::always_inline]] bool mark(Id id, Id source, bool is_last, bool is_written, bool is_heard) {
+  [[gnu::always_inline]] bool mark(Id id, Id source, bool is_last, bool is_written, bool is_heard,
+                                   Counters& counters) {
     Cell& reader = cells_[id];
-    if (reader.state == State::clean) {
-      if (is_heard) [[unlikely]] {
-        announce(id, is_written ? source : 0);
-      }
+    if (reader.state() == State::clean) {
+      changed_.make_room();
+      is_written ? states_.outdate(id, reader, source, is_heard)
+                 : states_.doubt(id, reader, is_heard);
       changed_.push_back(id);
-      reader.state = is_written ? State::dirty : State::suspect;
-      ++counters_.marks;
+      ++counters.marks;
       __builtin_prefetch(&edges_[reader.reads]);  // Its re-check starts there.
     } else if (is_written) {
       make_dirty(id, reader, source, is_last);
@@ -99,11 +96,8 @@ class Marks {
 
   // A clean reader, on a cycle or after a retry, has nothing to learn from a run.
   [[gnu::always_inline]] void make_dirty(Id id, Cell& reader, Id source, bool is_last) {
-    if (reader.state == State::suspect) {
-      if (is_watched()) [[unlikely]] {
-        announce(id, source);
-      }
-      reader.state = State::dirty;
+    if (reader.state() == State::suspect) {
+      states_.outdate(id, reader, source, states_.is_heard());
     } else if (!is_last) {
       visit_idly(source, id, reader);
     }
@@ -117,26 +111,14 @@ class Marks {
     if (std::exchange(idle_source_, source) != source) {
       idle_in_list_ = 0;
     }
-    if (++idle_in_list_ > patience_ && reader.state != State::clean && !reader.active) {
+    if (++idle_in_list_ > patience_ && reader.state() != State::clean && !reader.active) {
       edges_.park(id);
-    }
-  }
-
-  // The state of `reader` is about to change: to dirty, unless `source` is 0.
-  [[gnu::noinline]] void announce(Id reader, Id source) {
-    if (journal_.is_open()) {
-      journal_.save_state(reader);
-    }
-    for (std::size_t i = 0; source != 0 && i != watchers_.size(); ++i) {
-      watchers_[i]->dirtied(reader, source);
     }
   }
 
   Cells& cells_;
   Edges& edges_;
-  Journal& journal_;
-  Watchers& watchers_;
-  Counters& counters_;
+  States& states_;
   Buffer<Id> changed_;  // written inputs, and while marking, the cells marked
 
   std::uint64_t patience_ = 4;  // idle visits for each unit of work, and in any one list of readers

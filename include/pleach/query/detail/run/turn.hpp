@@ -1,5 +1,5 @@
-// Which thread is in an engine, which is all of it that a second thread may touch. Taking a turn
-// acquires, and giving it back releases, so an engine may pass from thread to thread.
+// Which thread is in a worker, which is all of an engine that a second thread may touch. Taking a
+// turn acquires, and giving it back releases, so an engine may pass from thread to thread.
 #pragma once
 
 #include <pleach/detail/this_thread.hpp>

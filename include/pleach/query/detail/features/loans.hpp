@@ -1,0 +1,66 @@
+// The values that one worker's frames have read, which the budget may not drop meanwhile.
+//
+// A value is lent to the lowest frame that has read it, which outlasts any other that has. The lent
+// ones form a stack through the links of the budget's list, so nothing here allocates.
+#pragma once
+
+#include <pleach/query/detail/features/budget.hpp>
+
+namespace pleach::detail {
+
+class Loans {
+ public:
+  explicit Loans(Budget& budget) : budget_{budget} {}
+
+  bool empty() const { return last_ == 0; }
+
+  // No loan may be outstanding to a frame deeper than `depth`.
+  void lend(Id id, std::size_t depth) noexcept {
+    if (!budget_.at(id).lent) {
+      budget_.change(id, [&](SizedCell& cell) {
+        cell.lent = true;
+        cell.borrower = static_cast<Id>(depth);
+        cell.older = std::exchange(last_, id);
+      });
+    }
+  }
+
+  // Ends the loans to the frames at `depth` and deeper.
+  [[gnu::noinline]] void end(std::size_t depth) noexcept {
+    Id ended = 0;  // in the order lent
+    while (last_ != 0 && budget_.at(last_).borrower >= depth) {
+      const Id id = last_;
+      last_ = std::exchange(budget_.at(id).older, ended);
+      ended = id;
+    }
+    while (ended != 0) {
+      budget_.change(std::exchange(ended, budget_.at(ended).older),
+                     [](SizedCell& cell) { cell.lent = false; });
+    }
+    budget_.trim();
+  }
+
+ private:
+  friend struct Invariants;
+
+  Budget& budget_;
+  Id last_ = 0;
+};
+
+// Keeps a value while the outermost get settles it and copies it out. Cell 0 is none.
+class OutermostLoan {
+ public:
+  OutermostLoan(Loans& loans, Id id) : loans_{loans} {
+    if (id != 0) {
+      loans.lend(id, 0);
+    }
+  }
+  OutermostLoan(const OutermostLoan&) = delete;
+  OutermostLoan& operator=(const OutermostLoan&) = delete;
+  ~OutermostLoan() { loans_.end(0); }
+
+ private:
+  Loans& loans_;
+};
+
+}  // namespace pleach::detail

@@ -1,0 +1,165 @@
+// What an engine knows, apart from any work under way: its cells, who read whom, and what is stale.
+//
+// Workers read it freely, and change a cell only through the functions here and in states.hpp. So
+// this is where the scenario's journal hears of each change before it is made. That may throw, so
+// it comes before anything that must not be left half done.
+//
+// The byte budget takes a cell's value, and leaves its state and edges. So a re-check passes over a
+// dropped cell that is clean, and to run that cell again changes nothing for its readers. A dirty
+// one has no value to compare with, and counts as changed.
+#pragma once
+
+#include <pleach/query/detail/features/services.hpp>
+#include <pleach/query/detail/graph/marks.hpp>
+
+namespace pleach {
+class Factory;
+}
+
+namespace pleach::detail {
+
+class QueryGraph {
+ public:
+  explicit QueryGraph(Factory& nodes) : factory{nodes} {}
+
+  Factory& factory;
+  Cells cells;
+  Edges edges{cells};
+  Limits limits;
+  Services services;
+  Watchers watchers;
+  Watcher* observer = nullptr;  // hears only of starts, but of an audit's too
+  Budget budget{cells};
+  Diagnostics diagnostics{cells, edges};
+  Journal journal{cells, edges, budget, diagnostics};
+  States states{journal, watchers};
+  Marks marks{cells, edges, states};
+
+  // Adds the cell that `file` makes and files. If that throws, nothing has changed.
+  template <class File>
+  Id add(const File& file) {
+    journal.will_add();
+    const Filing filing = file();
+    journal.added(filing);
+    return filing.id;
+  }
+
+  // Destroys a cell that has no edges, and is in no index.
+  void remove(Id id) noexcept {
+    if (cells.type(id).sized) {
+      budget.remove(id);
+    }
+    diagnostics.forget(id);
+    for (Watcher* const watcher : watchers) {
+      watcher->forgotten(id);
+    }
+    cells.remove(id);
+  }
+
+  // An input's value is about to be replaced or dropped.
+  void will_write(Id id, Cell& cell) {
+    marks.queue(id, cell);
+    save_value(id);
+  }
+
+  // A query is about to get a frame, to run or to be re-checked.
+  [[gnu::always_inline]] void will_settle(Id id, Cell& cell) {
+    if (journal.is_open()) [[unlikely]] {
+      journal.save_state(id);
+    }
+    edges.unpark(id, cell);
+  }
+
+  // A re-check has found that nothing which the query read has changed.
+  void confirm(Id id, Cell& cell) noexcept {
+    if (diagnostics.in_use()) [[unlikely]] {
+      diagnostics.settle(id);
+    }
+    States::settle(cell);
+  }
+
+  // A run has read these cells and emitted nothing.
+  [[gnu::always_inline]] void record_run(Id id, Reads reads) {
+    if (journal.is_open() || diagnostics.in_use()) [[unlikely]] {
+      record_run(id, reads, {});
+    } else {
+      edges.set_reads(id, reads);
+    }
+  }
+
+  [[gnu::noinline]] void record_run(Id id, Reads reads, const Diagnostics::List& emitted) {
+    if (journal.is_open() && (emitted || diagnostics.of(id) || !edges.reads_are(id, reads))) {
+      journal.save_run(id);
+    }
+    diagnostics.set(id, emitted);
+    edges.set_reads(id, reads);
+    if (diagnostics.in_use()) {
+      diagnostics.settle(id);
+    }
+  }
+
+  // A re-check ends as if the query had run, up to its read at `reached` and none from `unread` on.
+  void record_part(Id id, Id reached, Id& unread) {
+    if (journal.is_open()) {
+      journal.save_run(id);
+    }
+    for (std::size_t i = 0; reached != 0 && i != watchers.size(); ++i) {
+      watchers[i]->cut_short(id, edges[reached].source);
+    }
+    edges.drop_from(unread);
+    diagnostics.set(id, {});
+  }
+
+  // A query's value is about to be replaced by another.
+  void will_store(Id id, const Cell& cell) {
+    marks.will_change(id, cell);
+    save_value(id);
+  }
+
+  void will_store(Id id, const SizedCell& cell) {
+    if (!cell.dropped || cell.state() != State::clean) {
+      marks.will_change(id, cell);
+    }
+    save_value(id);
+    budget.remove(id);
+  }
+
+  // A query is left clean, with a failure in place of its value.
+  void fail(Id id, bool is_on_cycle) {
+    Cell& cell = cells[id];
+    if (cell.state() != State::clean) {
+      marks.will_change(id, cell);
+    }
+    save_value(id);
+    cell.emits = cell.emits || is_on_cycle;  // What such a query read is not settled yet.
+    if (cells.type(id).sized) {
+      budget.remove(id);
+    }
+    cells.type(id).drop_value(cell);
+    States::settle(cell);
+    cell.failed = cell.caught = true;
+  }
+
+  // A query has returned, and has its value.
+  void succeed(Id id, Cell& cell) {
+    if (cell.caught && cell.state() == State::dirty) [[unlikely]] {
+      recover(id, cell);
+    }
+    States::settle(cell);
+  }
+
+ private:
+  // Whatever the value, it is news to a reader that cached the failure.
+  [[gnu::noinline]] void recover(Id id, Cell& cell) {
+    marks.will_change(id, cell);
+    cell.caught = false;
+  }
+
+  void save_value(Id id) {
+    if (journal.is_open()) [[unlikely]] {
+      journal.save_value(id);
+    }
+  }
+};
+
+}  // namespace pleach::detail

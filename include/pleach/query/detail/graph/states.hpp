@@ -1,0 +1,54 @@
+// The one place where a cell's state changes. docs/architecture.md draws these steps.
+#pragma once
+
+#include <pleach/query/detail/features/journal.hpp>
+#include <pleach/query/detail/features/watcher.hpp>
+
+namespace pleach::detail {
+
+class States {
+ public:
+  States(Journal& journal, Watchers& watchers) : journal_{journal}, watchers_{watchers} {}
+
+  // Whether anyone is to hear of a step. A loop may ask once for all of its steps.
+  bool is_heard() const { return journal_.is_open() || !watchers_.empty(); }
+
+  // From clean: something under the cell has changed. If it throws, it has changed nothing.
+  [[gnu::always_inline]] void doubt(Id id, Cell& cell, bool heard) {
+    if (heard) [[unlikely]] {
+      announce(id, 0);
+    }
+    cell.state_ = State::suspect;
+  }
+
+  // From clean or suspect: the cell must run, because `source` has changed. With no source, it
+  // cannot fail for a cell that has a frame, or outside a scenario.
+  [[gnu::always_inline]] void outdate(Id id, Cell& cell, Id source, bool heard) {
+    if (heard) [[unlikely]] {
+      announce(id, source);
+    }
+    cell.state_ = State::dirty;
+  }
+  void outdate(Id id, Cell& cell) { outdate(id, cell, 0, is_heard()); }
+
+  // From suspect or dirty: the cell, which has a frame, has been re-checked, has run or has failed.
+  static void settle(Cell& cell) noexcept { cell.state_ = State::clean; }
+
+  // From any: a scenario is being undone.
+  static void restore(Cell& cell, State old) noexcept { cell.state_ = old; }
+
+ private:
+  [[gnu::noinline]] void announce(Id id, Id source) {
+    if (journal_.is_open()) {
+      journal_.save_state(id);
+    }
+    for (std::size_t i = 0; source != 0 && i != watchers_.size(); ++i) {
+      watchers_[i]->dirtied(id, source);
+    }
+  }
+
+  Journal& journal_;
+  Watchers& watchers_;
+};
+
+}  // namespace pleach::detail
