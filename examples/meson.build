@@ -1,5 +1,6 @@
 examples = {
   'opening': pleach_dep,
+  'demo': pleach_dep,
   'reflection': pleach_dep,
   'nodes': pleach_dep,
   'structure': pleach_dep,
@@ -12,7 +13,7 @@ examples = {
   'pricing': pleach_dep,
   'saving': pleach_persist_dep,
   'caching': pleach_persist_dep,
-  'demo': pleach_tensor_dep,
+  'network': pleach_tensor_dep,
   'tensor': pleach_tensor_dep,
   'compiler': pleach_tensor_dep,
 }

@@ -1,91 +1,112 @@
-// Evaluates a small network, changes one weight, and shows which nodes ran again.
+// What `./dev demo` shows: a small language of formulas, an edit, what ran again and how much
+// sooner. It needs only the header-only core.
 
-#include <pleach/tensor.hpp>
+#include <pleach/query.hpp>
 
+#include <chrono>
 #include <iomanip>
 #include <iostream>
-#include <random>
-#include <unordered_map>
-#include <unordered_set>
-#include <utility>
 
-using namespace pleach;
-using namespace pleach::tensor;
+using Expr = pleach::Ref<struct Cell, struct Add, struct Mul>;
+// clang-format off
+struct Cell { std::string name; };
+struct Add { Expr lhs, rhs; };
+struct Mul { Expr lhs, rhs; };
+// clang-format on
+PLEACH_FIELDS(Cell, name);
+PLEACH_FIELDS(Add, lhs, rhs);
+PLEACH_FIELDS(Mul, lhs, rhs);
 
-namespace {
+struct Entered : pleach::Input<double(std::string)> {};
 
-Tensor random_tensor(const Shape& shape, unsigned seed) {
-  std::mt19937 random{seed};
-  return Tensor::build<float>(shape, [&](std::span<float> elements) {
-    for (float& element : elements) element = static_cast<float>(random() % 17) / 8 - 1;
-  });
+double value(pleach::Query& q, const Expr& e) {
+  return pleach::match(
+      e, [&](const Cell& cell) { return q.get<Entered>(cell.name); },
+      [&](const Add& add) { return q.get<value>(add.lhs) + q.get<value>(add.rhs); },
+      [&](const Mul& mul) { return q.get<value>(mul.lhs) * q.get<value>(mul.rhs); });
 }
 
-Tensor with_first_element(const Tensor& tensor, float value) {
-  const std::span<const float> old = tensor.elements<float>();
-  std::vector<float> elements(old.begin(), old.end());
-  elements.front() = value;
-  return Tensor::of<float>(tensor.shape(), elements);
+std::string text(const Expr& e) {
+  return pleach::match(
+      e, [](const Cell& cell) { return cell.name; },
+      [](const Add& add) { return '(' + text(add.lhs) + " + " + text(add.rhs) + ')'; },
+      [](const Mul& mul) { return text(mul.lhs) + " * " + text(mul.rhs); });
 }
 
-}  // namespace
+class Sheet {
+ public:
+  pleach::Engine engine;
 
-int main() {
-  Factory nodes;
-  Engine engine{nodes};
-  unsigned seed = 0;
-  const auto input = [&](const std::string& name, const Shape& shape) {
-    const Tensor value = random_tensor(shape, ++seed);
-    engine.set<Feed>(name, value);
-    return variable(nodes, name, type_of(value));
-  };
+  Expr cell(const std::string& name, double entered) {
+    engine.set<Entered>(name, entered);
+    return engine.factory().make<Cell>(name);
+  }
+  Expr add(const Expr& a, const Expr& b) { return engine.factory().make<Add>(a, b); }
+  Expr mul(const Expr& a, const Expr& b) { return engine.factory().make<Mul>(a, b); }
 
-  // Two branches read one image, and a dense layer reads their sum.
-  const Expr image = input("image", {1, 1, 8, 8});
-  const Expr w1 = input("w1", {4, 1, 3, 3});
-  const Expr b1 = input("b1", {4, 1, 1});
-  const Expr w2 = input("w2", {4, 1, 3, 3});
-  const Expr dense = input("dense", {36, 3});
-
-  const Expr left = relu(conv(image, w1) + b1);
-  const Expr right = relu(conv(image, w2));
-  const Expr pooled = max_pool(left + right, {2, 2}, {{"strides", Integers{2, 2}}});
-  const Expr scores = matmul(reshape(pooled, {1, -1}), dense);
-
-  std::unordered_set<Ref<>> ran;
-  engine.observe([&](const QueryCall& call) {
-    if (const auto* keys = call.keys<compute>()) ran.insert(std::get<0>(*keys));
-  });
-
-  const auto evaluate_and_show = [&](const char* title) {
-    ran.clear();
-    const Tensor result = engine.get<evaluate>(scores);
-    std::cout << title << '\n' << std::left;
-    std::unordered_map<Ref<>, std::string> names;
-    int operations = 0;
-    for (const Ref<>& node : post_order(scores)) {
-      if (const auto leaf = as<Variable>(node)) names[node] = leaf->name;
-      if (const auto leaf = as<Constant>(node)) names[node] = to_text(leaf->value);
-      const auto operation = as<Operation>(node);
-      if (!operation) continue;
-      names[node] = 't' + std::to_string(++operations);
-      std::cout << "  " << std::setw(8) << (ran.contains(node) ? "RAN" : "reused") << names[node]
-                << " = " << operation->name;
-      const char* separator = "(";
-      for (const Expr& each : operation->inputs) {
-        std::cout << std::exchange(separator, ", ") << names[each];
-      }
-      std::cout << ")\n";
+  // The sum of quantity times price over the lines from `first` up to `last`.
+  Expr order(int first, int last) {
+    if (last - first == 1) {
+      const std::string line = std::to_string(first);
+      return mul(cell("quantity" + line, 1 + first % 5), cell("price" + line, 10 + first % 7));
     }
-    std::cout << "  " << ran.size() << " of " << operations
-              << " nodes ran; scores = " << to_text(result) << "\n\n";
+    const int middle = (first + last) / 2;
+    return add(order(first, middle), order(middle, last));
+  }
+};
+
+// Returns how many nodes ran after the edit.
+std::size_t show_what_runs() {
+  Sheet sheet;
+  const Expr x = sheet.cell("x", 1), y = sheet.cell("y", 2), z = sheet.cell("z", 3);
+  const Expr formula = sheet.add(sheet.mul(sheet.add(x, y), sheet.add(x, y)), z);
+
+  std::vector<Expr> ran;
+  sheet.engine.observe(
+      [&](const pleach::QueryCall& call) { ran.push_back(std::get<0>(*call.keys<value>())); });
+  const auto evaluate = [&] {
+    ran.clear();
+    std::cout << "  = " << sheet.engine.get<value>(formula) << ", by running\n";
+    for (const Expr& each : ran) {
+      std::cout << "      " << text(each) << '\n';
+    }
   };
 
-  evaluate_and_show("The first evaluation:");
-
-  engine.set<Feed>("w2", with_first_element(engine.get<evaluate>(w2), 2));
-  evaluate_and_show("After changing one weight in w2:");
-
-  engine.set<Feed>("dense", with_first_element(engine.get<evaluate>(dense), 2));
-  evaluate_and_show("After changing one weight in dense:");
+  std::cout << "A formula, in which both (x + y) are one node: " << text(formula) << '\n';
+  evaluate();
+  std::cout << "After z changes from 3 to 4:\n";
+  sheet.engine.set<Entered>("z", 4);
+  evaluate();
+  return ran.size();
 }
+
+// Returns how far the total moved.
+double show_how_much_sooner() {
+  constexpr int lines = 100'000;
+  Sheet sheet;
+  const Expr order = sheet.order(0, lines);
+
+  double total = 0;
+  const auto evaluate = [&] {
+    const pleach::Counters before = sheet.engine.counters();
+    const auto start = std::chrono::steady_clock::now();
+    total = sheet.engine.get<value>(order);
+    const std::chrono::duration<double, std::milli> taken =
+        std::chrono::steady_clock::now() - start;
+    std::cout << "  = " << std::setprecision(0) << total << ", by running "
+              << (sheet.engine.counters() - before).runs << " nodes in " << std::setprecision(3)
+              << taken.count() << " ms\n";
+    return taken;
+  };
+
+  std::cout << std::fixed << "\nThe total of an order with " << lines << " lines:\n";
+  const auto cold = evaluate();
+  const double first_total = total;
+  std::cout << "After one price rises by 1:\n";
+  sheet.engine.set<Entered>("price0", 11);
+  const auto edited = evaluate();
+  std::cout << "That is " << std::setprecision(0) << cold / edited << " times as soon.\n";
+  return total - first_total;
+}
+
+int main() { return show_what_runs() == 2 && show_how_much_sooner() == 1 ? 0 : 1; }
