@@ -38,6 +38,7 @@ meson.override_dependency('pleach', pleach_dep)
 if not is_subproject
   install_subdir('include/pleach', install_dir: get_option('includedir'))
   pkg.generate(name: 'pleach', description: 'Shared graphs and incremental queries for C++20')
+  install_data('tools/gdb/pleach_printers.py')
   subdir('cmake')
 endif
 

@@ -47,6 +47,7 @@ if pleach_cli_dep.found()
   subdir('cli')
 endif
 
+subdir('debugger')
 subdir('flags')
 subdir('project')
 subdir('packaging')

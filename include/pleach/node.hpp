@@ -5,6 +5,7 @@
 #include <pleach/reflect.hpp>
 // The layer itself.
 #include <pleach/node/cursor.hpp>
+#include <pleach/node/dump.hpp>
 #include <pleach/node/factory.hpp>
 #include <pleach/node/identity.hpp>
 #include <pleach/node/match.hpp>

@@ -61,12 +61,21 @@ struct Lent {
   Loan* loan;
 };
 
+struct Access;
+
+// What all handles have in common. It is alone in its namespace, which every call with a handle
+// searches.
+namespace untyped {
+class AnyHandle {
+ protected:
+  friend Access;
+  Node* node_ = nullptr;
+};
+}  // namespace untyped
+
 // The library's way between handles and the nodes behind them.
 struct Access {
-  template <class... Ts>
-  static Node* node(const Ref<Ts...>& ref) noexcept {
-    return ref.node_;
-  }
+  static Node* node(const untyped::AnyHandle& ref) noexcept { return ref.node_; }
   // Takes over a count that the caller holds.
   template <class R>
   static R adopt(Node* node) noexcept {
@@ -108,20 +117,21 @@ Node& node_of(const Ref<Ts...>& ref) {
 /// any node. The types may still be incomplete. All that reads a node throws `Error` on a null
 /// handle. Handles to one node may be copied and dropped on many threads.
 template <class... Ts>
-class Ref {
+class Ref : public detail::untyped::AnyHandle {
  public:
   /// A null handle.
   Ref() noexcept = default;
   Ref(std::nullptr_t) noexcept {}
 
-  Ref(const Ref& other) noexcept
-      : node_{other.node_ != nullptr ? detail::Store::retain(other.node_) : nullptr} {}
-  Ref(Ref&& other) noexcept : node_{std::exchange(other.node_, nullptr)} {}
+  Ref(const Ref& other) noexcept : AnyHandle{} {
+    node_ = other ? detail::Store::retain(other.node_) : nullptr;
+  }
+  Ref(Ref&& other) noexcept { node_ = std::exchange(other.node_, nullptr); }
 
   /// Widens a handle whose types are all among `Ts`. To narrow one, use `as` or `cast`.
   template <class... Us>
   requires detail::widens<Ref<Us...>, Ref> Ref(Ref<Us...> other)
-  noexcept : node_{detail::Access::leak(other)} {}
+  noexcept { node_ = detail::Access::leak(other); }
 
   template <class R>
   requires detail::widens<R, Ref> Ref(detail::Lent<R> lent)
@@ -168,10 +178,6 @@ class Ref {
     return node_ == detail::Access::node(other);
   }
   bool operator==(std::nullptr_t) const noexcept { return node_ == nullptr; }
-
- private:
-  friend detail::Access;
-  detail::Node* node_ = nullptr;
 };
 
 /// The hash of the node's type and content, in O(1), for Boost's containers. `std::hash` works too.
