@@ -405,8 +405,22 @@ TEST_CASE_METHOD(Sample, "the result of a match owns what any of its handlers ma
   CHECK(left_or_self(one) == one);
   CHECK(map_children(sum, [](const Expr& child) -> const Expr& { return child; }) == sum);
 
+  const auto paired = pleach::match(
+      one,
+      [](const Num&) {
+        return std::pair{std::string(40, 'n'), 1};
+      },
+      [](const pleach::Ref<>& other) {
+        return std::pair{other.type_name(), 0};
+      });
+  STATIC_REQUIRE(std::is_same_v<decltype(paired.first), std::string>);
+  CHECK(paired.first == std::string(40, 'n'));
+
   // What outlives the call is still passed on as it is.
   int counter = 0;
   ++pleach::match(one, [&](const Expr&) -> int& { return counter; });
   CHECK(counter == 1);
+  const auto same = [&](const Expr& e) -> const Expr& { return ++counter, e; };
+  const Expr leaf = one;
+  CHECK(&pleach::match(leaf, same) == &leaf);
 }

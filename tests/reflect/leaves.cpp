@@ -2,6 +2,8 @@
 
 #include <pleach/reflect.hpp>
 
+#include <boost/container/small_vector.hpp>
+
 #include <chrono>
 #include <filesystem>
 #include <random>
@@ -34,7 +36,7 @@ struct Key {
 struct Tagged {
   int id, tag;
   operator Key() const { return {id}; }
-  friend bool operator==(const Key& a, const Tagged& b) { return a.id == b.id; }
+  [[maybe_unused]] friend bool operator==(const Key& a, const Tagged& b) { return a.id == b.id; }
 };
 struct Labelled : Key {
   int label;
@@ -73,6 +75,9 @@ struct Row : std::vector<T> {
 };
 struct Number : std::variant<int, double> {
   using variant::variant;
+};
+struct Source : std::filesystem::path {
+  using path::path;
 };
 struct Point : std::array<float, 2> {};
 
@@ -123,6 +128,10 @@ TEST_CASE("an inherited == that misses members is none") {
 TEST_CASE("an inherited == that sees every member serves, and floats in it go by their bits") {
   CHECK(same(Name{"a"}, Name{"a"}));
   CHECK(!unchanged(Name{"a"}, Name{"b"}));
+  CHECK(unchanged(boost::container::small_vector<int, 4>{1, 2}, {1, 2}));
+  CHECK(!unchanged(boost::container::small_vector<int, 4>{1, 2}, {1, 3}));
+  CHECK(unchanged(Source{"a/b"}, Source{"a/b"}));
+  CHECK(!unchanged(Source{"a/b"}, Source{"a//b"}));
   CHECK(unchanged(Alias{{1}}, {{1}}));
   CHECK(unchanged(Faced{{}, 1}, {{}, 1}));
   CHECK(!unchanged(Faced{{}, 1}, {{}, 2}));

@@ -55,31 +55,40 @@ struct Unmatched {
   operator T() const;
 };
 
-// A reference to a handle may be to the handler's own argument, which ends with the call.
-template <class Result, class Plain = std::remove_cvref_t<Result>>
-using Outliving =
-    std::conditional_t<is_ref<Plain> && !std::is_same_v<Result, Plain&>, Plain, Result>;
+// Whether a handler is given the very handle that is matched, and not a temporary. One that
+// captures nothing has no other handle to refer to, so it needs no such care.
+template <class Handler, class Argument, class Matched>
+concept GetsMatched =
+    std::is_same_v<Argument, Matched> && !std::is_empty_v<std::remove_cvref_t<Handler>> &&
+    std::is_invocable_v<Handler, const Matched&>;
+
+// A result that may refer to a temporary argument is copied.
+template <class Result, class Argument>
+using Outliving = std::conditional_t<std::is_same_v<std::remove_cvref_t<Result>, Argument> &&
+                                         !std::is_same_v<Result, Argument&>,
+                                     Argument, Result>;
 
 // One arm of a match: nodes that `Test` takes go to handler `Index`, as an `Argument`.
 template <class Test, std::size_t Index, class Argument>
 struct Arm {
   static bool takes(const Node& node) { return HandleTraits<Handle<Test>>::accepts(node); }
 
-  template <class Handlers>
-  static decltype(auto) call(Node& node, Handlers& handlers) {
-    if constexpr (is_ref<Argument>) {
-      using Result = decltype(std::get<Index>(handlers)(std::declval<Argument>()));
-      return [&]() -> Outliving<Result> {
-        return std::get<Index>(handlers)(Access::share<Argument>(&node));
+  template <class Matched, class Handlers>
+  static decltype(auto) call(const Matched& ref, Handlers& handlers) {
+    using Handler = std::tuple_element_t<Index, Handlers>;
+    if constexpr (GetsMatched<Handler, Argument, Matched>) {
+      return std::get<Index>(handlers)(ref);
+    } else if constexpr (is_ref<Argument>) {
+      return [&]() -> Outliving<std::invoke_result_t<Handler, Argument>, Argument> {
+        return std::get<Index>(handlers)(Access::share<Argument>(Access::node(ref)));
       }();
-    } else if constexpr (!std::is_invocable_v<decltype(std::get<Index>(handlers)),
-                                              const Argument&>) {
+    } else if constexpr (!std::is_invocable_v<Handler, const Argument&>) {
       static_assert(sizeof(Handlers) == 0,
                     "pleach: nodes are immutable; let the handler take const T&, and change a "
                     "node with pleach::with");
       return Unmatched{};
     } else {
-      return std::get<Index>(handlers)(detail::value_of<Argument>(node));
+      return std::get<Index>(handlers)(detail::value_of<Argument>(*Access::node(ref)));
     }
   }
 };
@@ -112,18 +121,26 @@ template <class... Ts, class U, class... Us>
 struct United<Ref<Ts...>, U, Us...>
     : United<std::conditional_t<widens<Ref<U>, Ref<Ts...>>, Ref<Ts...>, Ref<Ts..., U>>, Us...> {};
 
+template <class T>
+constexpr bool is_or_holds_view() {
+  return []<class... Parts>(List<Parts...>) {
+    return std::ranges::enable_borrowed_range<T> || (is_or_holds_view<Parts>() || ...);
+  }(typename Known<T>::Parts{});
+}
+
 // A view would dangle if any handler returned a value that owns what it shows. The result is then
 // that value's type, provided that the others can become one.
-template <class Result>
-concept Owner = std::is_class_v<Result> && !std::ranges::enable_borrowed_range<Result> &&
-                (std::ranges::range<Result> || !std::is_trivially_destructible_v<Result>);
+template <class Result, class View>
+concept OwnerFor = std::is_class_v<Result> && !std::is_same_v<Result, View> &&
+                   (!std::is_trivially_destructible_v<Result> ||
+                    (std::ranges::range<Result> && !is_or_holds_view<Result>()));
 template <class Plain, class All, class... Rest>
 struct Owning {
   using type = Plain;
 };
 template <class View, class... All, class First, class... Rest>
 struct Owning<View, List<All...>, First, Rest...>
-    : std::conditional_t<Owner<First>,
+    : std::conditional_t<OwnerFor<First, View>,
                          std::enable_if<(std::is_constructible_v<First, All> && ...), First>,
                          Owning<View, List<All...>, Rest...>> {};
 
@@ -144,35 +161,35 @@ requires(!std::is_same_v<Ref<As...>, Ref<Bs...>> ||
 template <class... Results>
 struct ResultOf : Common<Results...> {};
 template <class... Results>
-requires std::ranges::enable_borrowed_range<typename Common<Results...>::type>
-struct ResultOf<Results...>
+requires(is_or_holds_view<typename Common<Results...>::type>()) struct ResultOf<Results...>
     : Owning<typename Common<Results...>::type, List<Results...>, Results...> {
 };
 
 // The last arm needs no test: the arms cover all that the handle can hold.
-template <class Result, class First, class... Rest, class Handlers>
-Result run_arms(Node& node, Handlers& handlers) {
+template <class Result, class First, class... Rest, class Matched, class Handlers>
+Result run_arms(const Matched& ref, Handlers& handlers) {
   if constexpr (sizeof...(Rest) != 0) {
-    if (!First::takes(node)) {
-      return detail::run_arms<Result, Rest...>(node, handlers);
+    if (!First::takes(*Access::node(ref))) {
+      return detail::run_arms<Result, Rest...>(ref, handlers);
     }
   }
-  if constexpr (std::is_convertible_v<decltype(First::call(node, handlers)), Result>) {
-    return First::call(node, handlers);
+  if constexpr (std::is_convertible_v<decltype(First::call(ref, handlers)), Result>) {
+    return First::call(ref, handlers);
   } else {
-    return static_cast<Result>(First::call(node, handlers));
+    return static_cast<Result>(First::call(ref, handlers));
   }
 }
 
-template <class... Arms, class Handlers>
-decltype(auto) dispatch(Node& node, Handlers handlers) {
-  using Results = ResultOf<decltype(Arms::call(node, handlers))...>;
+template <class... Arms, class Matched, class Handlers>
+decltype(auto) dispatch(const Matched& ref, Handlers handlers) {
+  detail::node_of(ref);
+  using Results = ResultOf<decltype(Arms::call(ref, handlers))...>;
   constexpr bool agree = requires { typename Results::type; };
   static_assert(agree,
                 "pleach: the handlers of a match return unrelated types; give each the same "
                 "return type, as in [](const Num& n) -> Expr");
   if constexpr (agree) {
-    return detail::run_arms<typename Results::type, Arms...>(node, handlers);
+    return detail::run_arms<typename Results::type, Arms...>(ref, handlers);
   }
 }
 
@@ -204,8 +221,7 @@ decltype(auto) match(const Ref<Ts...>& ref, Handlers&&... handlers) {
   using namespace detail;
   if constexpr (sizeof...(Ts) != 0) {
     if constexpr (((choose_handler<Ts, Handlers...>() != sizeof...(Handlers)) && ...)) {
-      return detail::dispatch<decltype(arm_for<Ts, Handlers...>())...>(detail::node_of(ref),
-                                                                       std::tie(handlers...));
+      return detail::dispatch<decltype(arm_for<Ts, Handlers...>())...>(ref, std::tie(handlers...));
     } else {
       static_cast<void>((is_handled<Ts, Handlers...>() && ...));
       return Unmatched{};
@@ -213,7 +229,7 @@ decltype(auto) match(const Ref<Ts...>& ref, Handlers&&... handlers) {
   } else if constexpr (takes_the_rest<Handlers...>()) {
     return [&]<std::size_t... I>(std::index_sequence<I...>)->decltype(auto) {
       return detail::dispatch<Arm<OpenParameter<Handlers>, I, OpenParameter<Handlers>>...>(
-          detail::node_of(ref), std::tie(handlers...));
+          ref, std::tie(handlers...));
     }
     (std::index_sequence_for<Handlers...>{});
   } else {

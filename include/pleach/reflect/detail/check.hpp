@@ -175,7 +175,7 @@ struct Unsupported {
                 "PLEACH_FIELDS, give it == and hash_value, or specialise pleach::Leaf");
   static_assert(P != Flaw::partial_equality,
                 "pleach: unsupported field type: its == is that of a base or of what it converts "
-                "to, and may miss members; give it its own ==, or specialise pleach::Leaf");
+                "to, and may miss members; give it its own ==, or a pleach::Leaf with equal");
   static_assert(P != Flaw::handle_in_key,
                 "pleach: the key of a set or map holds a Ref; use a std::vector of pairs instead");
 };

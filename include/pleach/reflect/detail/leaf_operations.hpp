@@ -67,7 +67,10 @@ template <class T>
 constexpr bool has_boost_hash() {
   if constexpr (requires(const T& value) { hash_value(value); }) {
     return true;
-  } else if constexpr (lookup::BoostHash<T> && requires { typename T::allocator_type; }) {
+  } else if constexpr (lookup::BoostHash<T> && requires {
+                         typename T::allocator_type;
+                         typename T::value_type;
+                       }) {
     return has_boost_hash<typename T::value_type>();
   } else {
     return lookup::BoostHash<T>;

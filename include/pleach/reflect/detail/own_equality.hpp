@@ -85,6 +85,23 @@ inline constexpr bool is_facade = false;
 template <template <class...> class Template, class T, class... Rest>
 inline constexpr bool is_facade<Template<T, Rest...>, T> = std::is_empty_v<Template<T, Rest...>>;
 
+// A container such as `small_vector<T, N>` adds to its base only room for the elements.
+template <class T>
+inline constexpr bool has_capacity_argument = false;
+template <template <class, std::size_t, class...> class Template, class T, std::size_t N,
+          class... Rest>
+inline constexpr bool has_capacity_argument<Template<T, N, Rest...>> = true;
+template <template <class, unsigned> class Template, class T, unsigned N>
+inline constexpr bool has_capacity_argument<Template<T, N>> = true;
+
+template <class T>
+concept SmallContainer =
+    has_capacity_argument<T> && std::is_void_v<StandardBase<T>> && !std::is_aggregate_v<T> &&
+    requires(const T& container) {
+  container.capacity();
+  typename T::value_type;
+};
+
 template <class T>
 constexpr bool has_operator_equal();
 
@@ -114,6 +131,8 @@ template <class T>
 constexpr bool has_operator_equal() {
   if constexpr (!SeemsComparable<T>) {
     return false;
+  } else if constexpr (SmallContainer<T>) {
+    return has_operator_equal<typename T::value_type>();
   } else if constexpr (LacksOwnEquality<T>) {
     return inherits_whole_equality<T>();
   } else if constexpr (

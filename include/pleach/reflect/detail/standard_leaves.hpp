@@ -90,9 +90,8 @@ requires Duration<decltype(T::min().time_since_epoch())> &&
 
 // A path's `==` does not see a doubled separator, but its readers do.
 template <class T>
-requires std::is_same_v<decltype(&T::root_directory), T (T::*)() const> &&
-    std::is_same_v<typename T::string_type, std::string>
-struct StandardLeaf<T> {
+requires(sizeof(std::declval<const T&>().root_directory()) == sizeof(T)) &&
+    std::is_same_v<typename T::string_type, std::string> struct StandardLeaf<T> {
   static bool equal(const T& a, const T& b) { return a.native() == b.native(); }
   static std::string to_bytes(const T& path) { return path.native(); }
   static T from_bytes(std::string_view bytes) { return T{std::string{bytes}}; }

@@ -169,7 +169,9 @@ struct Pairing {
   bool differ_beyond_base() {
     order = 0;
     if (mismatch != nullptr) {
-      *mismatch = {{}, "an object of which only a base is known", "another object"};
+      *mismatch = {{},
+                   "an object of a derived class",
+                   "another, which its base's pleach::Leaf would need an equal to compare"};
     }
     return false;
   }

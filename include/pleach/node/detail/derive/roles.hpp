@@ -103,8 +103,10 @@ constexpr Misuse own_misuse() {
   if constexpr (shape_of<T> == Shape::record) {
     return holds_handle<T> && !std::is_copy_constructible_v<T> ? Misuse::uncopyable
                                                                : record_misuse<T>();
-  } else if constexpr (shape_of<T> == Shape::leaf && !HasLeafTraits<T> &&
-                       requires { typename T::allocator_type; }) {
+  } else if constexpr (shape_of<T> == Shape::leaf && !HasLeafTraits<T> && requires {
+                         typename T::allocator_type;
+                         typename T::value_type;
+                       }) {
     // A container that Pleach does not look into, such as a std::list.
     return holds_handle<typename T::value_type> ? Misuse::hidden_handle : Misuse::none;
   } else {
