@@ -114,7 +114,7 @@ class NaiveUnbound {
           });
           each(n.results, at.field("results"), Role::def);
         },
-        [](const Ref<Num, Draw>&) {});
+        [&](const Probe& n) { each(n.parts, at.field("parts")); }, [](const Ref<Num, Draw>&) {});
   }
 
   void occurrence(const Var& var, const Path& at, Role role) {
