@@ -14,11 +14,14 @@ namespace pleach::detail {
 template <class T>
 class Stack {
  public:
+  using value_type = T;
+
   Stack() = default;
   Stack(const Stack&) = delete;
   Stack& operator=(const Stack&) = delete;
   ~Stack() { std::free(begin_); }
 
+  T* data() const { return begin_; }
   T* begin() const { return begin_; }
   T* end() const { return end_; }
   T& back() const { return end_[-1]; }

@@ -20,7 +20,7 @@
 #define PLEACH_DETAIL_TSAN
 #include <sanitizer/tsan_interface.h>
 #endif
-#if !defined(__x86_64__) || defined(PLEACH_DETAIL_UCONTEXT)
+#if !(defined(__x86_64__) || defined(__aarch64__)) || defined(PLEACH_DETAIL_UCONTEXT)
 #include <ucontext.h>
 #endif
 
@@ -52,6 +52,23 @@ call_at(void* /*argument*/, Job /*job*/, std::byte* /*top*/) {
 
 inline void raw_call_on(StackMemory stack, Job job, void* argument) {
   call_at(argument, job, stack.bottom + stack.size);
+}
+
+#elif defined(__aarch64__) && !defined(PLEACH_DETAIL_UCONTEXT)
+
+// g++ has no `naked` here. But a frame whose size the compiler cannot know is addressed, and
+// unwound, from the frame pointer alone, so the stack pointer is free to move. Unwind tables,
+// landing pads and signed return addresses are then the compiler's own.
+__attribute__((noinline, no_sanitize_address, no_sanitize_thread)) inline void raw_call_on(
+    StackMemory stack, Job job, void* argument) {
+  std::byte* const top = stack.bottom + stack.size;
+  std::size_t unknown_size = 16;
+  asm("" : "+r"(unknown_size), "+r"(job));  // Hiding `job` keeps it from being inlined.
+  void* const unused = __builtin_alloca(unknown_size);
+  void* outer = nullptr;
+  asm volatile("mov %0, sp\n mov sp, %1" : "=&r"(outer) : "r"(top), "r"(unused) : "memory");
+  job(argument);
+  asm volatile("mov sp, %0" : : "r"(outer) : "memory");
 }
 
 #else

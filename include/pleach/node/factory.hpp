@@ -6,7 +6,9 @@
 #include <pleach/node/detail/loan.hpp>
 #include <pleach/node/identity.hpp>
 
+// macOS declares `getentropy` in the first, and musl in the second.
 #include <sys/random.h>
+#include <unistd.h>
 
 namespace pleach {
 namespace detail {

@@ -29,7 +29,11 @@ class Identity {
     return derived;
   }
 
-  friend constexpr auto operator<=>(const Identity&, const Identity&) = default;
+  friend constexpr bool operator==(const Identity&, const Identity&) = default;
+  friend constexpr std::strong_ordering operator<=>(const Identity& a, const Identity& b) {
+    // libc++ 14 has no `<=>` for arrays.
+    return a.bits_[0] != b.bits_[0] ? a.bits_[0] <=> b.bits_[0] : a.bits_[1] <=> b.bits_[1];
+  }
 
   friend constexpr std::size_t hash_value(const Identity& identity) {
     return static_cast<std::size_t>(detail::mix(identity.bits_[0], identity.bits_[1]));

@@ -3,6 +3,8 @@
 
 #include <pleach/node/detail/derive/places.hpp>
 
+#include <compare>
+
 namespace pleach {
 
 /// The way from a root to a place in its graph, such as `body.statements[2].value`. An optional, a
@@ -40,7 +42,10 @@ class Path {
   /// The whole path as text, however long.
   const std::string& text() const { return text_; }
 
-  friend auto operator<=>(const Path&, const Path&) = default;
+  friend bool operator==(const Path&, const Path&) = default;
+  friend std::strong_ordering operator<=>(const Path& a, const Path& b) {
+    return a.text_.compare(b.text_) <=> 0;  // libc++ 14 has no `<=>` for strings.
+  }
   friend std::size_t hash_value(const Path& path) { return boost::hash_value(path.text_); }
   friend std::ostream& operator<<(std::ostream& out, const Path& path) { return out << path.text_; }
 

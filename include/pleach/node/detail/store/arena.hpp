@@ -67,7 +67,7 @@ class Arena {
   // another, this is null.
   NoteList* find_notes(const Node& node) const {
     Page& page = pages_.load(std::memory_order_acquire)[node.id / page_slots];
-    auto* const heads = std::atomic_ref{page.notes}.load(std::memory_order_acquire);
+    auto* const heads = __atomic_load_n(&page.notes, __ATOMIC_ACQUIRE);
     return heads != nullptr ? heads + node.id % page_slots : nullptr;
   }
 
@@ -78,7 +78,8 @@ class Arena {
     const std::lock_guard lock{mutex_};
     Page& page = directories_.back()[node.id / page_slots];
     if (page.notes == nullptr) {
-      std::atomic_ref{page.notes}.store(new NoteList[page.count]{}, std::memory_order_release);
+      auto* const heads = new NoteList[page.count]{};
+      __atomic_store_n(&page.notes, heads, __ATOMIC_RELEASE);
     }
     return page.notes[node.id % page_slots];
   }
@@ -198,7 +199,7 @@ class Arena {
     Kind* kind = nullptr;
     std::uint32_t stride = 0;
     Id count = 0;
-    NoteList* notes = nullptr;
+    NoteList* notes = nullptr;  // Read without the mutex. libc++ 14 has no `std::atomic_ref`.
 
     Node& operator[](Id slot) const {
       return *std::launder(reinterpret_cast<Node*>(memory + std::size_t{slot} * stride));
