@@ -22,7 +22,14 @@ using std::chrono::milliseconds;
 constexpr std::size_t piece_size = std::size_t{1} << 16U;
 
 // hiredis and OpenSSL write without MSG_NOSIGNAL, and a server that hung up would kill the process.
-// So while this lasts the thread blocks SIGPIPE, and at the end it discards any that it raised.
+#ifdef SO_NOSIGPIPE
+
+// macOS has no `sigtimedwait`, but there `connect` turns the signal off for the socket.
+struct [[maybe_unused]] NoSigpipe {};
+
+#else
+
+// While this lasts the thread blocks SIGPIPE, and at the end it discards any that it raised.
 class NoSigpipe {
  public:
   NoSigpipe() {
@@ -44,6 +51,8 @@ class NoSigpipe {
   sigset_t pipe_, before_;
   bool was_pending_;
 };
+
+#endif
 
 // Up to where it starts to give the password, which a server may do only in part.
 std::string_view before_password(std::string_view text, std::string_view password) {
@@ -71,6 +80,10 @@ void Connection::connect(const RedisUrl& url) {
   if (!context_) throw std::bad_alloc{};
   if (context_->err != 0) throw Error{printable(context_->errstr)};
   ::fcntl(context_->fd, F_SETFD, FD_CLOEXEC);
+#ifdef SO_NOSIGPIPE
+  const int on = 1;
+  ::setsockopt(context_->fd, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
+#endif
   wait(POLLOUT);
   int error = 0;
   socklen_t size = sizeof error;

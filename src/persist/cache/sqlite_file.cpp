@@ -45,16 +45,35 @@ void create_like(const fs::path& file, const struct stat& old) {
   std::ignore = ::lchown(file.c_str(), ::geteuid() == 0 ? old.st_uid : ::geteuid(), old.st_gid);
 }
 
+// Returns 0 or an `errno`. A plain `open` will not do, since closing a descriptor drops every lock
+// that the process has on its file.
+int create_unopened(const fs::path& file) {
+#ifdef __linux__
+  return ::mknod(file.c_str(), S_IFREG | 0666, 0) == 0 ? 0 : errno;
+#else
+  // Elsewhere `mknod` makes no plain file. So one is closed under another name, and then linked.
+  for (int number = 0;; ++number) {
+    const std::string draft = file.string() + "-new" + std::to_string(number);
+    const int descriptor = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0 && errno == EEXIST) continue;
+    if (descriptor < 0) return errno;
+    ::close(descriptor);
+    const int error = ::link(draft.c_str(), file.c_str()) == 0 ? 0 : errno;
+    ::unlink(draft.c_str());
+    return error;
+  }
+#endif
+}
+
 }  // namespace
 
-// SQLite would withhold writing from the group, whatever the umask. And `open` will not do, since
-// closing a descriptor drops every lock that the process has on its file.
+// SQLite would withhold writing from the group, whatever the umask.
 bool File::create(const fs::path& path) {
   const fs::path file = without_links(path);
   fs::create_directories(file.parent_path());
-  if (::mknod(file.c_str(), S_IFREG | 0666, 0) == 0) return true;
-  if (errno == EEXIST) return false;
-  throw Error{std::generic_category().message(errno)};
+  const int error = create_unopened(file);
+  if (error != 0 && error != EEXIST) throw Error{std::generic_category().message(error)};
+  return error == 0;
 }
 
 File::File(const fs::path& path)
