@@ -17,7 +17,7 @@ namespace pleach::detail {
 
 class Marks {
  public:
-  Marks(Cells& cells, Edges& edges, States& states)
+  Marks(Cells& cells, Edges& edges, States states)
       : cells_{cells}, edges_{edges}, states_{states} {}
 
   // An input is about to change.
@@ -78,10 +78,9 @@ class Marks {
                                    Counters& counters) {
     Cell& reader = cells_[id];
     if (reader.state() == State::clean) {
-      changed_.make_room();
+      changed_.push_back(id);  // If the next step throws, starting over marks it all the same.
       is_written ? states_.outdate(id, reader, source, is_heard)
                  : states_.doubt(id, reader, is_heard);
-      changed_.push_back(id);
       ++counters.marks;
       __builtin_prefetch(&edges_[reader.reads]);  // Its re-check starts there.
     } else if (is_written) {
@@ -118,7 +117,7 @@ class Marks {
 
   Cells& cells_;
   Edges& edges_;
-  States& states_;
+  States states_;
   Buffer<Id> changed_;  // written inputs, and while marking, the cells marked
 
   std::uint64_t patience_ = 4;  // idle visits for each unit of work, and in any one list of readers

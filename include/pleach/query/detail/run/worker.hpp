@@ -73,7 +73,7 @@ class Worker {
   }
 
   // The running query has returned. This throws if its result may not be kept.
-  void end_run() {
+  [[gnu::always_inline]] void end_run() {
     if (failures.is_doomed()) [[unlikely]] {
       failures.rethrow();
     }
