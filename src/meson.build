@@ -13,6 +13,12 @@ precompiled_header = meson.current_source_dir() / 'precompiled' / 'common.hpp'
 # call its own copy of the template, and not that of a program which another compiler built.
 own_functions = cpp.get_supported_link_arguments('-Wl,-Bsymbolic-functions')
 
+# Releases keep programs' source working, but not the layout of types, so no two share a soname.
+soversion = meson.project_version()
+
+# An installed library finds the others beside it.
+own_folder = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
+
 subdir('persist')
 subdir('tensor')
 subdir('onnx')

@@ -47,10 +47,10 @@ pleach_onnx = library(
   include_directories: private_include,
   link_args: own_functions,
   dependencies: [pleach_tensor_dep, onnx_proto_dep],
-  version: meson.project_version(),
+  soversion: soversion,
   build_by_default: not is_subproject,
   install: not is_subproject,
-  install_rpath: '$ORIGIN',
+  install_rpath: own_folder,
 )
 
 pleach_onnx_dep = declare_dependency(link_with: pleach_onnx, dependencies: pleach_tensor_dep)

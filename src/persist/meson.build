@@ -44,7 +44,7 @@ pleach_persist = library(
   include_directories: private_include,
   link_args: own_functions,
   dependencies: [pleach_dep, crypto_dep, redis_deps, sqlite_dep, dependency('threads')],
-  version: meson.project_version(),
+  soversion: soversion,
   build_by_default: not is_subproject,
   install: not is_subproject,
 )

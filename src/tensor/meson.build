@@ -44,10 +44,10 @@ pleach_tensor = library(
   link_args: own_functions,
   dependencies: [pleach_persist_dep, tensor_threads_dep],
   cpp_args: vectorise_args,
-  version: meson.project_version(),
+  soversion: soversion,
   build_by_default: not is_subproject,
   install: not is_subproject,
-  install_rpath: '$ORIGIN',
+  install_rpath: own_folder,
 )
 
 pleach_tensor_dep = declare_dependency(link_with: pleach_tensor, dependencies: pleach_persist_dep)

@@ -30,6 +30,9 @@ cp "$source_root/examples/tensor/main.cpp" consumer/network.cpp
 meson setup both consumer --force-fallback-for=pleach -Ddebug=false
 steps=$(ninja -C both -n)
 [[ $steps == *libpleach-tensor.so* ]] || fail "the tensor library is not built"
+version=$(sed -n "s/^  version: '\(.*\)',$/\1/p" pleach/meson.build)
+grep -qE -- "-soname,libpleach-tensor.so.$version( |$)" both/build.ninja ||
+  fail "the soname lacks the release's whole version"
 [[ $steps != *libpleach-onnx* ]] || fail "a library that nothing links is built"
 if [[ ${1-} == --build ]]; then
   meson compile -C both
