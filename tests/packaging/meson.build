@@ -8,6 +8,7 @@ if header_deps.length() == 0 and git.found() and cmake.found()
   foreach name, script : {
     'an include path is enough': 'include_path.sh',
     'a subproject builds only what is linked, and installs nothing': 'subproject.sh',
+    'CMake takes the core by FetchContent and add_subdirectory': 'cmake.sh',
     'an installed archive is found by pkg-config and CMake': 'install.sh',
   }
     test(

@@ -1,0 +1,13 @@
+# The header-only core, for FetchContent and add_subdirectory. Meson builds and installs the rest,
+# and meson.build holds the version.
+cmake_minimum_required(VERSION 3.16...3.25)
+project(pleach LANGUAGES CXX)
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(range-v3 CONFIG REQUIRED)
+
+add_library(pleach INTERFACE)
+add_library(pleach::pleach ALIAS pleach)
+target_include_directories(pleach SYSTEM INTERFACE include)
+target_compile_features(pleach INTERFACE cxx_std_20)
+target_link_libraries(pleach INTERFACE Boost::headers range-v3::range-v3)

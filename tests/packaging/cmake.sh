@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# A CMake project takes the core from a git URL, as the manual says, or from a folder.
+# shellcheck source=tests/packaging/common.sh
+source "$(dirname "$0")/common.sh"
+
+# configure LINES: sets up the consumer with LINES in place of its find_package.
+configure() {
+  local template
+  template=$(<"$source_root/tests/packaging/consumer/CMakeLists.txt")
+  echo "${template/find_package(pleach 0.1 REQUIRED)/$1}" >consumer/CMakeLists.txt
+  cmake -S consumer -B build -G Ninja
+}
+
+snapshot
+git -C pleach tag tested
+configure "$(sed -n "/^include(FetchContent)/,/^FetchContent_MakeAvailable/ {
+  s|URL|file://$scratch/pleach|; s|COMMIT|tested|; p }" "$source_root/docs/install.md")"
+cmake --build build
+build/consumer
+cmake --install build --prefix prefix
+[[ ! -e prefix ]] || fail "Pleach installs files"
+
+rm -r build/consumer
+mv pleach consumer/pleach
+configure 'add_subdirectory(pleach)'
+cmake --build build
+build/consumer
