@@ -129,7 +129,7 @@ std::uintptr_t outermost(pleach::Query& q, int depth) {
   _Unwind_Backtrace(
       [](_Unwind_Context* frame, void* last) {
         if (_Unwind_GetIP(frame) != 0) {
-          *static_cast<std::uintptr_t*>(last) = _Unwind_GetIP(frame);
+          *static_cast<std::uintptr_t*>(last) = _Unwind_GetRegionStart(frame);
         }
         return _URC_NO_REASON;
       },
