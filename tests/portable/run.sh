@@ -13,7 +13,7 @@ export ZIG_GLOBAL_CACHE_DIR=$dir/zig-cache ZIG_LOCAL_CACHE_DIR=$dir/zig-cache
 # Debian's Boost uses std::unary_function, which a current libc++ does not have.
 headers=(-isystem "$dir/headers/include")
 zig=("$dir/zig/bin/zig" c++ "${headers[@]}")
-# This processor checks landing pads and signed return addresses.
+# This processor checks signed return addresses.
 qemu=(qemu-aarch64 -cpu 'max,pauth-impdef=on' -L /usr/aarch64-linux-gnu)
 
 check() {
