@@ -8,6 +8,6 @@ find_package(range-v3 CONFIG REQUIRED)
 
 add_library(pleach INTERFACE)
 add_library(pleach::pleach ALIAS pleach)
-target_include_directories(pleach SYSTEM INTERFACE include)
+target_include_directories(pleach INTERFACE include)
 target_compile_features(pleach INTERFACE cxx_std_20)
 target_link_libraries(pleach INTERFACE Boost::headers range-v3::range-v3)
