@@ -94,34 +94,43 @@ constexpr bool lists_every_member() {
   }
 }
 
-// The pointer that a descriptor holds, as one to a member of `T` itself if it can be.
-template <class T, class M, class Owner>
-requires std::is_convertible_v<M Owner::*, const M T::*>
-constexpr auto member_in(M Owner::*member) { return static_cast<const M T::*>(member); }
-template <class T>
-constexpr std::nullptr_t member_in(const auto&) {
-  return nullptr;
-}
-
-template <class T, class Field, class... Fs>
-constexpr bool is_listed_once(const Field& field, const Fs&... all) {
-  const auto same_member = []<class A, class B>(A a, B b) {
-    if constexpr (std::is_same_v<A, B> && std::is_member_pointer_v<A>) {
-      return a == b;
-    } else {
-      return false;
+// An empty key repeats nothing.
+template <class Key, std::size_t N>
+constexpr bool has_repeat(const std::array<Key, N>& keys) {
+  const Key* const end = keys.data() + N;
+  for (const Key* key = keys.data(); key != end; ++key) {
+    for (const Key* later = key + 1; later != end; ++later) {
+      if (*key == *later && *key != Key{}) {
+        return true;
+      }
     }
-  };
-  return ((field.name == all.name ||
-           same_member(member_in<T>(field.member), member_in<T>(all.member))) +
-          ...) == 1;
+  }
+  return false;
 }
 
-template <class T>
-constexpr bool lists_a_member_twice() {
-  return hana::unpack(fields<T>, [](const auto&... field) {
-    return !(detail::is_listed_once<T>(field, field...) && ...);
-  });
+// Null for a member of another type, or an accessor.
+template <class Pointer, class Member>
+constexpr Pointer as_pointer(Member member) {
+  if constexpr (std::is_convertible_v<Member, Pointer>) {
+    return member;
+  } else {
+    return nullptr;
+  }
+}
+
+// A constant of its own, since compilers bound the steps that one may take.
+template <class T, class Pointer>
+inline constexpr bool repeats_a_pointer = hana::unpack(fields<T>, [](const auto&... field) {
+  return detail::has_repeat(
+      std::array<Pointer, sizeof...(field)>{detail::as_pointer<Pointer>(field.member)...});
+});
+
+template <class T, class... Members>
+constexpr bool lists_a_member_twice(List<Members...>) {
+  return (repeats_a_pointer<T, const Members T::*> || ...) ||
+         hana::unpack(fields<T>, [](const auto&... field) {
+           return detail::has_repeat(std::array<std::string_view, sizeof...(field)>{field.name...});
+         });
 }
 
 template <class... Ts>
@@ -133,7 +142,7 @@ template <class T>
 constexpr Flaw listing_flaw() {
   if constexpr (shape_of<T> != Shape::record) {
     return Flaw::none;
-  } else if constexpr (lists_a_member_twice<T>()) {
+  } else if constexpr (detail::lists_a_member_twice<T>(find_parts<T>())) {
     return Flaw::listed_twice;
   } else if constexpr (detail::has_array(find_parts<T>())) {
     return Flaw::borrowed;  // Its elements would be counted as members.
