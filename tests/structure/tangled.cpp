@@ -101,7 +101,7 @@ TEST_CASE("every structural operation grows polynomially with sharing and rebind
       return tangled_term(w, {seed, 0, levels, levels, prefix}, leaf);
     };
     const auto in_cubic_work = [&](auto operation) {
-      looks_left = static_cast<std::size_t>(levels * levels * levels + 2000);
+      looks_left = std::size_t{2000} + static_cast<unsigned>(levels * levels * levels);
       const auto result = operation();
       looks_left = std::numeric_limits<std::size_t>::max();
       return result;
