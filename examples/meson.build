@@ -23,7 +23,13 @@ users_warnings = cpp.get_id() == 'clang' ? ['-Wshadow'] : []
 
 foreach name, dep : examples
   if dep.found()
-    example = executable(name, name / 'main.cpp', cpp_args: users_warnings, dependencies: dep)
+    example = executable(
+      name,
+      name / 'main.cpp',
+      cpp_args: users_warnings,
+      dependencies: dep,
+      override_options: ['optimization=0'],  # Optimising them takes far longer than running them.
+    )
     test('example ' + name, example, suite: 'examples')
   endif
 endforeach
