@@ -45,18 +45,14 @@ class CompileCache::State {
                   const Compile& compile, const Check& check) {
     bool has_compiled = false;
     std::string result = flights_.share(key, [&] {
-      for (std::size_t index = 0; index != layers_.size(); ++index) {
-        if (std::optional<std::string> found = read(layers_[index], key, check)) {
-          fill(index, key, *found);
-          return std::move(*found);
-        }
+      if (std::optional<Found> found = find(key, check)) {
+        fill(found->layer, key, found->artifact);
+        return std::move(found->artifact);
       }
       const std::optional<Digest> old_key = former ? former() : std::nullopt;
-      for (std::size_t index = 0; old_key && index != layers_.size(); ++index) {
-        if (std::optional<std::string> found = read(layers_[index], *old_key, check)) {
-          fill(layers_.size(), key, *found);
-          return std::move(*found);
-        }
+      if (std::optional<Found> found = old_key ? find(*old_key, check) : std::nullopt) {
+        fill(layers_.size(), key, found->artifact);
+        return std::move(found->artifact);
       }
       has_compiled = true;
       count(counters_.misses, 1);
@@ -84,6 +80,21 @@ class CompileCache::State {
   }
 
  private:
+  struct Found {
+    std::size_t layer;
+    std::string artifact;
+  };
+
+  // In the nearest store that has it.
+  std::optional<Found> find(const Digest& key, const Check& check) {
+    for (std::size_t index = 0; index != layers_.size(); ++index) {
+      if (std::optional<std::string> artifact = read(layers_[index], key, check)) {
+        return Found{index, std::move(*artifact)};
+      }
+    }
+    return std::nullopt;
+  }
+
   std::optional<std::string> read(Layer& layer, const Digest& key, const Check& check) {
     std::optional<std::string> entry;
     attempt(layer, layer.reading, [&] { entry = layer.store->get(key); });
