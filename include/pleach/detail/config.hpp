@@ -8,3 +8,16 @@
 #error "Pleach needs RTTI and exceptions: compile without -fno-rtti and -fno-exceptions"
 #include <pleach needs RTTI and exceptions>
 #endif
+
+// A function that depends on no type of the user's is declared with the first of these, and defined
+// with the second in a header under `detail/compiled/`. See "Compiling once" in
+// docs/architecture.md.
+#if defined(PLEACH_COMPILED)
+#define PLEACH_DETAIL_DECLARE
+#define PLEACH_DETAIL_DEFINE
+#else
+#define PLEACH_DETAIL_DECLARE template <class = void>
+#define PLEACH_DETAIL_DEFINE \
+  template <class>           \
+  inline
+#endif
