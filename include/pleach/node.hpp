@@ -6,6 +6,7 @@
 // The layer itself.
 #include <pleach/node/cursor.hpp>
 #include <pleach/node/dump.hpp>
+#include <pleach/node/extern.hpp>
 #include <pleach/node/factory.hpp>
 #include <pleach/node/identity.hpp>
 #include <pleach/node/match.hpp>

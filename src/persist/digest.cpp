@@ -14,7 +14,8 @@ Digest detail::hash_message(Sha256& sha256, Encoder& out, std::size_t first_byte
   std::string_view rest = out.bytes;
   std::vector<std::string_view> pieces;  // last first
   while (!out.borrowed.empty() && out.borrowed.back().at > first_byte) {
-    const auto [at, memory] = out.borrowed.pop();
+    const auto [at, memory] = out.borrowed.back();
+    out.borrowed.pop_back();
     pieces.insert(pieces.end(), {rest.substr(at), memory});
     rest = rest.substr(0, at);
   }

@@ -1,6 +1,7 @@
 // The versions of the digest, and what they share.
 #pragma once
 
+#include "persist/encoder.hpp"
 #include "persist/sha256.hpp"
 
 namespace pleach::detail {

@@ -2,6 +2,7 @@
 #include <pleach/node/views.hpp>
 #include <pleach/persist/save.hpp>
 
+#include "persist/encoder.hpp"
 #include "persist/schemas.hpp"
 #include "persist/sha256.hpp"
 
@@ -68,7 +69,7 @@ struct SavedType {
 std::vector<SavedType> read_types(Decoder& in, std::span<const Loadable> known) {
   std::multimap<std::string, std::pair<Schema, const Loadable*>, std::less<>> by_name;
   for (const Loadable& loadable : known) {
-    if (const Schema schema = loadable.schema(); !schema.name.empty()) {
+    if (const Schema schema = schema_of(*loadable.form); !schema.name.empty()) {
       by_name.emplace(schema.name, std::pair{schema, &loadable});
     }
   }
@@ -128,7 +129,7 @@ std::string save(const Ref<>& root) {
       node_of(root), [&](const Node& node) { return positions.find(node) == 0; },
       [&](const Node& node) {
         body.count(schemas.number_of(node));
-        node.type().encode(node.value(), body, false);
+        body.fields(node);
         positions.add(node);
       },
       /*ignored_too=*/true);

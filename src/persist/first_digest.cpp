@@ -18,8 +18,8 @@ class Digester {
 
   Digest operator()(const Node& root) {
     write_heading(out_, 1, options_);
-    frames_.push({&root});
-    items_.push({Op::use, &root});
+    frames_.push_back({&root});
+    items_.push_back({Op::use, &root});
     while (frames_.size() > 1 || frames_.back().next != items_.size()) {
       Frame& frame = frames_.back();
       frame.next == items_.size() ? leave() : step(items_[frame.next++]);
@@ -56,12 +56,12 @@ class Digester {
     if (const Digest* const known = is_visit ? visits_.reuse_or_begin(node, tag) : nullptr) {
       return deliver(*known);
     }
-    frames_.push({&node, out_.bytes.size(), items_.size(), items_.size(), scopes_.bindings().size(),
+    frames_.push_back({&node, out_.bytes.size(), items_.size(), items_.size(), scopes_.bindings().size(),
                   is_visit});
     const std::size_t type = schemas_.number_of(node);
     out_.text(schemas_.all()[type].name);
     if (options_.variable_fields || !node.is_variable())
-      node.type().encode(node.value(), out_, false);
+      out_.fields(node);
   }
 
   void take_step(const Node& node) {
@@ -78,9 +78,10 @@ class Digester {
   }
 
   void leave() {
-    const Frame frame = frames_.pop();
+    const Frame frame = frames_.back();
+    frames_.pop_back();
     const Digest digest = hash_message(sha256_, out_, frame.first_byte);
-    items_.truncate(frame.first_item);
+    items_.resize(frame.first_item);
     if (frame.is_visit) visits_.end(digest);
     deliver(digest);
   }
@@ -115,7 +116,7 @@ class Digester {
       out_.count(number(symbol, free_));
     } else {
       out_.bytes += 'f';
-      variable.type().encode(variable.value(), out_, true);
+      out_.name(variable);
     }
   }
 
@@ -134,8 +135,8 @@ class Digester {
   Encoder out_;
   Scopes scopes_;
   Visits<Digest> visits_{scopes_};
-  Stack<Frame> frames_;
-  Stack<Item> items_;
+  std::vector<Frame> frames_;
+  std::vector<Item> items_;
   Tags tags_{scopes_, options_.variable_fields};
   Id identities_ = 0, free_ = 0;
 };

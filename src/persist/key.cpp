@@ -1,4 +1,5 @@
 #include <pleach/persist/key.hpp>
+#include <pleach/structure/detail/nesting.hpp>
 
 #include "persist/digests.hpp"
 

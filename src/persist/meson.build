@@ -32,6 +32,7 @@ pleach_persist = library(
   'cache/sqlite_store.cpp',
   hiredis_dep.found() ? ['cache/redis.cpp', 'cache/redis_store.cpp', 'cache/redis_tls.cpp'] : [],
   'digest.cpp',
+  'encoder.cpp',
   'file.cpp',
   'first_digest.cpp',
   'key.cpp',

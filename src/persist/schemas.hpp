@@ -4,6 +4,17 @@
 
 namespace pleach::detail {
 
+/// What a saved file says of a node type: its name, and the layout of each place in it.
+struct Schema {
+  /// "span.line" and "integer"
+  using Entry = std::pair<std::string, std::string>;
+
+  std::string name;  ///< Empty if the type needs PLEACH_NAME.
+  std::vector<Entry> entries;
+};
+
+Schema schema_of(const Form& form);
+
 /// The node types met in one graph, numbered in order.
 class Schemas {
  public:

@@ -21,13 +21,13 @@ class ShaHasher {
   }
 
   Digest own(const Node& node, std::uint64_t /*outlined*/) {
-    Stack<Item> unused;
+    std::vector<Item> unused;
     Encoder out;
     out.items = &unused;
     out.bytes = "n";
     const std::size_t type = schemas_.number_of(node);
     out.text(schemas_.all()[type].name);
-    if (variable_fields_ || !node.is_variable()) node.type().encode(node.value(), out, false);
+    if (variable_fields_ || !node.is_variable()) out.fields(node);
     return hash_message(sha256_, out, 0);
   }
 
@@ -53,7 +53,7 @@ Digest second_digest(const Node& root, const Compare& options) {
     } else {
       const Node& variable = positions.first.variable();
       out.bytes += 'f';
-      variable.type().encode(variable.value(), out, true);
+      out.name(variable);
     }
   }
   return Sha256{}(out.bytes);

@@ -4,7 +4,6 @@
 #include <pleach/detail/config.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -36,11 +35,18 @@ template <class T>
 using Underlying = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
                                                std::type_identity<T>>::type;
 
+// Whether `char` is signed varies, so it is stored as a byte.
+template <class T>
+inline constexpr bool is_stored_signed =
+    !std::is_same_v<Underlying<T>, char> && is_negative(static_cast<Underlying<T>>(-1));
+
 // The bytes that make up a number's value: x87's long double is padded.
 template <class T>
+inline constexpr std::size_t value_size =
+    std::is_floating_point_v<T> && std::numeric_limits<T>::digits == 64 ? 10 : sizeof(T);
+template <class T>
 std::string_view value_bytes(const T& value) {
-  return {reinterpret_cast<const char*>(&value),
-          std::is_floating_point_v<T> && std::numeric_limits<T>::digits == 64 ? 10 : sizeof(T)};
+  return {reinterpret_cast<const char*>(&value), value_size<T>};
 }
 
 // Copies a number's bytes from this machine's order to the stored one, lowest first, or back.
@@ -50,36 +56,33 @@ void copy_little_endian(std::string_view from, Out to) {
                                              : std::copy(from.rbegin(), from.rend(), to);
 }
 
-// A float's bytes, highest first. But for the sign, which leads, they sort as its magnitude does.
-template <class T>
-std::array<unsigned char, sizeof(T)> bytes_from_the_top(const T& value) {
-  std::array<unsigned char, sizeof(T)> bytes{};
-  const std::string_view from = detail::value_bytes(value);
-  detail::copy_little_endian(from, bytes.rend() - static_cast<std::ptrdiff_t>(from.size()));
-  return bytes;
-}
-
+// Compares two floats of one type, given as their `value_bytes`, with those of its infinity.
 // Negative before positive, numbers by value, NaNs after numbers and among themselves by memory.
 // Under -ffast-math, `<` would tie the zeros and the subnormals, and `isnan` would see nothing.
-template <class T>
-int compare_floats(const T& a, const T& b) {
-  const auto split = [](const T& value) {
-    auto magnitude = detail::bytes_from_the_top(value);
-    const bool positive = magnitude[0] < 0x80;
-    magnitude[0] &= 0x7fU;
-    return std::pair{positive, magnitude};
+inline int compare_floats(std::string_view a, std::string_view b, std::string_view infinity) {
+  const std::size_t size = a.size();
+  const auto from_the_top = [size](std::string_view bytes, std::size_t at) -> int {
+    return static_cast<unsigned char>(
+        bytes[std::endian::native == std::endian::little ? size - 1 - at : at]);
   };
-  const auto infinity = split(std::numeric_limits<T>::infinity()).second;
-  const auto x = split(a);
-  const auto y = split(b);
-  if (x.first != y.first || x == y) {
-    return static_cast<int>(x.first) - static_cast<int>(y.first);
+  // But for the sign, which leads, the bytes sort as the magnitude does.
+  const auto compare_magnitudes = [&](std::string_view x, std::string_view y) {
+    int order = from_the_top(x, 0) % 0x80 - from_the_top(y, 0) % 0x80;
+    for (std::size_t at = 1; order == 0 && at != size; ++at) {
+      order = from_the_top(x, at) - from_the_top(y, at);
+    }
+    return order;
+  };
+  const bool positive = from_the_top(a, 0) < 0x80;
+  if (positive != (from_the_top(b, 0) < 0x80)) {
+    return positive ? 1 : -1;
   }
-  if (x.second > infinity && y.second > infinity) {
-    return detail::value_bytes(a).compare(detail::value_bytes(b));
+  const bool a_is_nan = compare_magnitudes(a, infinity) > 0;
+  const bool b_is_nan = compare_magnitudes(b, infinity) > 0;
+  if (a_is_nan && b_is_nan) {
+    return a.compare(b);
   }
-  const bool by_magnitude = x.first || x.second > infinity || y.second > infinity;
-  return (x.second < y.second) == by_magnitude ? -1 : 1;
+  return positive || a_is_nan || b_is_nan ? compare_magnitudes(a, b) : compare_magnitudes(b, a);
 }
 
 }  // namespace pleach::detail

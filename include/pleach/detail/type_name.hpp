@@ -3,37 +3,15 @@
 
 #include <pleach/detail/config.hpp>
 
-#include <cxxabi.h>
-
-#include <cstdlib>
 #include <cstring>
-#include <memory>
-#include <new>
 #include <string>
 #include <string_view>
 #include <typeinfo>
 
 namespace pleach::detail {
 
-inline std::string demangle(const std::type_info& type) {
-  int status = 0;
-  const std::unique_ptr<char, void (*)(void*)> name{
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, &status), std::free};
-  if (status == -1) {
-    throw std::bad_alloc{};
-  }
-  return name ? name.get() : type.name();
-}
-
 // The name with its namespaces, as source code would write it.
-inline std::string qualified_name(const std::type_info& type) {
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  std::string name = demangle(type);
-  for (std::size_t at = 0; (at = name.find(anonymous)) != std::string::npos;) {
-    name.erase(at, anonymous.size());
-  }
-  return name;
-}
+PLEACH_DETAIL_DECLARE std::string qualified_name(const std::type_info& type);
 
 // `Box<calc::Add>` for `calc::Box<calc::Add>`.
 constexpr std::string_view unqualified(std::string_view name) {
@@ -47,19 +25,14 @@ constexpr std::string_view unqualified(std::string_view name) {
   return name;
 }
 
-inline std::string short_name(const std::type_info& type) {
-  return std::string{unqualified(qualified_name(type))};
-}
+PLEACH_DETAIL_DECLARE std::string short_name(const std::type_info& type);
 
 // Libraries built with hidden visibility each have their own copy of a type's statics, so types are
 // matched by mangled name. But unrelated local types may share a name, and `type_info::operator==`
 // merges those under clang; they are matched by address alone.
 class TypeId {
  public:
-  [[gnu::noinline]] explicit TypeId(const std::type_info& type)
-      : info_{&type},
-        hash_{std::hash<std::string_view>{}(type.name())},
-        local_{looks_local(type)} {}
+  PLEACH_DETAIL_DECLARE [[gnu::cold]] explicit TypeId(const std::type_info& type);
 
   const std::type_info& info() const { return *info_; }
   bool is_local() const { return local_; }
@@ -71,18 +44,6 @@ class TypeId {
   }
 
  private:
-  static bool looks_local(const std::type_info& type) {
-    const std::string_view mangled = type.name();
-    const std::string name = demangle(type);
-    // Declared in a function, or a template of something `static`.
-    bool local = mangled.starts_with('Z') || mangled.find("L_ZL") != std::string_view::npos;
-    for (const char* mark :
-         {"(anonymous namespace)", ")::", ") const::", "$_", "._anon_", "{lambda", "{unnamed}"}) {
-      local = local || name.find(mark) != std::string::npos;
-    }
-    return local;
-  }
-
   const std::type_info* info_;
   std::size_t hash_;
   bool local_;
@@ -95,3 +56,7 @@ const TypeId& type_id() {
 }
 
 }  // namespace pleach::detail
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/detail/compiled/type_name.hpp>
+#endif

@@ -30,15 +30,7 @@ class Cursor {
 
   /// Each move returns whether there was somewhere to go, and otherwise stays put.
   /// This one goes to the child at `index`, counted as in `children`.
-  template <class = void>
-  bool down(std::size_t index = 0) {
-    auto places = detail::Places::of(current()->type(), current()->value());
-    if (index >= places.size()) {
-      return false;
-    }
-    levels_.push_back({std::move(places), index});
-    return true;
-  }
+  PLEACH_DETAIL_DECLARE bool down(std::size_t index = 0);
 
   /// To the parent.
   bool up() {
@@ -50,28 +42,14 @@ class Cursor {
   }
 
   /// To the next place in pre-order.
-  template <class = void>
-  bool next() {
-    return down() || skip();
-  }
+  PLEACH_DETAIL_DECLARE bool next();
 
   /// To the next place in pre-order that is not below this one.
-  template <class = void>
-  bool skip() {
-    const auto open = std::find_if(levels_.rbegin(), levels_.rend(), [](const Level& level) {
-      return level.index + 1 != level.places.size();
-    });
-    if (open == levels_.rend()) {
-      return false;
-    }
-    levels_.erase(open.base(), levels_.end());
-    ++levels_.back().index;
-    return true;
-  }
+  PLEACH_DETAIL_DECLARE bool skip();
 
  private:
   struct Level {
-    std::vector<detail::Places::Place> places;
+    std::vector<detail::Place> places;
     std::size_t index;
   };
 
@@ -85,3 +63,7 @@ class Cursor {
 };
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/node/detail/compiled/cursor.hpp>
+#endif

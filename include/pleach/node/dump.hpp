@@ -10,9 +10,8 @@ namespace detail::debugging {
 /// `pleach::dump(ref)` writes a node to standard error, as `to_text` does but in up to 4 KiB. It is
 /// no template and is always compiled, so that a debugger can call it on any handle.
 [[gnu::used]] inline void dump(const untyped::AnyHandle& ref) {
-  const Node* const node = Access::node(ref);
   Printer out{4096};
-  node != nullptr ? node->type().print(node->value(), out) : out.write("null");
+  print_node(out, Access::node(ref));
   std::fprintf(stderr, "%s\n", std::move(out).finish().c_str());
 }
 

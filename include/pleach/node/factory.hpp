@@ -1,14 +1,8 @@
 #pragma once
 
-#include <pleach/detail/clock.hpp>
-#include <pleach/node/detail/derive/node_type.hpp>
-#include <pleach/node/detail/derive/roles.hpp>
 #include <pleach/node/detail/loan.hpp>
+#include <pleach/node/extern.hpp>
 #include <pleach/node/identity.hpp>
-
-// macOS declares `getentropy` in the first, and musl in the second.
-#include <sys/random.h>
-#include <unistd.h>
 
 namespace pleach {
 namespace detail {
@@ -66,9 +60,13 @@ requires(!std::is_aggregate_v<T> && std::is_constructible_v<T, Arguments...>) T
 template <class T, class... Lent>
 concept Filling = Fitting<T, Lent...> && !Fitting<T, Lent..., AnyMember>;
 
+// An extern type is checked where it is instantiated.
+template <class T>
+concept Makeable = ExternNode<T> || is_node_type<T>();
+
 template <class T, class... Arguments>
 constexpr bool lends() {
-  if constexpr (std::is_aggregate_v<T> && is_node_type<T>()) {
+  if constexpr (std::is_aggregate_v<T> && Makeable<T>) {
     if constexpr (detail::become_children<T, Arguments...>(fields<T>)) {
       return Filling<T,
                      decltype(detail::lend(std::declval<Loan*&>(), std::declval<Arguments>()))...>;
@@ -87,7 +85,7 @@ concept Piecewise = !std::is_same_v<List<T>, List<std::remove_cvref_t<Arguments>
 /// safe from many threads at once. Handles may outlive it, and can then still be read.
 class Factory {
  public:
-  Factory() : store_{new detail::Store{*this}} {}
+  Factory() : store_{detail::Store::open(*this)} {}
   Factory(const Factory&) = delete;
   Factory& operator=(const Factory&) = delete;
   ~Factory() { store_->abandon(); }
@@ -127,17 +125,8 @@ class Factory {
 
   /// An identity unlike any other, in any factory, process or file.
   Identity fresh() {
-    std::call_once(seeded_, [this] {
-      if (getentropy(&seed_, sizeof seed_) != 0) {
-        throw Error{"the system gives no random bytes for a fresh identity; use Identity{key}"};
-      }
-    });
-    // The clock tells apart two processes that were forked with the same seed and count.
-    const std::array<std::int64_t, 2> unique{drawn_.fetch_add(1, std::memory_order_relaxed),
-                                             detail::steady_nanoseconds()};
     Identity identity;
-    identity.bits_ =
-        detail::siphash(seed_, {reinterpret_cast<const char*>(&unique), sizeof unique});
+    identity.bits_ = store_->fresh_bits();
     return identity;
   }
 
@@ -151,8 +140,12 @@ class Factory {
  private:
   template <class T>
   Ref<T> intern(T& value) {
-    if constexpr (detail::is_node_type<T>()) {
-      return detail::Access::adopt<Ref<T>>(detail::Operations<T>::intern(*store_, value));
+    if constexpr (detail::ExternNode<T>) {
+      return detail::Access::adopt<Ref<T>>(
+          pleach_instantiate_node(PleachDetailNode<T>{}).intern(*store_, std::addressof(value)));
+    } else if constexpr (detail::is_node_type<T>()) {
+      return detail::Access::adopt<Ref<T>>(
+          detail::Operations<T>::intern(*store_, std::addressof(value)));
     } else {
       static_cast<void>(sizeof(detail::RejectNode<T>));
       return {};
@@ -160,9 +153,6 @@ class Factory {
   }
 
   detail::Store* store_;  // It outlives the factory for as long as handles do.
-  std::once_flag seeded_;
-  detail::Bits128 seed_{};
-  std::atomic<std::int64_t> drawn_ = 0;
 };
 
 }  // namespace pleach

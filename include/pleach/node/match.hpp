@@ -113,13 +113,9 @@ constexpr bool takes_the_rest() {
 }
 
 // Handles of different types meet in one that takes them all.
-template <class R, class... Us>
-struct United {
-  using Type = R;
-};
-template <class... Ts, class U, class... Us>
-struct United<Ref<Ts...>, U, Us...>
-    : United<std::conditional_t<widens<Ref<U>, Ref<Ts...>>, Ref<Ts...>, Ref<Ts..., U>>, Us...> {};
+template <class A, class B>
+using United = std::conditional_t<
+    widens<A, B>, B, std::conditional_t<widens<B, A>, A, mp11::mp_set_union<Ref<>, A, B>>>;
 
 template <class T>
 constexpr bool is_or_holds_view() {
@@ -153,9 +149,7 @@ requires(std::is_same_v<Result, Rest>&&...) struct Common<Result, Rest...> {
 template <class... As, class... Bs, class... Rest>
 requires(!std::is_same_v<Ref<As...>, Ref<Bs...>> ||
          !(std::is_same_v<Ref<As...>, Rest> && ...)) struct Common<Ref<As...>, Ref<Bs...>, Rest...>
-    : Common<std::conditional_t<widens<Ref<As...>, Ref<Bs...>>, Ref<Bs...>,
-                                typename United<Ref<As...>, Bs...>::Type>,
-             Rest...> {
+    : Common<United<Ref<As...>, Ref<Bs...>>, Rest...> {
 };
 
 template <class... Results>

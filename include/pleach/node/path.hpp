@@ -1,7 +1,7 @@
 // Places in a graph. A shared node has many, so a place is the way to it from a root.
 #pragma once
 
-#include <pleach/node/detail/derive/places.hpp>
+#include <pleach/node/detail/places.hpp>
 
 #include <compare>
 
@@ -55,22 +55,13 @@ class Path {
 
 /// The node that `path` leads to from `root`, or the one that holds the field where it ends. Throws
 /// `Error` if there is no such place. Each step costs O(1), or a map's size to enter one.
-template <class = void>
-Ref<> at(const Ref<>& root, const Path& path) {
-  detail::Node* node = &detail::node_of(root);
-  for (std::string_view rest = path.text(); !rest.empty();) {
-    const auto place = node != nullptr ? detail::Places::follow(*node, rest) : std::nullopt;
-    if (!place) {
-      throw Error{"the path " + to_text(path) +
-                  " leads nowhere: " + to_text(detail::Access::share<Ref<>>(node)) + " has no " +
-                  to_text(Path{std::string{rest}}) + "; use a path made for this root"};
-    }
-    node = place->node;
-    rest.remove_prefix(place->path.size());
-    rest.remove_prefix(rest.size() > 1 && rest.starts_with('.') ? 1 : 0);
-  }
-  return detail::Access::share<Ref<>>(node);
-}
+PLEACH_DETAIL_DECLARE Ref<> at(const Ref<>& root, const Path& path);
+
+template <>
+struct detail::StandardLeaf<Path> {
+  static const std::string& to_bytes(const Path& path) { return path.text(); }
+  static Path from_bytes(std::string_view bytes) { return Path{std::string{bytes}}; }
+};
 
 }  // namespace pleach
 
@@ -78,3 +69,7 @@ template <>
 struct std::hash<pleach::Path> {
   std::size_t operator()(const pleach::Path& path) const { return hash_value(path); }
 };
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/node/detail/compiled/path.hpp>
+#endif

@@ -29,21 +29,6 @@ using Handle = std::conditional_t<is_ref<T>, T, Ref<T>>;
 template <class T, class... Ts>
 inline constexpr bool is_among = (std::is_same_v<T, Ts> || ...);
 
-// The union of lists, in order of first appearance.
-template <class Have, class... Lists>
-struct Distinct {
-  using Type = Have;
-};
-template <class Have, class... Rest>
-struct Distinct<Have, List<>, Rest...> : Distinct<Have, Rest...> {};
-template <class... As, class B, class... Bs, class... Rest>
-struct Distinct<List<As...>, List<B, Bs...>, Rest...>
-    : Distinct<std::conditional_t<is_among<B, As...>, List<As...>, List<As..., B>>, List<Bs...>,
-               Rest...> {};
-
-template <class... Lists>
-using Union = typename Distinct<List<>, Lists...>::Type;
-
 template <class From, class To>
 inline constexpr bool widens = false;
 template <class... From, class... To>
@@ -99,16 +84,27 @@ R handle_of(const Node& node) noexcept {
   return Access::share<R>(const_cast<Node*>(&node));  // Only its count changes.
 }
 
-[[noreturn]] inline void throw_null_handle() {
-  throw Error{"a null handle was used as a node; test it with `if (ref)` first"};
-}
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_null_handle();
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_factory_ended(const Node& node);
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_bad_cast(const Node* found, const std::string& expected);
 
-template <class... Ts>
-Node& node_of(const Ref<Ts...>& ref) {
-  if (!ref) {
+// "Num or Add"
+PLEACH_DETAIL_DECLARE std::string name_types(std::initializer_list<const std::type_info*> types);
+
+// The node of a handle that is one of a value's parts.
+inline Node* node_in(AnyValue handle) { return Access::node(handle.as<untyped::AnyHandle>()); }
+
+inline void print_node(Printer& out, const Node* node) {
+  node != nullptr ? node->fields().print(out) : out.write("null");
+}
+inline void print_handle(Printer& out, AnyValue handle) { print_node(out, node_in(handle)); }
+
+inline Node& node_of(const untyped::AnyHandle& ref) {
+  Node* const node = Access::node(ref);
+  if (node == nullptr) {
     throw_null_handle();
   }
-  return *Access::node(ref);
+  return *node;
 }
 
 }  // namespace detail
@@ -163,8 +159,7 @@ class Ref : public detail::untyped::AnyHandle {
   Factory& factory() const {
     Factory* const factory = detail::node_of(*this).kind->store->factory();
     if (factory == nullptr) {
-      throw Error{"the factory of this " + std::string{type_name()} +
-                  " has been destroyed, so it can only be read; keep the factory alive to build"};
+      detail::throw_factory_ended(*node_);
     }
     return *factory;
   }
@@ -201,21 +196,13 @@ template <class... Ts>
 struct HandleTraits<Ref<Ts...>> {
   static std::uint64_t hash(const Ref<Ts...>& ref) { return ref ? Access::node(ref)->hash : 0; }
 
-  static void print(Printer& out, const Ref<Ts...>& ref) {
-    const Node* const node = Access::node(ref);
-    node != nullptr ? node->type().print(node->value(), out) : out.write("null");
-  }
+  static constexpr auto print = print_handle;
 
   static bool accepts([[maybe_unused]] const Node& node) {
     return sizeof...(Ts) == 0 || ((node.kind->id == type_id<Ts>()) || ...);
   }
 
-  // "Num or Add"
-  static std::string accepted() {
-    std::string names;
-    (((names += names.empty() ? "" : " or ") += short_name(typeid(Ts))), ...);
-    return names.empty() ? "a node" : names;
-  }
+  static std::string accepted() { return name_types({&typeid(Ts)...}); }
 };
 
 }  // namespace detail
@@ -237,9 +224,7 @@ detail::Handle<T> as(const Ref<Ts...>& ref) {
 template <class T, class... Ts>
 detail::Handle<T> cast(const Ref<Ts...>& ref) {
   if (!pleach::is<T>(ref)) {
-    throw Error{"cast expected " + detail::HandleTraits<detail::Handle<T>>::accepted() +
-                " but found " + pleach::to_text(ref) +
-                "; use `is` or `as` where the type may vary"};
+    detail::throw_bad_cast(detail::Access::node(ref), detail::HandleTraits<detail::Handle<T>>::accepted());
   }
   return detail::Access::share<detail::Handle<T>>(detail::Access::node(ref));
 }
@@ -266,3 +251,8 @@ struct std::less<pleach::Ref<Ts...>> {
     }
   }
 };
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/node/detail/compiled/ref.hpp>
+#include <pleach/node/detail/compiled/store.hpp>
+#endif

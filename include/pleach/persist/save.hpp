@@ -18,7 +18,7 @@ detail::Handle<Root> load(Factory& nodes, std::string_view bytes) {
   using namespace detail;
   using Given = decltype(detail::named_in(List<Handle<Root>, Handle<Extra>...>{}));
   const Ref<> root =
-      detail::load(nodes, bytes, detail::loadables(typename Reachable<List<>, Given>::Type{}));
+      detail::load(nodes, bytes, detail::loadables(typename Closure<NamedIn, Given>::Type{}));
   if (!pleach::is<Root>(root)) {
     throw Error{"cannot load the graph as " + HandleTraits<Handle<Root>>::accepted() +
                 ": its root is a " + std::string{root.type_name()}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pleach/reflect/detail/check.hpp>
+#include <pleach/reflect/detail/parts.hpp>
 
 #include <algorithm>
 
@@ -10,9 +11,16 @@ namespace detail {
 template <class T>
 bool equal_values(const T& a, const T& b);
 
+struct EqualPart {
+  template <class T>
+  bool operator()(const T& a, const T& b) const {
+    return detail::equal_values(a, b);
+  }
+};
+
 template <class T>
 bool equal_unordered(const T& a, const T& b) {
-  const auto equal = [](const auto& x, const auto& y) { return detail::equal_values(x, y); };
+  const EqualPart equal;
   // A container cannot look up a key that is unequal to itself, as a NaN is.
   const auto lost = [&](const auto& element) {
     return !a.key_eq()(key_of<T>(element), key_of<T>(element));
@@ -60,32 +68,15 @@ bool equal_values(const T& a, const T& b) {
     return a == b;
   } else if constexpr (shape == Shape::floating) {
     return detail::value_bytes(a) == detail::value_bytes(b);
-  } else if constexpr (shape == Shape::complex) {
-    return detail::equal_values(a.real(), b.real()) && detail::equal_values(a.imag(), b.imag());
   } else if constexpr (shape == Shape::optional) {
     if (!a || !b) {
       return !a && !b;
     }
     return std::addressof(*a) == std::addressof(*b) ||
-           (!detail::holds_derived(a) && !detail::holds_derived(b) && detail::equal_values(*a, *b));
-  } else if constexpr (shape == Shape::variant) {
-    bool equal = a.index() == b.index();
-    detail::with_held(a, [&](auto index, const auto& held) {
-      equal = equal && detail::equal_values(held, *std::get_if<index()>(&b));
-    });
-    return equal;
-  } else if constexpr (shape == Shape::tuple) {
-    bool equal = true;
-    detail::for_each_element(a, [&](auto index, const auto& part) {
-      equal = equal && detail::equal_values(part, std::get<index()>(b));
-    });
-    return equal;
-  } else if constexpr (shape == Shape::record) {
-    if constexpr (listing_flaw<T>() == Flaw::left_out) {
-      return sizeof(Unsupported<T, Flaw::left_out>) == 0;
-    }
-    return Fields<T>::all_of(
-        [&](const auto& field) { return detail::equal_values(field.of(a), field.of(b)); });
+           (detail::derived_type(*a) == nullptr && detail::derived_type(*b) == nullptr &&
+            detail::equal_values(*a, *b));
+  } else if constexpr (listing_flaw<T>() == Flaw::left_out) {
+    return sizeof(Unsupported<T, Flaw::left_out>) == 0;
   } else if constexpr (shape == Shape::borrowed) {
     return false;
   } else if constexpr (shape == Shape::leaf) {
@@ -96,13 +87,11 @@ bool equal_values(const T& a, const T& b) {
     } else {
       return false;
     }
-  } else if constexpr (Unordered<T>) {
+  } else if constexpr (Container<T> && Unordered<T>) {
     return a.size() == b.size() && detail::equal_unordered(a, b);
   } else {
-    using Element = typename T::value_type;
-    return std::equal(
-        a.begin(), a.end(), b.begin(), b.end(),
-        [](const Element& x, const Element& y) { return detail::equal_values(x, y); });
+    EqualPart equal;
+    return detail::tag_of(a) == detail::tag_of(b) && detail::all_parts(equal, a, b);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <pleach/detail/mix.hpp>
 #include <pleach/reflect/detail/check.hpp>
+#include <pleach/reflect/detail/parts.hpp>
 
 #include <cstring>
 
@@ -18,7 +19,20 @@ std::uint64_t mix_bytes(std::uint64_t state, const T& value, std::size_t size) {
   return state;
 }
 
-// Adds a value to a hash. Lengths and alternatives go in too, so neighbours never run together.
+template <class T>
+std::uint64_t hash_into(std::uint64_t state, const T& value);
+
+struct HashPart {
+  std::uint64_t state;
+
+  template <class T>
+  bool operator()(const T& part) {
+    state = detail::hash_into(state, part);
+    return true;
+  }
+};
+
+// Adds a value to a hash. Tags go in too, so neighbours never run together.
 template <class T>
 std::uint64_t hash_into(std::uint64_t state, const T& value) {
   constexpr Shape shape = shape_of<T>;
@@ -28,23 +42,6 @@ std::uint64_t hash_into(std::uint64_t state, const T& value) {
     return detail::mix_bytes(state, value, sizeof(T));
   } else if constexpr (shape == Shape::floating) {
     return detail::mix_bytes(state, value, detail::value_bytes(value).size());
-  } else if constexpr (shape == Shape::complex) {
-    return detail::hash_into(detail::hash_into(state, value.real()), value.imag());
-  } else if constexpr (shape == Shape::optional) {
-    return value ? detail::hash_into(mix(state, 1), *value) : mix(state, 0);
-  } else if constexpr (shape == Shape::variant) {
-    state = mix(state, value.index());
-    detail::with_held(value,
-                      [&](auto, const auto& held) { state = detail::hash_into(state, held); });
-    return state;
-  } else if constexpr (shape == Shape::tuple) {
-    detail::for_each_element(
-        value, [&](auto, const auto& part) { state = detail::hash_into(state, part); });
-    return state;
-  } else if constexpr (shape == Shape::record) {
-    Fields<T>::for_each(
-        [&](const auto& field) { state = detail::hash_into(state, field.of(value)); });
-    return state;
   } else if constexpr (shape == Shape::handle) {
     return mix(state, HandleTraits<T>::hash(value));
   } else if constexpr (shape == Shape::string) {
@@ -53,18 +50,19 @@ std::uint64_t hash_into(std::uint64_t state, const T& value) {
     return mix_text(state, detail::block_bytes(value));
   } else if constexpr (shape == Shape::leaf) {
     return mix(state, detail::leaf_hash(value));
-  } else if constexpr (Unordered<T>) {
+  } else if constexpr (Container<T> && Unordered<T>) {
     std::uint64_t sum = 0;
     for (const auto& element : value) {
       sum += detail::hash_into(hash_seed, element);
     }
     return mix(mix(state, value.size()), sum);
   } else {
-    state = mix(state, value.size());
-    for (const typename T::value_type& element : value) {
-      state = detail::hash_into(state, element);
+    HashPart hash{state};
+    if constexpr (Tagged<T>) {
+      hash.state = mix(state, detail::tag_of(value));
     }
-    return state;
+    detail::all_parts(hash, value);
+    return hash.state;
   }
 }
 

@@ -4,8 +4,6 @@
 #pragma once
 
 #include <pleach/node/path.hpp>
-#include <pleach/structure/detail/hasher.hpp>
-#include <pleach/structure/detail/matcher.hpp>
 #include <pleach/structure/options.hpp>
 
 namespace pleach {
@@ -16,37 +14,12 @@ namespace pleach {
 /// that its variables are bound, and the same call again is O(1). After an edit it visits the new
 /// nodes, and the statements in the outermost scope around them. Where those ways could be
 /// exponentially many, it costs at most the edges times the variables.
-template <class = void>
-std::size_t structural_hash(const Ref<>& root, const Compare& options = {}) {
-  using namespace detail;
-  const Node& node = node_of(root);
-  if (options == Compare{} && !node.has(trait::inexact)) {
-    return hash_value(root);
-  }
-  const int key = topic(options.map_free_variables ? Topic::mapped_root_hash : Topic::root_hash,
-                        options.variable_fields);
-  if (const std::size_t* const known = Notes{node}.find<std::size_t>(key)) {
-    return *known;
-  }
-  const auto hash = static_cast<std::size_t>(Hasher{options}(node));
-  add_note(node, key, hash);
-  return hash;
-}
+PLEACH_DETAIL_DECLARE std::size_t structural_hash(const Ref<>& root, const Compare& options = {});
 
 /// Whether two graphs are the same but for ignored fields, the names of bound variables, and a
 /// one-to-one pairing of identities. It is exact, and linear in the nodes that it must visit: O(1)
 /// within one factory under the conditions of `structural_hash`.
-template <class = void>
-bool structural_equal(const Ref<>& a, const Ref<>& b, const Compare& options = {}) {
-  using namespace detail;
-  const Node& x = node_of(a);
-  const Node& y = node_of(b);
-  if (options == Compare{} && !(x.has(trait::inexact) && y.has(trait::inexact)) &&
-      (x.kind->store == y.kind->store || x.hash != y.hash)) {
-    return a == b;
-  }
-  return a == b || Matcher{options}(x, y);
-}
+PLEACH_DETAIL_DECLARE bool structural_equal(const Ref<>& a, const Ref<>& b, const Compare& options = {});
 
 /// Where two graphs first differ.
 struct Difference {
@@ -73,34 +46,23 @@ struct Difference {
 
 /// The first difference in visiting order, or nothing if `structural_equal` is true. It costs the
 /// walk up to that point.
-template <class = void>
-std::optional<Difference> first_difference(const Ref<>& a, const Ref<>& b,
-                                           const Compare& options = {}) {
-  detail::Matcher matcher{options};
-  if (&detail::node_of(a) == &detail::node_of(b) ||
-      matcher(detail::node_of(a), detail::node_of(b))) {
-    return std::nullopt;
-  }
-  detail::Mismatch found = matcher.explain();
-  return Difference{Path{std::move(found.path)}, std::move(found.a), std::move(found.b)};
-}
+PLEACH_DETAIL_DECLARE std::optional<Difference> first_difference(const Ref<>& a, const Ref<>& b,
+                                           const Compare& options = {});
 
 /// With `StructuralEqual`, keys a standard or Boost map by structure. Give both the same options.
 struct StructuralHash {
   Compare options{};
-  template <class = void>
-  std::size_t operator()(const Ref<>& root) const {
-    return structural_hash(root, options);
-  }
+  PLEACH_DETAIL_DECLARE std::size_t operator()(const Ref<>& root) const;
 };
 
 /// `structural_equal` as a function object.
 struct StructuralEqual {
   Compare options{};
-  template <class = void>
-  bool operator()(const Ref<>& a, const Ref<>& b) const {
-    return structural_equal(a, b, options);
-  }
+  PLEACH_DETAIL_DECLARE bool operator()(const Ref<>& a, const Ref<>& b) const;
 };
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/structure/detail/compiled/compare.hpp>
+#endif

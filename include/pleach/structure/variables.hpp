@@ -1,32 +1,24 @@
 // Operations on variables that respect scopes. Each throws `Error` on a null handle.
 #pragma once
 
-#include <pleach/structure/detail/substitution.hpp>
+#include <pleach/node/ref.hpp>
 
 namespace pleach {
+namespace detail {
+
+PLEACH_DETAIL_DECLARE bool have_one_name(const Node& a, const Node& b);
+PLEACH_DETAIL_DECLARE Ref<> substituted(const Ref<>& root, const Ref<>& variable, const Ref<>& value);
+
+}  // namespace detail
 
 /// Whether both are variables of one node type with one name, whatever their other fields.
 inline bool same_variable(const Ref<>& a, const Ref<>& b) {
-  const detail::Node& x = detail::node_of(a);
-  const detail::Node& y = detail::node_of(b);
-  return x.is_variable() && detail::same_type(x, y) && detail::name_of(x) == detail::name_of(y);
+  return detail::have_one_name(detail::node_of(a), detail::node_of(b));
 }
 
 /// The first use of each variable that nothing in the graph binds, in visiting order, a variable's
 /// own fields coming before it. Costs as a first `structural_hash` does, and shares its cache.
-template <class = void>
-std::vector<Ref<>> free_variables(const Ref<>& root) {
-  detail::Mentions mentions;
-  if (detail::node_of(root).has(detail::trait::variables)) {
-    detail::Hasher{{}, &mentions}(detail::node_of(root));
-  }
-  std::vector<Ref<>> variables;
-  variables.reserve(mentions.free.size());
-  for (const detail::Node* const variable : mentions.free) {
-    variables.push_back(detail::handle_of(*variable));
-  }
-  return variables;
-}
+PLEACH_DETAIL_DECLARE std::vector<Ref<>> free_variables(const Ref<>& root);
 
 /// The graph with `value` for each free occurrence of `variable`. A binder is renamed only if it
 /// would capture a variable of `value`, or if a def would become a use, and always to the same new
@@ -35,16 +27,11 @@ std::vector<Ref<>> free_variables(const Ref<>& root) {
 /// non-variable does not in a def.
 template <class... Ts>
 Ref<Ts...> substitute(const Ref<Ts...>& root, const Ref<>& variable, const Ref<>& value) {
-  using detail::node_of;
-  if (!node_of(variable).is_variable()) {
-    throw Error{"cannot substitute for " + to_text(variable) +
-                "; pass a node whose type lists variable(name)"};
-  }
-  if (node_of(value).kind->store != node_of(root).kind->store) {
-    throw Error{"cannot substitute " + to_text(value) +
-                ", a node from another factory; make it in that of the graph"};
-  }
-  return pleach::cast<Ref<Ts...>>(detail::Substitution{node_of(variable), value}(node_of(root)));
+  return pleach::cast<Ref<Ts...>>(detail::substituted(root, variable, value));
 }
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/structure/detail/compiled/variables.hpp>
+#endif

@@ -11,7 +11,7 @@ class Stencil {
     Printer out;
     out.hides_ignored = true;
     out.layout = &layout_;
-    node.type().print(node.value(), out);
+    node.fields().print(out);
     text_ = std::move(out).finish();
   }
 

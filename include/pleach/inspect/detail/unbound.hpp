@@ -23,8 +23,8 @@ class UnboundSearch {
   void allow(const Node& variable) { scopes_[scopes_.symbol(Atom{variable})].mark = known; }
 
   void operator()(const Node& root) {
-    items_.push({Op::use, &root});
-    frames_.push({.node = nullptr});
+    items_.push_back({Op::use, &root});
+    frames_.push_back({.node = nullptr});
     while (frames_.size() > 1 || frames_.back().next != items_.size()) {
       if (Frame& frame = frames_.back(); frame.next == items_.size()) {
         leave();
@@ -73,7 +73,7 @@ class UnboundSearch {
     }
     const std::size_t first = items_.size();
     outline(node, true, items_);
-    frames_.push({&node, first, first, is_visit});
+    frames_.push_back({&node, first, first, is_visit});
   }
 
   bool is_settled_by_summary(const Node& node) {
@@ -87,8 +87,9 @@ class UnboundSearch {
   }
 
   void leave() {
-    const Frame frame = frames_.pop();
-    items_.truncate(frame.first_item);
+    const Frame frame = frames_.back();
+    frames_.pop_back();
+    items_.resize(frame.first_item);
     if (frame.is_visit) {
       visits_.end(false);
     }
@@ -136,8 +137,8 @@ class UnboundSearch {
   Summariser<> summarise_{true};
   Scopes scopes_;
   Visits<bool, Depends::on_each> visits_{scopes_};
-  Stack<Frame> frames_;  // The first stands for a parent of the root.
-  Stack<Item> items_;
+  std::vector<Frame> frames_;  // The first stands for a parent of the root.
+  std::vector<Item> items_;
 };
 
 }  // namespace pleach::detail

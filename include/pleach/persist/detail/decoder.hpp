@@ -1,10 +1,35 @@
-// Reads back what node/detail/derive/encoder.hpp writes. It trusts nothing: each read is checked
+// Reads back what src/persist/encoder.cpp writes. It trusts nothing: each read is checked
 // against the end, and each count against the bytes that are left.
 #pragma once
 
 #include <pleach/node/factory.hpp>
+#include <pleach/node/path.hpp>
 
 namespace pleach::detail {
+
+[[noreturn]] inline void throw_no_bytes(const std::type_info& leaf) {
+  throw Error{"a " + qualified_name(leaf) +
+              " has no bytes; give its pleach::Leaf a to_bytes and a from_bytes"};
+}
+
+// The value of an integer, enum or character, as it is stored.
+template <class T>
+constexpr auto stored_integer(T value) {
+  using Plain =
+      std::conditional_t<std::is_same_v<Underlying<T>, char>, unsigned char, Underlying<T>>;
+  return +static_cast<Plain>(value);
+}
+
+// What holds the bits of a stored `T`.
+template <class T>
+using Magnitude = std::conditional_t<(sizeof(T) > 8), WidestUnsigned, std::uint64_t>;
+
+// A sequence whose memory is its encoding.
+template <class T>
+concept StoredBlock = Octets<T> ||(Block<T>&& std::endian::native == std::endian::little);
+
+// Values that hold themselves are read and written by recursion, which this bounds.
+inline constexpr int deepest_value = 1000;
 
 class Decoder {
  public:
@@ -85,8 +110,6 @@ class Decoder {
         little_endian(&word, sizeof word);
       }
       return std::bit_cast<Identity>(words);
-    } else if constexpr (std::is_same_v<T, Path>) {
-      return Path{read<std::string>()};
     } else if constexpr (std::is_same_v<T, std::monostate>) {
       return {};
     } else {

@@ -9,7 +9,7 @@
 namespace pleach::detail {
 
 struct Loadable {
-  Schema (*schema)();
+  const Form* form;
   Ref<> (*read)(Factory&, Decoder&);
 };
 
@@ -24,27 +24,14 @@ struct NamedTypes<Ref<Ts...>> {
   using Type = List<Ts...>;
 };
 
-// The node types in `Pending`, and all that their handles name in turn.
-template <class Seen, class Pending>
-struct Reachable {
-  using Type = Seen;
-};
-template <class... Seen, class T, class... Rest>
-requires is_among<T, Seen...>
-struct Reachable<List<Seen...>, List<T, Rest...>> : Reachable<List<Seen...>, List<Rest...>> {
-};
-
 template <class... Ts>
 auto named_in(List<Ts...>) -> Union<typename NamedTypes<Ts>::Type...>;
-
-template <class... Seen, class T, class... Rest>
-requires(!is_among<T, Seen...>) struct Reachable<List<Seen...>, List<T, Rest...>>
-    : Reachable<List<Seen..., T>, Union<List<Rest...>, decltype(detail::named_in(Within<T>{}))>> {
-};
+template <class T>
+using NamedIn = decltype(detail::named_in(Within<T>{}));
 
 template <class... Ts>
 std::array<Loadable, sizeof...(Ts)> loadables(List<Ts...>) {
-  return {Loadable{Schema::of<Ts>, [](Factory& nodes, Decoder& in) -> Ref<> {
+  return {Loadable{node_type<Ts>().form, [](Factory& nodes, Decoder& in) -> Ref<> {
                      return nodes.make(in.read<Ts>());
                    }}...};
 }

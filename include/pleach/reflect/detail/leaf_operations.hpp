@@ -48,7 +48,7 @@ constexpr bool all_comparable_in_turn(List<Ts...>) {
 }
 template <class T>
 concept ComparedByParts = HasComparedParts<T> &&
-    detail::all_comparable_in_turn(typename Closure<ComparedParts, List<>, List<T>>::Type{});
+    detail::all_comparable_in_turn(typename Closure<ComparedParts, List<T>>::Type{});
 
 template <class T>
 concept LeafWithEquality = ComparedByParts<T> || ComparedWhole<T>;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pleach/reflect/detail/leaf_operations.hpp>
+#include <pleach/reflect/detail/parts.hpp>
 
 #include <algorithm>
 #include <functional>
@@ -105,45 +106,46 @@ int compare_containers(const T& a, const T& b) {
   }
 }
 
+struct ComparePart {
+  int order;
+
+  template <class T>
+  bool operator()(const T& a, const T& b) {
+    order = detail::compare_values(a, b);
+    return order == 0;
+  }
+};
+
 // Negative, zero or positive. Leaves with neither `<` nor bytes, and handles, are ordered by their
 // hashes, so two that differ may tie.
 template <class T>
 int compare_values(const T& a, const T& b) {
   constexpr Shape shape = shape_of<T>;
-  int order = 0;
-  const auto then = [&order](const auto& x, const auto& y) {
-    order = order != 0 ? order : detail::compare_values(x, y);
-  };
   if constexpr (shape == Shape::integer && std::is_same_v<Underlying<T>, char>) {
-    order = compare_by_less(static_cast<signed char>(a), static_cast<signed char>(b));
+    return compare_by_less(static_cast<signed char>(a), static_cast<signed char>(b));
   } else if constexpr (shape == Shape::integer) {
-    order = detail::compare_by_less(a, b);
+    return detail::compare_by_less(a, b);
   } else if constexpr (shape == Shape::floating) {
-    order = detail::compare_floats(a, b);
-  } else if constexpr (shape == Shape::complex) {
-    then(a.real(), b.real());
-    then(a.imag(), b.imag());
+    static constexpr T infinity = std::numeric_limits<T>::infinity();
+    return compare_floats(detail::value_bytes(a), detail::value_bytes(b),
+                          detail::value_bytes(infinity));
   } else if constexpr (shape == Shape::string) {
-    order = a.compare(b);
-  } else if constexpr (shape == Shape::optional) {
-    order = a && b ? detail::compare_values(*a, *b) : compare_by_less(!!a, !!b);
-  } else if constexpr (shape == Shape::variant) {
-    then(a.index(), b.index());
-    if (order == 0) {
-      detail::with_held(a, [&](auto i, const auto& held) { then(held, *std::get_if<i()>(&b)); });
-    }
-  } else if constexpr (shape == Shape::tuple) {
-    detail::for_each_element(a, [&](auto i, const auto& part) { then(part, std::get<i()>(b)); });
-  } else if constexpr (shape == Shape::record) {
-    Fields<T>::for_each([&](const auto& field) { then(field.of(a), field.of(b)); });
+    return a.compare(b);
   } else if constexpr (shape == Shape::handle) {
-    then(HandleTraits<T>::hash(a), HandleTraits<T>::hash(b));
+    return compare_by_less(HandleTraits<T>::hash(a), HandleTraits<T>::hash(b));
   } else if constexpr (shape == Shape::leaf) {
-    order = detail::compare_leaves(a, b);
-  } else if constexpr (shape != Shape::borrowed) {
-    order = detail::compare_containers(a, b);
+    return detail::compare_leaves(a, b);
+  } else if constexpr (shape == Shape::borrowed) {
+    return 0;
+  } else if constexpr (Container<T>) {
+    return detail::compare_containers(a, b);
+  } else {
+    ComparePart compare{compare_by_less(detail::tag_of(a), detail::tag_of(b))};
+    if (compare.order == 0) {
+      detail::all_parts(compare, a, b);
+    }
+    return compare.order;
   }
-  return order;
 }
 
 }  // namespace pleach::detail

@@ -1,7 +1,7 @@
 // The buffer behind all text that Pleach shows: it is bounded, and escapes what users supply.
 #pragma once
 
-#include <pleach/detail/config.hpp>
+#include <pleach/detail/numbers.hpp>
 
 #include <array>
 #include <charconv>
@@ -10,30 +10,6 @@
 #include <vector>
 
 namespace pleach::detail {
-
-// The length of the UTF-8 character that starts `text`, or 0 if it is malformed or could steer a
-// terminal: a control character, a line separator, or a change of writing direction.
-constexpr std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) {
-    return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  }
-  const std::size_t length = lead >= 0xf0 ? 4 : 2 + static_cast<std::size_t>(lead >= 0xe0);
-  if (lead < 0xc2 || lead > 0xf4 || length > text.size()) {
-    return 0;
-  }
-  char32_t code = lead & (0x7fU >> length);
-  for (const char c : text.substr(1, length - 1)) {
-    if ((c & 0xc0) != 0x80) {
-      return 0;
-    }
-    code = code << 6 | static_cast<char32_t>(c & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> least{0, 0, 0xa0, 0x800, 0x10000};
-  const bool valid = code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-  const bool steers = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return valid && !steers ? length : 0;
-}
 
 // Where things lie in the text of one node that is printed without its children.
 struct Layout {
@@ -73,23 +49,15 @@ class Printer {
   }
 
   // A user's text, with each character in `also` escaped as well.
-  void escape(std::string_view text, std::string_view also = {}) {
-    while (!text.empty() && !full()) {
-      const std::size_t length = printable_length(text);
-      if (length == 0) {
-        escape_byte(static_cast<unsigned char>(text[0]));
-      } else {
-        text_ += also.find(text[0]) == std::string_view::npos ? "" : "\\";
-        text_ += text.substr(0, length);
-      }
-      text.remove_prefix(length == 0 ? 1 : length);
-    }
-  }
+  PLEACH_DETAIL_DECLARE void escape(std::string_view text, std::string_view also = {});
+  PLEACH_DETAIL_DECLARE void quote(std::string_view text);
 
-  void quote(std::string_view text) {
-    write("\"");
-    escape(text, "\"\\");
-    write("\"");
+  // `std::to_chars` may refuse more than 64 bits.
+  PLEACH_DETAIL_DECLARE void integer(bool negative, WidestUnsigned magnitude);
+
+  // Ends the float that began at `begin`. A whole one keeps its point, so that 1.0 is told from 1.
+  void keep_point(std::size_t begin) {
+    write(text_.find_first_of(".en", begin) == std::string::npos ? ".0" : "");
   }
 
   // The shortest text that reads back as `value`.
@@ -114,31 +82,11 @@ class Printer {
   }
 
   // At most `limit` bytes, cut between characters.
-  std::string finish() && {
-    if (full()) {
-      const std::string_view mark = ellipsis.substr(0, limit_);
-      std::size_t end = limit_ - mark.size();
-      while (end > 0 && (text_[end] & 0xc0) == 0x80) {
-        --end;
-      }
-      text_.resize(end);
-      text_ += mark;
-    }
-    return std::move(text_);
-  }
+  PLEACH_DETAIL_DECLARE std::string finish() &&;
 
  private:
   static constexpr std::string_view ellipsis = "...";
   static constexpr int max_depth = 64;
-
-  void escape_byte(unsigned char byte) {
-    constexpr std::string_view hex = "0123456789abcdef";
-    if (byte == '\n' || byte == '\t') {
-      text_ += byte == '\n' ? "\\n" : "\\t";
-    } else {
-      text_ += {'\\', 'x', hex[byte >> 4U], hex[byte & 15U]};
-    }
-  }
 
   std::string text_;
   std::size_t limit_;
@@ -146,3 +94,7 @@ class Printer {
 };
 
 }  // namespace pleach::detail
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/reflect/detail/compiled/printer.hpp>
+#endif

@@ -1,10 +1,12 @@
-// Sorts every type into one of a few shapes. Each operation on values is one `if constexpr` over
-// them, so a new kind of field starts here.
+// Sorts every type into one of a few shapes. A new shape is named here, taken apart in parts.hpp,
+// and put together again in persist/detail/decoder.hpp; all else follows from its `ShapeRules`.
 #pragma once
 
 #include <pleach/detail/numbers.hpp>
 #include <pleach/reflect/fields.hpp>
 #include <pleach/reflect/leaf.hpp>
+
+#include <boost/mp11/set.hpp>
 
 #include <array>
 #include <complex>
@@ -28,8 +30,14 @@
 
 namespace pleach::detail {
 
+namespace mp11 = boost::mp11;
+
 template <class... Ts>
-struct List {};
+using List = mp11::mp_list<Ts...>;
+
+// The types in any of the lists, each once, in order of first appearance.
+template <class... Lists>
+using Union = mp11::mp_set_union<List<>, Lists...>;
 
 enum class Shape {
   integer,  // bool and enums too
@@ -48,6 +56,47 @@ enum class Shape {
   borrowed,  // what it refers to may change or vanish: a pointer, a view, a C array
 };
 
+// Which of the types that it is made of a value holds, and what its *tag* says of that.
+enum class Holds {
+  nothing,  // It has no parts.
+  each,     // One part of each. It has no tag.
+  one,      // The one that its tag picks.
+  many,     // As many of the only one as its tag counts.
+};
+
+// What a path adds to go to a part.
+enum class PathStep { cannot, nothing, index, key, name };
+
+struct ShapeRules {
+  const char* stored_as;  // in a saved file
+  Holds holds = Holds::nothing;
+  PathStep step = PathStep::cannot;
+  const char* open = nullptr;  // Without brackets, it prints as its part.
+  const char* close = nullptr;
+};
+
+inline constexpr ShapeRules shape_rules[] = {  // NOLINT(*-avoid-c-arrays): read in inner loops
+    {"integer"},
+    {"float"},
+    {"complex", Holds::each, PathStep::cannot, "(", ")"},
+    {"string"},
+    {"optional", Holds::many, PathStep::nothing},
+    {"variant", Holds::one, PathStep::nothing},
+    {"tuple", Holds::each, PathStep::index, "(", ")"},
+    {"sequence", Holds::many, PathStep::index, "[", "]"},
+    {"set", Holds::many, PathStep::cannot, "{", "}"},
+    {"map", Holds::many, PathStep::key, "{", "}"},
+    {"struct", Holds::each, PathStep::name, "{", "}"},
+    {"node"},
+    {"bytes"},
+    {"borrowed"},
+};
+static_assert(std::size(shape_rules) == static_cast<std::size_t>(Shape::borrowed) + 1);
+
+constexpr const ShapeRules& rules_of(Shape shape) {
+  return shape_rules[static_cast<std::size_t>(shape)];
+}
+
 template <Shape S, class... Ts>
 struct Made {
   static constexpr Shape shape = S;
@@ -60,7 +109,7 @@ struct Known : Made<Shape::leaf> {};
 template <>
 struct Known<std::string> : Made<Shape::string> {};
 template <class T>
-struct Known<std::complex<T>> : Made<Shape::complex> {};
+struct Known<std::complex<T>> : Made<Shape::complex, T, T> {};
 template <class T>
 struct Known<std::optional<T>> : Made<Shape::optional, T> {};
 template <class T>
@@ -143,6 +192,8 @@ constexpr Shape find_shape() {
 }
 template <class T>
 inline constexpr Shape shape_of = find_shape<T>();
+template <class T>
+inline constexpr Holds holds_of = rules_of(shape_of<T>).holds;
 
 template <class T>
 concept Unordered = requires {
@@ -165,21 +216,20 @@ using Declared = std::remove_reference_t<decltype(std::declval<F>().of(std::decl
 template <class T, class F>
 using FieldType = std::remove_cv_t<Declared<T, F>>;
 
+template <class T>
+inline constexpr std::size_t field_count = decltype(hana::length(fields<T>))::value;
+
 // Loops over the descriptors of `T`. Hana's own cost seven functions each to compile, and a node
 // type has a dozen.
 template <class T, std::size_t I>
 inline constexpr auto field_at = hana::at_c<I>(fields<T>);
-template <class T, class = std::make_index_sequence<decltype(hana::length(fields<T>))::value>>
+template <class T, class = std::make_index_sequence<field_count<T>>>
 struct Fields;
 template <class T, std::size_t... I>
 struct Fields<T, std::index_sequence<I...>> {
   template <class Visit>
   static constexpr void for_each([[maybe_unused]] Visit&& visit) {
     (visit(field_at<T, I>), ...);
-  }
-  template <class Visit>
-  static constexpr bool all_of([[maybe_unused]] Visit&& visit) {
-    return (visit(field_at<T, I>) && ...);
   }
 };
 
@@ -200,22 +250,21 @@ constexpr auto find_parts() {
 template <class T>
 using PartsOf = decltype(find_parts<T>());
 
-// A worklist over types, because a struct may hold a vector of itself.
-template <template <class> class Parts, class Seen, class Pending>
-struct Closure {
-  using Type = Seen;
+// The types in `Seen` and all that `Parts` leads to from them. It is a fixed point, because a struct
+// may hold a vector of itself.
+template <template <class> class Parts, class Seen, class Before = void>
+struct Closure;
+template <template <class> class Parts, class... Seen, class Before>
+struct Closure<Parts, List<Seen...>, Before>
+    : Closure<Parts, mp11::mp_set_union<List<Seen...>, Parts<Seen>...>, List<Seen...>> {};
+template <template <class> class Parts, class... Seen>
+struct Closure<Parts, List<Seen...>, List<Seen...>> {
+  using Type = List<Seen...>;
 };
-template <class... As, class... Bs>
-List<As..., Bs...> join(List<As...>, List<Bs...>);
-template <template <class> class Parts, class... Seen, class T, class... Rest>
-struct Closure<Parts, List<Seen...>, List<T, Rest...>>
-    : std::conditional_t<
-          (std::is_same_v<T, Seen> || ...), Closure<Parts, List<Seen...>, List<Rest...>>,
-          Closure<Parts, List<Seen..., T>, decltype(detail::join(Parts<T>{}, List<Rest...>{}))>> {};
 
 // `T` and every type nested in it, up to handles.
 template <class T>
-using Within = typename Closure<PartsOf, List<>, List<T>>::Type;
+using Within = typename Closure<PartsOf, List<T>>::Type;
 
 template <Shape S, class... Ts>
 constexpr bool has_shape(List<Ts...>) {
@@ -223,41 +272,6 @@ constexpr bool has_shape(List<Ts...>) {
 }
 template <class T>
 inline constexpr bool holds_handle = has_shape<Shape::handle>(Within<T>{});
-
-// Calls `visit(index, element)` on each element of a tuple, the index as a constant.
-template <class Tuple, class Visit>
-constexpr void for_each_element(Tuple& tuple, Visit&& visit) {
-  [&]<std::size_t... I>(std::index_sequence<I...>) {
-    (visit(std::integral_constant<std::size_t, I>{}, std::get<I>(tuple)), ...);
-  }
-  (std::make_index_sequence<std::tuple_size_v<std::remove_const_t<Tuple>>>{});
-}
-
-// Calls `visit(index, value)` on what a variant holds, if anything, the index as a constant.
-template <class Variant, class Visit>
-constexpr void with_held(Variant& variant, Visit&& visit) {
-  [&]<std::size_t... I>(std::index_sequence<I...>) {
-    ((variant.index() == I
-          ? void(visit(std::integral_constant<std::size_t, I>{}, *std::get_if<I>(&variant)))
-          : void()),
-     ...);
-  }
-  (std::make_index_sequence<std::variant_size_v<std::remove_const_t<Variant>>>{});
-}
-
-// Whether what an optional holds is only part of an object, as when a `shared_ptr<const Base>`
-// points to one of a derived class. A `Leaf::equal` is trusted to know of those.
-template <class Optional>
-bool holds_derived(const Optional& optional) {
-  using Held = std::remove_cvref_t<decltype(*optional)>;
-  if constexpr (std::is_polymorphic_v<Held> &&
-                !requires(const Held& a) { Leaf<Held>::equal(a, a); }) {
-    const Held& held = *optional;
-    return typeid(held) != typeid(Held);
-  } else {
-    return false;
-  }
-}
 
 // Sequences that are handled as one run of memory.
 template <class T, class... Elements>

@@ -7,6 +7,15 @@
 
 namespace pleach::detail {
 
+// Calls `visit(index, element)` on each element of a tuple, the index as a constant.
+template <class Tuple, class Visit>
+constexpr void for_each_element(const Tuple& tuple, Visit&& visit) {
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    (visit(std::integral_constant<std::size_t, I>{}, std::get<I>(tuple)), ...);
+  }
+  (std::make_index_sequence<std::tuple_size_v<Tuple>>{});
+}
+
 template <class... Parts>
 struct PatternOf {
   using IsPattern = void;

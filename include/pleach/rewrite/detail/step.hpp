@@ -1,9 +1,9 @@
 // The steps that every kind of rewrite shares.
 #pragma once
 
-#include <pleach/node/detail/derive/outline.hpp>
 #include <pleach/node/detail/transform.hpp>
 #include <pleach/node/rebuild.hpp>
+#include <pleach/structure/detail/outline.hpp>
 
 namespace pleach::detail {
 
@@ -11,11 +11,11 @@ namespace pleach::detail {
 // variable; in place of anything else it gets `kept(variable)`, its own with its fields rewritten.
 template <class Kept>
 Ref<> with_results(const Node& node, Node* const* results, Kept&& kept) {
-  if (!node.type().has_binders) {
+  if (!node.form().holds(Role::bind) && !node.form().holds(Role::def)) {
     return edited(node, {results});
   }
-  Stack<Item> items;
-  node.type().outline(node.value(), items);
+  std::vector<Item> items;
+  Outliner{items}(node);
   std::vector<Ref<>> held;
   std::vector<Node*> children;
   for (const Item& item : items) {

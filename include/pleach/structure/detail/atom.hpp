@@ -1,13 +1,23 @@
 // An atom is what renaming may change: a variable or an identity.
 #pragma once
 
-#include <pleach/node/detail/derive/outline.hpp>
 #include <pleach/node/detail/store/notes.hpp>
+#include <pleach/structure/detail/outline.hpp>
 
 namespace pleach::detail {
 
+inline const Form::Slot& name_slot(const Node& variable) {
+  return variable.form().slots[variable.type().name_field];
+}
+
+// The bytes of a variable's name.
 inline std::string_view name_of(const Node& variable) {
-  return variable.type().name(variable.value());
+  const Form::Slot& slot = name_slot(variable);
+  Keep unused;
+  const AnyValue name{slot.form, slot.get(variable.value(), 0, unused)};
+  return slot.form->is_string
+             ? name.as<std::string>()
+             : std::string_view{&name.as<char>(), slot.form->size};
 }
 
 inline bool same_type(const Node& a, const Node& b) {
@@ -67,10 +77,10 @@ constexpr int topic(Topic topic, bool variable_fields) {
 }
 
 // Appends a node's outline, and returns the hash of its type and literal fields.
-inline std::uint64_t outline(const Node& node, bool variable_fields, Stack<Item>& items) {
+inline std::uint64_t outline(const Node& node, bool variable_fields, std::vector<Item>& items) {
   return !variable_fields && node.is_variable()
              ? node.kind->name_hash
-             : node.kind->name_hash ^ node.type().outline(node.value(), items);
+             : node.kind->name_hash ^ Outliner{items}(node);
 }
 
 }  // namespace pleach::detail

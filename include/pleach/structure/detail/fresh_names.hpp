@@ -14,12 +14,12 @@ class FreshNames {
   std::string after(const Node& variable) {
     Taken& taken = taken_[variable.kind];
     const std::string_view name = name_of(variable);
-    const Naming naming = variable.type().naming;
+    const Form& naming = *name_slot(variable).form;
     for (std::uint64_t attempt = 1;; ++attempt) {
       std::string candidate{name};
-      if (naming == Naming::string) {
+      if (naming.is_string) {
         (candidate += '_') += std::to_string(attempt);
-      } else if (naming == Naming::identity) {
+      } else if (naming.is_identity) {
         Identity identity;
         std::memcpy(static_cast<void*>(&identity), name.data(), sizeof identity);
         identity = identity.derive(std::to_string(attempt));

@@ -49,8 +49,8 @@ class Hasher {
     if (!holds_anywhere(summary) && nesting(root, options_.variable_fields).is_tangled) {
       return from_sketch(root);
     }
-    frames_.push({.node = &root, .next = 1});
-    items_.push({Op::use, &root});
+    frames_.push_back({.node = &root, .next = 1});
+    items_.push_back({Op::use, &root});
     enter(root, summary);
     while (frames_.size() > 1 || frames_.back().next != items_.size()) {
       if (Frame& frame = frames_.back(); frame.next == items_.size()) {
@@ -123,13 +123,13 @@ class Hasher {
     }
     const std::size_t first = items_.size();
     const std::uint64_t own = outline(node, options_.variable_fields, items_);
-    frames_.push({&node, ~own, first, first, depth(), is_visit});
+    frames_.push_back({&node, ~own, first, first, depth(), is_visit});
   }
 
   void leave() {
     const Frame frame = frames_.back();
-    frames_.pop();
-    items_.truncate(frame.first_item);
+    frames_.pop_back();
+    items_.resize(frame.first_item);
     if (frame.is_visit) {
       visits_.end(frame.hash);
     } else if (stands_alone(*frame.node)) {
@@ -198,8 +198,8 @@ class Hasher {
   Summariser<> summarise_;
   Scopes scopes_;
   Visits<std::uint64_t> visits_{scopes_};
-  Stack<Frame> frames_;
-  Stack<Item> items_;
+  std::vector<Frame> frames_;
+  std::vector<Item> items_;
   Tags tags_{scopes_, options_.variable_fields};
   Id numbered_ = 0;
 };

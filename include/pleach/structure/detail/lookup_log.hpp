@@ -3,7 +3,6 @@
 #pragma once
 
 #include <pleach/detail/id_map.hpp>
-#include <pleach/detail/stack.hpp>
 
 #include <algorithm>
 #include <compare>
@@ -27,13 +26,13 @@ class LookupLog {
   // Times are positions in the log.
   std::uint32_t now() const { return static_cast<std::uint32_t>(entries_.size()); }
 
-  void add(const Lookup& lookup) { entries_.push(lookup); }
-  void reuse(Id visit) { entries_.push({0, visit}); }
+  void add(const Lookup& lookup) { entries_.push_back(lookup); }
+  void reuse(Id visit) { entries_.push_back({0, visit}); }
 
   // Visits are numbered from 1. A binding is outside one if its serial is at most `bindings_made`.
   Id begin(std::uint32_t bindings_made) {
-    spans_.push({now(), 0, bindings_made});
-    entries_.push({0, static_cast<Id>(spans_.size())});
+    spans_.push_back({now(), 0, bindings_made});
+    entries_.push_back({0, static_cast<Id>(spans_.size())});
     return static_cast<Id>(spans_.size());
   }
   void end(Id visit) { spans_[visit - 1].end = now(); }
@@ -112,8 +111,8 @@ class LookupLog {
     }
   }
 
-  Stack<Lookup> entries_;  // One with no symbol stands for the visit in its `partner`.
-  Stack<Span> spans_;
+  std::vector<Lookup> entries_;  // One with no symbol stands for the visit in its `partner`.
+  std::vector<Span> spans_;
   std::unordered_map<Id, std::vector<Lookup>> footprints_;
   std::unordered_map<std::uint64_t, std::uint32_t> oldest_found_;  // serials, by symbol and visit
 };

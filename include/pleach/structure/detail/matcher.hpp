@@ -2,7 +2,7 @@
 // nothing here but the lookup of names.
 #pragma once
 
-#include <pleach/node/detail/derive/pairing.hpp>
+#include <pleach/structure/detail/pairing.hpp>
 #include <pleach/structure/detail/summary.hpp>
 #include <pleach/structure/detail/visits.hpp>
 #include <pleach/structure/options.hpp>
@@ -17,8 +17,8 @@ class Matcher {
 
   // Whether they are equal. If not, the walk stays where it stopped, for `explain`.
   bool operator()(const Node& a, const Node& b) {
-    frames_.push({});
-    items_.push({Op::use, &a, &b});
+    frames_.push_back({});
+    items_.push_back({Op::use, &a, &b});
     for (bool same = true; same;) {
       if (Frame& frame = frames_.back(); frame.next != items_.size()) {
         same = step(items_[frame.next++]);
@@ -37,7 +37,7 @@ class Matcher {
   Mismatch explain() {
     std::string path;
     Mismatch found;
-    Stack<ItemPair> items;
+    std::vector<ItemPair> items;
     for (std::size_t i = 1; i != frames_.size(); ++i) {
       const ItemPair& parent = current(frames_[i - 1]);
       Pairing pairing{items, Pairing::Sees::structure, &(found = {})};
@@ -45,7 +45,7 @@ class Matcher {
         pairing.stop_at = frames_[i].next - 1 - frames_[i].first_item;
       }
       items.clear();
-      node(parent.a).type().pair(node(parent.a).value(), node(parent.b).value(), pairing);
+      pairing(node(parent.a), node(parent.b));
       append_steps(path, found.path);
     }
     if (!fields_at_fault_) {
@@ -116,19 +116,18 @@ class Matcher {
       }
     }
     const std::size_t first = items_.size();
-    Pairing pairing{items_};
-    const bool fields_agree = a.type().pair(a.value(), b.value(), pairing);
+    const bool fields_agree = Pairing{items_}(a, b);
     if (fields_agree && items_.size() == first && !is_visit) {
       return match_names();
     }
-    frames_.push({first, first, defs_bound_, !fields_agree, is_visit, a.is_variable()});
+    frames_.push_back({first, first, defs_bound_, !fields_agree, is_visit, a.is_variable()});
     return true;
   }
 
   bool leave() {
     const Frame frame = frames_.back();
-    frames_.pop();
-    items_.truncate(frame.first_item);
+    frames_.pop_back();
+    items_.resize(frame.first_item);
     if (frame.is_visit) {
       visits_.end(defs_bound_ != frame.defs_before);
     }
@@ -225,11 +224,11 @@ class Matcher {
   }
 
   static std::string brief_atom(const Atom& atom) {
-    return atom.is_identity() ? brief(atom.identity()) : brief(handle_of(atom.variable()));
+    return atom.is_identity() ? to_text(atom.identity()) : brief(atom.variable().fields());
   }
 
   std::string describe(Op op, const void* what, bool as_name, bool second) {
-    const std::string text = as_name ? brief_atom(atom(op, what)) : brief(handle_of(node(what)));
+    const std::string text = as_name ? brief_atom(atom(op, what)) : brief(node(what).fields());
     if (!as_name) {
       return text;
     }
@@ -255,8 +254,8 @@ class Matcher {
   Scopes scopes_;
   // A visit's result is whether any def bound. If none did, the two have one shape everywhere.
   Visits<bool, Depends::on_each> visits_{scopes_};
-  Stack<Frame> frames_;
-  Stack<ItemPair> items_;
+  std::vector<Frame> frames_;
+  std::vector<ItemPair> items_;
   std::uint32_t defs_bound_ = 0;
   bool fields_at_fault_ = false;
 };

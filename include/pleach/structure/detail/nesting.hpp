@@ -47,9 +47,9 @@ inline Nesting nesting(const Node& root, bool variable_fields) {
   if (const Nesting* const noted = known(root)) {
     return *noted;
   }
-  Stack<const Node*> pending;
-  Stack<Item> items;
-  pending.push(&root);
+  std::vector<const Node*> pending;
+  std::vector<Item> items;
+  pending.push_back(&root);
   while (!pending.empty()) {
     const Node& node = *pending.back();
     const std::size_t waiting = pending.size();
@@ -58,14 +58,14 @@ inline Nesting nesting(const Node& root, bool variable_fields) {
       outline(node, variable_fields, items);
       const Nesting found = nesting_of(items, [&](const Node& child) {
         const Nesting* const noted = known(child);
-        return noted != nullptr ? *noted : (pending.push(&child), Nesting{});
+        return noted != nullptr ? *noted : (pending.push_back(&child), Nesting{});
       });
       if (pending.size() != waiting) {
         continue;
       }
       add_note(node, key, found);
     }
-    pending.pop();
+    pending.pop_back();
   }
   return *known(root);
 }
@@ -79,12 +79,12 @@ class Tags {
   // `depth` is the number of bindings that were in force when `node` was entered.
   void open(const Node& node, std::size_t depth) {
     scopes_.open();
-    bases_.push((std::uint64_t{nesting(node, variable_fields_).height} << 32U) - depth);
+    bases_.push_back((std::uint64_t{nesting(node, variable_fields_).height} << 32U) - depth);
   }
 
   void close() {
     scopes_.close();
-    bases_.pop();
+    bases_.pop_back();
   }
 
   void bind(Id symbol) { scopes_.bind(symbol, bases_.back() + scopes_.bindings().size()); }
@@ -98,7 +98,7 @@ class Tags {
  private:
   Scopes& scopes_;
   bool variable_fields_;
-  Stack<std::uint64_t> bases_;
+  std::vector<std::uint64_t> bases_;
 };
 
 }  // namespace pleach::detail

@@ -31,7 +31,7 @@ class Scopes {
       return found;
     }
     index_.make_room();
-    symbols_.push({atom});
+    symbols_.push_back({atom});
     index_.insert(tag, static_cast<Id>(symbols_.size()));
     return static_cast<Id>(symbols_.size());
   }
@@ -59,28 +59,28 @@ class Scopes {
   std::span<const Binding> bindings() const { return bindings_; }
   std::uint32_t bindings_made() const { return made_; }
 
-  void open() { scopes_.push(bindings_.size()); }
+  void open() { scopes_.push_back(bindings_.size()); }
 
   void close() {
-    for (; bindings_.size() != scopes_.back(); bindings_.pop()) {
+    for (; bindings_.size() != scopes_.back(); bindings_.pop_back()) {
       (*this)[bindings_.back().symbol].binding = bindings_.back().shadowed;
     }
-    scopes_.pop();
+    scopes_.pop_back();
   }
 
   // Binds until the innermost scope closes.
   void bind(Id id, std::uint64_t value) {
     Symbol& bound = (*this)[id];
     const std::uint32_t outer = bindings_.empty() ? 0 : bindings_.back().upsets;
-    bindings_.push({id, bound.binding, ++made_, std::max(outer, bound.looked_up), value});
+    bindings_.push_back({id, bound.binding, ++made_, std::max(outer, bound.looked_up), value});
     bound.binding = static_cast<Id>(bindings_.size());
   }
 
  private:
   IdTable index_;
-  Stack<Symbol> symbols_;
-  Stack<Binding> bindings_;
-  Stack<std::size_t> scopes_;
+  std::vector<Symbol> symbols_;
+  std::vector<Binding> bindings_;
+  std::vector<std::size_t> scopes_;
   std::uint32_t made_ = 0;
 };
 

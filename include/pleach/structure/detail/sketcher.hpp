@@ -159,7 +159,7 @@ class Sketcher {
   bool variable_fields_;
   Scopes symbols_;  // Nothing is ever bound in it.
   std::unordered_map<std::uint64_t, Task> tasks_;
-  Stack<Item> items_;
+  std::vector<Item> items_;
 };
 
 }  // namespace pleach::detail

@@ -33,9 +33,9 @@ class Substitution {
   Ref<> operator()(Node& root) {
     root_ = &root;
     survey(root);
-    items_.push({Op::use, &root});
+    items_.push_back({Op::use, &root});
     ahead_.push_back(false);
-    for (frames_.push({}); frames_.size() > 1 || frames_.back().next != items_.size();) {
+    for (frames_.push_back({}); frames_.size() > 1 || frames_.back().next != items_.size();) {
       if (Frame& frame = frames_.back(); frame.next == items_.size()) {
         leave();
       } else {
@@ -86,7 +86,7 @@ class Substitution {
   }
 
   void survey(Node& root) {
-    Stack<Item> items;
+    std::vector<Item> items;
     for_each_with_variables(root, [&](const Node& node) {
       items.clear();
       outline(node, true, items);
@@ -193,18 +193,18 @@ class Substitution {
     const std::size_t first = items_.size();
     outline(node, true, items_);
     look_ahead(first, lands_later);
-    frames_.push({&node, first, first, results_.size(), is_visit});
+    frames_.push_back({&node, first, first, results_.size(), is_visit});
   }
 
   void leave() {
     const Frame frame = frames_.back();
-    frames_.pop();
+    frames_.pop_back();
     std::size_t next = frame.first_result;
     const bool changed = child_results(*frame.node, children_,
                                        [&](const Node&) { return Access::node(results_[next++]); });
     Ref<> result = changed ? edited(*frame.node, {children_.data()}) : handle_of(*frame.node);
     results_.resize(frame.first_result);
-    items_.truncate(frame.first_item);
+    items_.resize(frame.first_item);
     ahead_.resize(frame.first_item);
     if (frame.is_visit) {
       visits_.end(result);
@@ -271,7 +271,7 @@ class Substitution {
     }
     children_.clear();
     variable.append_children(children_);
-    return edited(variable, {children_.data(), false, name->second});
+    return edited(variable, {children_.data(), false, &name->second});
   }
 
   Ref<> value_;
@@ -283,8 +283,8 @@ class Substitution {
   IdMap surveyed_;
   std::vector<Outcomes> outcomes_;
   Visits<Ref<>, Depends::on_way> visits_{scopes_};
-  Stack<Frame> frames_;
-  Stack<Item> items_;
+  std::vector<Frame> frames_;
+  std::vector<Item> items_;
   std::vector<bool> ahead_;  // for each item
   std::vector<Ref<>> results_;
   std::vector<Node*> children_;

@@ -26,6 +26,15 @@ inline bool holds_anywhere(const std::optional<Summary>& summary) {
                                  [](const Atom& atom) { return atom.in_def(); });
 }
 
+// Whether it lists a def, and other children too.
+inline bool is_statement(const Form& form) {
+  const auto is_def = [](const Form::Slot& field) { return field.role == Role::def; };
+  return form.holds(Role::def) && std::any_of(form.begin(), form.end(), is_def) &&
+         std::any_of(form.begin(), form.end(), [&](const Form::Slot& field) {
+           return !is_def(field) && field.role != Role::ignore && field.form->holds_handle;
+         });
+}
+
 template <class = void>
 class Summariser {
  public:
@@ -51,8 +60,8 @@ class Summariser {
       }
     }
     if (!possible) {
-      while (!frames_.empty()) {
-        set_flag(*frames_.pop().node, unsummarised_);
+      for (; !frames_.empty(); frames_.pop_back()) {
+        set_flag(*frames_.back().node, unsummarised_);
       }
       return std::nullopt;
     }
@@ -83,21 +92,21 @@ class Summariser {
   };
 
   std::span<const Atom> atoms_of(const Part& part) const {
-    return {part.noted != nullptr ? part.noted : atoms_.begin() + part.first, part.count};
+    return {part.noted != nullptr ? part.noted : atoms_.data() + part.first, part.count};
   }
 
   bool enter(const Node& node) {
     if (!node.has(trait::variables | trait::inexact)) {
-      parts_.push({node.hash});
+      parts_.push_back({node.hash});
       return true;
     }
     const Notes notes{node};
     if (notes.has_flag(unsummarised_) ||
-        (node.type().is_statement && (variable_fields_ || !node.is_variable()))) {
+        (is_statement(node.form()) && (variable_fields_ || !node.is_variable()))) {
       return false;
     }
     if (const Noted* const noted = notes.find<Noted>(topic_)) {
-      parts_.push({noted->shape, reinterpret_cast<const Atom*>(noted + 1), 0, noted->count});
+      parts_.push_back({noted->shape, reinterpret_cast<const Atom*>(noted + 1), 0, noted->count});
       return true;
     }
     const std::size_t first = items_.size();
@@ -105,7 +114,7 @@ class Summariser {
     if (items_.size() == first) {
       finish(node, shape, 1, 0);
     } else {
-      frames_.push({&node, shape, first, first, parts_.size(), atoms_.size()});
+      frames_.push_back({&node, shape, first, first, parts_.size(), atoms_.size()});
     }
     return true;
   }
@@ -117,7 +126,7 @@ class Summariser {
     bound_.clear();
     scopes_.clear();
     std::size_t work = 1;
-    const Part* part = parts_.begin() + frame.first_part;
+    const Part* part = parts_.data() + frame.first_part;
     for (std::size_t i = frame.first_item; i != items_.size() && fits(); ++i) {
       if (items_[i].is_seen_child()) {
         work += part->work + 1;
@@ -132,10 +141,10 @@ class Summariser {
       index_[slots_[i]] = 0;
     }
     if (fitted) {
-      frames_.pop();
-      items_.truncate(frame.first_item);
-      parts_.truncate(frame.first_part);
-      atoms_.truncate(frame.first_atom);
+      frames_.pop_back();
+      items_.resize(frame.first_item);
+      parts_.resize(frame.first_part);
+      atoms_.resize(frame.first_atom);
       finish(*frame.node, shape_, work, free_count_);
     }
     return fitted;
@@ -148,9 +157,9 @@ class Summariser {
       add_note(node, topic_, Noted{shape, count}, atoms);
       work = 0;
     }
-    parts_.push({shape, nullptr, atoms_.size(), count, work});
+    parts_.push_back({shape, nullptr, atoms_.size(), count, work});
     for (const Atom& atom : atoms) {
-      atoms_.push(atom);
+      atoms_.push_back(atom);
     }
   }
 
@@ -170,7 +179,7 @@ class Summariser {
       use(atom);
     }
     if (item.op == Op::bind) {
-      bound_.push(Atom{item.node()});
+      bound_.push_back(Atom{item.node()});
     } else if (item.node().is_variable()) {
       Atom atom{item.node()};
       atom.mark_in_def(item.op == Op::def);
@@ -183,10 +192,10 @@ class Summariser {
     if (item.op == Op::identity) {
       shape_ = mix(shape_, number_of(Atom{item.identity()}));
     } else if (item.op == Op::open) {
-      scopes_.push(bound_.size());
+      scopes_.push_back(bound_.size());
     } else if (item.op == Op::close) {
-      bound_.truncate(scopes_.back());
-      scopes_.pop();
+      bound_.resize(scopes_.back());
+      scopes_.pop_back();
     }
   }
 
@@ -215,10 +224,10 @@ class Summariser {
   bool variable_fields_;
   int topic_;
   unsigned unsummarised_;  // the flag of a node that has no summary
-  Stack<Frame> frames_;
-  Stack<Item> items_;
-  Stack<Part> parts_;
-  Stack<Atom> atoms_;
+  std::vector<Frame> frames_;
+  std::vector<Item> items_;
+  std::vector<Part> parts_;
+  std::vector<Atom> atoms_;
 
   // The node being left.
   std::uint64_t shape_ = 0;
@@ -226,8 +235,8 @@ class Summariser {
   std::array<Atom, max_atoms + 1> free_;
   std::array<std::uint8_t, max_atoms + 1> slots_{};
   std::array<std::uint8_t, 256> index_{};  // open addressing: positions in `free_`, from 1
-  Stack<Atom> bound_;
-  Stack<std::size_t> scopes_;
+  std::vector<Atom> bound_;
+  std::vector<std::size_t> scopes_;
 };
 
 }  // namespace pleach::detail

@@ -10,6 +10,7 @@
 // A visit whose defs outlive it fails the quick test. The full one can make its bindings again.
 #pragma once
 
+#include <pleach/reflect/hash.hpp>
 #include <pleach/structure/detail/lookup_log.hpp>
 #include <pleach/structure/detail/scopes.hpp>
 
@@ -76,7 +77,7 @@ class Visits {
     Id id = index_.find(tag, [&](Id known) { return records_[known - 1].key == key; });
     if (id == 0) {
       index_.make_room();
-      records_.push({key});
+      records_.push_back({key});
       index_.insert(tag, id = static_cast<Id>(records_.size()));
     }
     return id;
@@ -141,7 +142,8 @@ class Visits {
   }
 
   void end(Result result) {
-    const Open open = open_.pop();
+    const Open open = open_.back();
+    open_.pop_back();
     log_.end(open.visit);
     Visit& visit = visits_[open.visit - 1];
     if (!open_.empty()) {
@@ -234,7 +236,7 @@ class Visits {
       throw LimitError{"this graph binds its shared parts in too many different ways to walk"};
     }
     visits_.push_back({log_.now(), static_cast<std::uint32_t>(scopes_.bindings().size())});
-    open_.push({record, log_.begin(scopes_.bindings_made()), way});
+    open_.push_back({record, log_.begin(scopes_.bindings_made()), way});
   }
 
   // If an inner visit needs a binding made in the outer, what else it needs is unknown.
@@ -272,9 +274,9 @@ class Visits {
   Scopes& scopes_;
   LookupLog<> log_;
   IdTable index_;
-  Stack<Record> records_;
+  std::vector<Record> records_;
   std::vector<Visit> visits_;
-  Stack<Open> open_;
+  std::vector<Open> open_;
   std::unordered_map<std::vector<std::uint64_t>, Way, Hash> ways_;
 };
 

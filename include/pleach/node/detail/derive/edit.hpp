@@ -11,48 +11,90 @@ namespace pleach::detail {
 struct Edit {
   Node* const* children;                   // one for each that the node has
   bool strip = false;                      // whether to value-initialise ignored fields
-  std::optional<std::string_view> name{};  // the bytes of a variable's new name
+  const std::string* name = nullptr;  // the bytes of a variable's new name
 };
 
-[[noreturn]] inline void throw_fixed(const std::type_info& type) {
-  throw Error{"cannot rebuild a node that holds a " + short_name(type) +
-              "; give that type a default constructor, a copy constructor and an assignment"};
-}
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_fixed(const std::type_info& type);
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_misfit(const Node& parent, std::size_t index, const Node& child, const std::string& accepted);
+// For a child that is null, or not of `store`.
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_bad_child(AnyValue parent, const Store& store);
+
+struct ReplaceChild {
+  const Node& parent;
+  Node* const* children;
+  std::size_t index = 0;
+
+  template <class R>
+  void operator()(R& slot) {
+    Node* const child = children[index];
+    if (child != nullptr && !HandleTraits<R>::accepts(*child)) {
+      throw_misfit(parent, index, *child, HandleTraits<R>::accepted());
+    }
+    slot = Access::share<R>(child);
+    ++index;
+  }
+};
 
 template <class T>
-void clear_ignored(T& value) {
-  if constexpr (holds_role<std::remove_const_t<T>, Role::ignore> &&
-                shape_of<std::remove_const_t<T>> != Shape::set) {
-    detail::for_each_part(value, []<class Part>(Part& part, auto role) {
-      if constexpr (role() != Role::ignore) {
+void reset(T& field) {
+  if constexpr (std::is_default_constructible_v<T> && std::is_move_assignable_v<T>) {
+    field = T();
+  } else {
+    throw_fixed(typeid(T));
+  }
+}
+
+// Keys are left as they are.
+template <class T>
+void clear_ignored([[maybe_unused]] T& value) {
+  using Plain = std::remove_const_t<T>;
+  if constexpr (!holds_role<Plain, Role::ignore> || shape_of<Plain> == Shape::set) {
+    return;
+  } else if constexpr (shape_of<Plain> == Shape::record) {
+    Fields<Plain>::for_each([&]<class F>(const F& field) {
+      auto&& part = field.of(value);
+      if constexpr (F::role == Role::ignore) {
+        detail::reset(part);
+      } else {
         detail::clear_ignored(part);
-      } else if constexpr (std::is_default_constructible_v<Part> &&
-                           std::is_move_assignable_v<Part>) {
-        part = Part();
-      } else {
-        throw_fixed(typeid(Part));
       }
     });
+  } else if constexpr (shape_of<Plain> == Shape::map) {
+    for (auto& entry : value) {
+      detail::clear_ignored(entry.second);
+    }
+  } else {
+    const auto clear = [](auto& part) { return detail::clear_ignored(part), true; };
+    detail::all_parts(clear, value);
   }
 }
 
 template <class T>
-void apply_edit(T& value, const Edit& edit) {
-  if (edit.strip) {
-    detail::clear_ignored(value);
+void apply_edit(const Node& node, [[maybe_unused]] T& copy, const Edit& edit) {
+  if constexpr (holds_handle<T>) {
+    ReplaceChild replace{node, edit.children};
+    detail::for_each_handle(copy, false, replace);
   }
-  if (edit.name) {
-    with_name_field<T>([&]<class F>(const F& field) {
-      if constexpr (std::is_const_v<Declared<T, F>>) {
+  if constexpr (holds_role<T, Role::ignore>) {
+    edit.strip ? detail::clear_ignored(copy) : void();
+  }
+  if constexpr (name_field_of<T> >= 0) {
+    if (edit.name != nullptr) {
+      auto&& name = detail::part_at<name_field_of<T>>(copy);
+      using Name = std::remove_reference_t<decltype(name)>;
+      if constexpr (std::is_const_v<Name>) {
         throw_fixed(typeid(T));
-      } else if constexpr (std::is_same_v<Declared<T, F>, std::string>) {
-        field.of(value) = *edit.name;
+      } else if constexpr (std::is_same_v<Name, std::string>) {
+        name = *edit.name;
       } else {
-        std::memcpy(static_cast<void*>(&field.of(value)), edit.name->data(),
-                    sizeof(Declared<T, F>));
+        std::memcpy(static_cast<void*>(&name), edit.name->data(), sizeof name);
       }
-    });
+    }
   }
 }
 
 }  // namespace pleach::detail
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/node/detail/compiled/edit.hpp>
+#endif

@@ -295,7 +295,7 @@ class Arena {
   // Fresh memory is slow to get and to touch, so other threads do not wait for that.
   Id add_page(Kind& kind) {
     const auto stride = static_cast<std::uint32_t>(
-        round_up(kind.offset + kind.type->size, static_cast<std::size_t>(alignment(kind))));
+        round_up(kind.offset + kind.type->form->size, static_cast<std::size_t>(alignment(kind))));
     const auto count = static_cast<Id>(std::clamp<std::size_t>(page_bytes / stride, 1, page_slots));
     void* const memory = ::operator new (std::size_t{stride} * count, alignment(kind));
     Page page{static_cast<std::byte*>(memory), &kind, stride, count};

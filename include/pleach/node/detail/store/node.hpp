@@ -1,24 +1,18 @@
 // A node as the algorithms see it: a header, followed by the user's struct, which they reach only
-// through a table of functions.
+// through its `NodeType`.
 #pragma once
 
 #include <pleach/detail/id_table.hpp>
-#include <pleach/detail/stack.hpp>
 #include <pleach/detail/type_name.hpp>
-#include <pleach/reflect/detail/printer.hpp>
+#include <pleach/reflect/detail/form.hpp>
 
 #include <atomic>
 #include <cstddef>
 
 namespace pleach::detail {
 
-struct Pairing;
-class Encoder;
-class Places;
-class Schema;
 class Store;
 struct Edit;
-struct Item;
 struct Node;
 
 // What a node's type, or that of any node below it, may hold. They are the top bits of its hash.
@@ -31,36 +25,22 @@ inline constexpr std::uint64_t inexact = variables >> 3U;
 inline constexpr std::uint64_t all = variables | identities | scopes | inexact;
 }  // namespace trait
 
-// The type of a variable's name.
-enum class Naming : std::uint8_t { none, string, integer, identity };
-
-// One for each C++ type (and shared library), generated from its field descriptors.
+// One for each C++ type (and shared library), generated from its field descriptors. The functions
+// are those that making a node needs to be quick. All else reads the form.
 struct NodeType {
   const TypeId& (*id)();
-  std::size_t size;
+  const Form* form;
+  int name_field;  // which one names a variable; -1 for any other node
   std::size_t alignment;
   void (*move)(void* to, void* from);
   void (*destroy)(void* value) noexcept;
   bool (*equal)(const void* a, const void* b);
-  void (*print)(const void* value, Printer&);
   // Appends the children, and if asked the nodes in ignored fields too.
   void (*children)(const void* value, std::vector<Node*>&, bool ignored_too);
-  void (*explore)(const void* value, Places&);
-  // The node like this one but for the edit, counted once for the caller.
+  // The node that holds this value, which it may move from; and the node like this one but for the
+  // edit. Each is counted once for the caller.
+  Node* (*intern)(Store&, void* value);
   Node* (*rebuild)(const Node&, const Edit&);
-
-  // For the operations on structure: see outline.hpp and pairing.hpp.
-  std::uint64_t (*outline)(const void* value, Stack<Item>&);
-  bool (*pair)(const void* a, const void* b, Pairing&);
-  std::string_view (*name)(const void* value);  // the bytes of a variable's name
-  // For saving and digests: see encoder.hpp and schema.hpp.
-  void (*encode)(const void* value, Encoder&, bool only_name);
-  Schema (*schema)();
-
-  Naming naming;
-  bool has_ignored;
-  bool has_binders;   // a bind or a def
-  bool is_statement;  // It lists a def, and other children too.
 };
 
 // One for each node type in each factory.
@@ -85,8 +65,10 @@ struct Node {
   void* value() { return reinterpret_cast<std::byte*>(this) + kind->offset; }
   const void* value() const { return reinterpret_cast<const std::byte*>(this) + kind->offset; }
   bool has(std::uint64_t traits) const { return (hash & traits) != 0; }
-  bool is_variable() const { return type().naming != Naming::none; }
+  bool is_variable() const { return type().name_field >= 0; }
   const NodeType& type() const { return *kind->type; }
+  const Form& form() const { return *type().form; }
+  AnyValue fields() const { return {type().form, value()}; }
   void append_children(std::vector<Node*>& out) const { type().children(value(), out, false); }
 };
 

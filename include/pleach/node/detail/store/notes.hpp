@@ -3,17 +3,19 @@
 // will do.
 #pragma once
 
-#include <pleach/node/detail/store/store.hpp>
+#include <pleach/node/detail/store/interner.hpp>
 
 #include <span>
 
 namespace pleach::detail {
 
+inline Arena& arena_of(const Node& node) { return Interner::of(*node.kind->store).arena(); }
+
 // What has been noted on a node so far.
 class Notes {
  public:
   explicit Notes(const Node& node) {
-    if (const NoteList* const list = node.kind->store->arena().find_notes(node)) {
+    if (const NoteList* const list = arena_of(node).find_notes(node)) {
       list_ = list->load(std::memory_order_acquire);
     }
   }
@@ -36,7 +38,7 @@ class Notes {
 
 // A fact of one bit, 1 or 2, which needs no allocation.
 inline void set_flag(const Node& node, unsigned flag) {
-  node.kind->store->arena().notes(node).fetch_or(flag, std::memory_order_acq_rel);
+  arena_of(node).notes(node).fetch_or(flag, std::memory_order_acq_rel);
 }
 
 // The note holds `fact`, and directly after it a copy of `tail`.
@@ -44,7 +46,7 @@ template <class Fact, class Element = std::byte>
 void add_note(const Node& node, int topic, const Fact& fact, std::span<const Element> tail = {}) {
   static_assert(std::is_trivially_destructible_v<Fact> && alignof(Fact) <= alignof(Note) &&
                 sizeof(Fact) % alignof(Element) == 0);
-  NoteList& list = node.kind->store->arena().notes(node);
+  NoteList& list = arena_of(node).notes(node);
   void* const memory = ::operator new(sizeof(Note) + sizeof(Fact) + tail.size_bytes());
   Note* const note = new (memory) Note{nullptr, topic};
   Fact* const held = new (note + 1) Fact{fact};

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <pleach/node/detail/derive/edit.hpp>
+#include <pleach/node/detail/places.hpp>
+
+namespace pleach::detail {
+
+PLEACH_DETAIL_DEFINE void throw_fixed(const std::type_info& type) {
+  throw Error{"cannot rebuild a node that holds a " + short_name(type) +
+              "; give that type a default constructor, a copy constructor and an assignment"};
+}
+
+PLEACH_DETAIL_DEFINE void throw_misfit(const Node& parent, std::size_t index, const Node& child,
+                                       const std::string& accepted) {
+  throw Error{short_name(*parent.form().type) + "." + places_of(parent.fields())[index].path +
+              " takes " + accepted + ", not " + to_text(handle_of(child)) +
+              "; give it a node that fits"};
+}
+
+PLEACH_DETAIL_DEFINE void throw_bad_child(AnyValue parent, const Store& store) {
+  std::string complaint;
+  for (const Place& place : places_of(parent)) {
+    if (complaint.empty() && (place.node == nullptr || place.node->kind->store != &store)) {
+      complaint = place.path +
+                  (place.node == nullptr
+                       ? " is null; give it a node, or make the field a std::optional"
+                       : " is a node from another factory; make a node and its children in one");
+    }
+  }
+  throw Error{short_name(*parent.form->type) + "." + complaint};
+}
+
+}  // namespace pleach::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <pleach/node/detail/places.hpp>
+
+namespace pleach::detail {
+
+// Lists the handles in a value: all of them, or only those on the way that is wanted.
+class Explorer {
+ public:
+  explicit Explorer(const std::string_view* wanted = nullptr) : wanted_{wanted} {}
+
+  std::vector<Place> found;
+  bool reached = false;  // the end of the wanted way
+
+  void explore(AnyValue value) {
+    const Form& form = *value.form;
+    const PathStep step = form.rules().step;
+    if (form.shape == Shape::handle) {
+      found.push_back({path_, node_in(value)});
+    } else if (step != PathStep::cannot && (form.holds_handle || wanted_ != nullptr)) {
+      AnyParts parts{value};
+      const bool goes_straight = wanted_ != nullptr && step == PathStep::index;
+      const std::size_t first = goes_straight ? wanted_index(parts.size()) : 0;
+      for (std::size_t i = first; i < parts.size() && (i == first || !goes_straight); ++i) {
+        if (parts.slot(i).role != Role::ignore || wanted_ != nullptr) {
+          descend(form, i, parts[i]);
+        }
+      }
+    }
+  }
+
+ private:
+  void descend(const Form& whole, std::size_t index, AnyValue part) {
+    const std::size_t outer = path_.size();
+    append_step(path_, whole, index, part);
+    if (whole.rules().step == PathStep::nothing || on_course()) {
+      explore(whole.rules().step == PathStep::key ? value_in(part) : part);
+    }
+    path_.resize(outer);
+  }
+
+  bool on_course() {
+    if (wanted_ == nullptr || !wanted_->starts_with(path_)) {
+      return wanted_ == nullptr;
+    }
+    const std::string_view rest = wanted_->substr(path_.size());
+    reached = reached || rest.empty();
+    return rest.empty() || rest.starts_with('.') || rest.starts_with('[');
+  }
+
+  std::size_t wanted_index(std::size_t otherwise) const {
+    const std::string_view rest = wanted_->substr(std::min(path_.size() + 1, wanted_->size()));
+    std::from_chars(rest.data(), rest.data() + rest.size(), otherwise);
+    return otherwise;
+  }
+
+  const std::string_view* wanted_;
+  std::string path_;
+};
+
+PLEACH_DETAIL_DEFINE std::vector<Place> places_of(AnyValue value) {
+  Explorer explorer;
+  explorer.explore(value);
+  return std::move(explorer.found);
+}
+
+PLEACH_DETAIL_DEFINE std::optional<Place> follow(Node& node, std::string_view path) {
+  Explorer explorer{&path};
+  explorer.explore(node.fields());
+  if (!explorer.found.empty()) {
+    return std::move(explorer.found.front());
+  }
+  return explorer.reached ? std::optional{Place{std::string{path}, &node}} : std::nullopt;
+}
+
+PLEACH_DETAIL_DEFINE void append_step(std::string& path, const Form& whole, std::size_t index, AnyValue part) {
+  if (whole.rules().step == PathStep::name) {
+    append_field(path, whole.slots[index].name);
+  } else if (whole.append_key != nullptr) {
+    whole.append_key(path, key_in(part).address);
+  } else if (whole.rules().step != PathStep::nothing) {
+    append_index(path, index);
+  }
+}
+
+}  // namespace pleach::detail

@@ -1,0 +1,28 @@
+// Names the places inside one node.
+#pragma once
+
+#include <pleach/node/detail/steps.hpp>
+#include <pleach/node/ref.hpp>
+
+namespace pleach::detail {
+
+struct Place {
+  std::string path;
+  Node* node;
+};
+
+// Where each child of a value is, in visiting order. A null one is listed too.
+PLEACH_DETAIL_DECLARE std::vector<Place> places_of(AnyValue value);
+
+// The handle in `node` whose place starts `path`; `node` itself if `path` names another of its
+// parts; or nothing.
+PLEACH_DETAIL_DECLARE std::optional<Place> follow(Node& node, std::string_view path);
+
+// Adds the step that leads to the part at `index` of a `whole`.
+PLEACH_DETAIL_DECLARE void append_step(std::string& path, const Form& whole, std::size_t index, AnyValue part);
+
+}  // namespace pleach::detail
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/node/detail/compiled/places.hpp>
+#endif

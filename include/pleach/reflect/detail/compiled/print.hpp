@@ -1,0 +1,57 @@
+#pragma once
+
+#include <pleach/reflect/detail/print.hpp>
+
+namespace pleach::detail {
+
+// In a layout a handle leaves a hole, and what holds none is cut short on its own.
+inline void print_part(Printer& out, AnyValue part) {
+  if (out.layout != nullptr && part.form->shape == Shape::handle) {
+    out.layout->holes.push_back(out.size());
+  } else if (out.layout != nullptr && !part.form->holds_handle) {
+    Printer alone{Layout::longest_value};
+    alone.hides_ignored = out.hides_ignored;
+    part.print(alone);
+    out.write(std::move(alone).finish());
+    out.layout->saw_data = true;
+  } else {
+    part.print(out);
+  }
+}
+
+// One of the parts between brackets, after its name or key.
+inline void print_item(Printer& out, PathStep step, std::string_view name, AnyValue part) {
+  const std::size_t begin = out.size();
+  if (step == PathStep::name || step == PathStep::key) {
+    step == PathStep::name ? out.write(name) : print_part(out, key_in(part));
+    out.write(": ");
+  }
+  print_part(out, step == PathStep::key ? value_in(part) : part);
+  if (out.layout != nullptr && out.depth() == 1) {
+    out.layout->fields.push_back({begin, out.size(), std::exchange(out.layout->saw_data, false)});
+  }
+}
+
+PLEACH_DETAIL_DEFINE void print_parts(Printer& out, AnyValue value) {
+  const ShapeRules& rules = value.form->rules();
+  AnyParts parts{value};
+  if (rules.open == nullptr) {
+    return parts.size() != 0 ? print_part(out, parts[0]) : out.write("none");
+  }
+  if (rules.step == PathStep::name) {
+    out.write(short_name(*value.form->type));
+  }
+  out.write(rules.open);
+  out.nested([&] {
+    std::string_view separator;
+    for (std::size_t i = 0; i != parts.size() && !out.full(); ++i) {
+      if (parts.slot(i).role != Role::ignore || !out.hides_ignored) {
+        out.write(std::exchange(separator, ", "));
+        out.full() ? void() : print_item(out, rules.step, parts.slot(i).name, parts[i]);
+      }
+    }
+  });
+  out.write(rules.close);
+}
+
+}  // namespace pleach::detail

@@ -1,0 +1,119 @@
+// A value whose type is known only at run time. Text, paths, structure and saving are each written
+// once, as a plain loop over these, and so cost a program nothing more for each of its types.
+#pragma once
+
+#include <pleach/reflect/detail/shape.hpp>
+
+namespace pleach::detail {
+
+class Printer;
+struct Form;
+
+struct AnyValue {
+  const Form* form;
+  const void* address;
+
+  template <class T>
+  const T& as() const {
+    return *static_cast<const T*>(address);
+  }
+  void print(Printer& out) const;
+};
+
+// Owns what had to be made to reach a part: an accessor's result, or a set's elements in order.
+using Keep = std::shared_ptr<const void>;
+
+constexpr unsigned bit_of(Role role) { return 1U << static_cast<unsigned>(role); }
+
+// What a type is, as data. form_of.hpp makes one from a type.
+struct Form {
+  // One of the types that it is made of.
+  struct Slot {
+    const Form* form;
+    const void* (*get)(const void* whole, std::size_t index, Keep&);
+    // The rest is for a field, from its descriptor.
+    std::string_view name = {};
+    Role role = Role::ordinary;
+    int opens = 0;
+    int closes = 0;
+    AnyValue (*view)(const void* field, Keep&) = nullptr;
+  };
+
+  Shape shape;
+  const std::type_info* type;
+  void (*print)(Printer&, AnyValue);
+  std::size_t (*tag)(const void*) = nullptr;  // if it has one
+  const Slot* slots = nullptr;
+  std::size_t slot_count = 0;
+
+  // The rest is filled in only for what nodes hold, since any type at all can be printed.
+  std::size_t size = 0;  // in bytes, without a float's padding
+  int digits = 0;        // of a float
+  unsigned roles = 0;    // a bit for each that is listed anywhere in it
+  bool is_signed = false;
+  bool is_trivial = false;  // to copy
+  bool is_block = false;    // a sequence of bytes, floats or doubles
+  bool is_identity = false;
+  bool is_string = false;  // even if a `Leaf` makes a leaf of it
+  bool has_leaf_traits = false;
+  bool holds_handle = false;
+  bool is_literal = false;  // Its roles, handles and identities do not set it apart from its content.
+
+  // For what holds no handle.
+  std::uint64_t (*hash)(std::uint64_t state, const void*) = nullptr;
+  bool (*equal)(const void*, const void*) = nullptr;
+  int (*compare)(const void*, const void*) = nullptr;
+
+  // Each of these is null where it does not apply.
+  std::string (*given_name)() = nullptr;  // by `PLEACH_NAME`
+  std::pair<std::string, std::string_view> (*leaf_bytes)(const void*) = nullptr;
+  const std::type_info* (*derived_type)(const void*) = nullptr;
+  void (*append_key)(std::string& path, const void* key) = nullptr;  // for a map whose keys are steps
+
+  const ShapeRules& rules() const { return rules_of(shape); }
+  bool holds(Role role) const { return (roles & bit_of(role)) != 0; }
+  const Slot* begin() const { return slots; }
+  const Slot* end() const { return slots + slot_count; }
+};
+
+inline void AnyValue::print(Printer& out) const { form->print(out, *this); }
+
+// The parts of a value, in visiting order. One may last only until the next is asked for.
+class AnyParts {
+ public:
+  explicit AnyParts(AnyValue whole)
+      : whole_{whole},
+        holds_{whole.form->rules().holds},
+        tag_{whole.form->tag != nullptr ? whole.form->tag(whole.address) : 0} {}
+
+  std::size_t tag() const { return tag_; }
+
+  std::size_t size() const {
+    const std::size_t slots = whole_.form->slot_count;
+    return holds_ == Holds::many ? tag_ : holds_ == Holds::one ? (tag_ < slots ? 1 : 0) : slots;
+  }
+
+  const Form::Slot& slot(std::size_t index) const {
+    return whole_.form->slots[holds_ == Holds::each ? index : holds_ == Holds::one ? tag_ : 0];
+  }
+
+  AnyValue operator[](std::size_t index) {
+    const Form::Slot& at = slot(index);
+    return {at.form, at.get(whole_.address, index, keep_)};
+  }
+
+  // Whether a part may have been made for the asking, and so not lie in the value.
+  bool has_copies() const { return keep_ != nullptr && holds_ == Holds::each; }
+
+ private:
+  AnyValue whole_;
+  Holds holds_;
+  std::size_t tag_;
+  Keep keep_;
+};
+
+// The halves of a map's entry.
+inline AnyValue key_in(AnyValue entry) { return AnyParts{entry}[0]; }
+inline AnyValue value_in(AnyValue entry) { return AnyParts{entry}[1]; }
+
+}  // namespace pleach::detail

@@ -1,0 +1,142 @@
+#include "persist/encoder.hpp"
+
+#include <pleach/persist/detail/decoder.hpp>
+
+namespace pleach::detail {
+
+void Encoder::name(const Node& variable) {
+  exactly(AnyParts{variable.fields()}[static_cast<std::size_t>(variable.type().name_field)]);
+}
+
+void Encoder::write(AnyValue value, Op op) {
+  if (value.form->derived_type != nullptr)
+    require_whole(value.form->derived_type(value.address), "saved or digested");
+  switch (value.form->shape) {
+    case Shape::handle:
+      return items != nullptr ? items->push_back({op, node_in(value)})
+                              : count(number_of(node_in(value)));
+    case Shape::integer:
+      return integer(value);
+    case Shape::floating:
+      return little_endian(value.address, value.form->size);
+    case Shape::string:
+      count(value.as<std::string>().size());
+      return memory(value.as<std::string>());
+    case Shape::leaf:
+      return leaf(value);
+    default:
+      return parts(value, op);
+  }
+}
+
+void Encoder::exactly(AnyValue value) {
+  std::vector<Item>* const outer = std::exchange(items, nullptr);
+  write(value, Op::use);
+  items = outer;
+}
+
+void Encoder::parts(AnyValue whole, Op op, Role also_skipped) {
+  const Form& form = *whole.form;
+  const int levels = form.shape == Shape::record ? 1 : 0;
+  if ((depth_ += levels) > deepest_value) {
+    throw LimitError{"a " + short_name(*form.type) +
+                     " nests more than 1000 deep within one node; make it a node type"};
+  }
+  AnyParts parts{whole};
+  if (form.tag != nullptr) count(parts.tag());
+  if (form.is_block && (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
+    if (parts.size() != 0) memory({&parts[0].as<char>(), parts.size() * form.slots->form->size});
+    return;
+  }
+  const bool is_container = form.rules().holds == Holds::many && form.shape != Shape::optional;
+  const bool outer_may_borrow = may_borrow_;
+  const auto mark = [&](Op scope) { items != nullptr ? items->push_back({scope}) : void(); };
+  for_each_entry(parts, parts.size(), mark, [&](std::size_t index, const Form::Slot& slot) {
+    if (items == nullptr || (slot.role != Role::ignore && slot.role != also_skipped)) {
+      const AnyValue part = parts[index];
+      may_borrow_ = outer_may_borrow && !parts.has_copies();
+      is_container ? element(form.shape, part, op) : field(slot, part, op);
+    }
+    return true;
+  });
+  may_borrow_ = outer_may_borrow;
+  depth_ -= levels;
+}
+
+void Encoder::field(const Form::Slot& slot, AnyValue value, Op op) {
+  if (slot.view == nullptr || items == nullptr) return write(value, op_under(slot.role, op));
+  Keep keep;
+  exactly(slot.view(value.address, keep));
+}
+
+// An element with no bytes of its own gets one, so that no count can exceed what follows it.
+void Encoder::element(Shape container, AnyValue value, Op op) {
+  const std::size_t before = bytes.size();
+  if (container == Shape::map) {
+    exactly(key_in(value));
+    write(value_in(value), op);
+  } else {
+    container == Shape::set ? exactly(value) : write(value, op);
+  }
+  if (bytes.size() == before && items == nullptr) bytes += '\0';
+}
+
+void Encoder::leaf(AnyValue value) {
+  if (value.form->leaf_bytes != nullptr) {
+    const auto [head, rest] = value.form->leaf_bytes(value.address);
+    count(head.size() + rest.size());
+    bytes += head;
+    memory(rest);
+  } else if (value.form->is_identity && items != nullptr) {
+    items->push_back({Op::identity, value.address});
+  } else if (value.form->is_identity) {
+    for (const std::uint64_t& word : std::bit_cast<Bits128>(value.as<Identity>())) {
+      little_endian(&word, sizeof word);
+    }
+  } else if (*value.form->type != typeid(std::monostate)) {
+    throw_no_bytes(*value.form->type);
+  }
+}
+
+// The sign goes in the lowest bit, so a value has one encoding whatever its type.
+template <class Signed, class Unsigned, class Magnitude>
+void Encoder::integer_of(AnyValue value) {
+  Unsigned bits = 0;
+  std::memcpy(&bits, value.address, sizeof bits);
+  const bool negative = value.form->is_signed && static_cast<Signed>(bits) < 0;
+  const Magnitude magnitude = negative ? static_cast<Unsigned>(~bits) : bits;
+  const Magnitude rest = magnitude >> 6U;
+  bytes +=
+      static_cast<char>((rest != 0 ? 0x80U : 0U) | (magnitude & 63U) << 1U | (negative ? 1U : 0U));
+  if (rest != 0) count<Magnitude>(rest);
+}
+
+void Encoder::integer(AnyValue value) {
+  switch (value.form->size) {
+    case 1:
+      return integer_of<std::int8_t, std::uint8_t>(value);
+    case 2:
+      return integer_of<std::int16_t, std::uint16_t>(value);
+    case 4:
+      return integer_of<std::int32_t, std::uint32_t>(value);
+    case 8:
+      return integer_of<std::int64_t, std::uint64_t>(value);
+    default:
+      return integer_of<WidestSigned, WidestUnsigned, WidestUnsigned>(value);
+  }
+}
+
+// What is written `exactly` may be a temporary, and so is always copied.
+void Encoder::memory(std::string_view run) {
+  if (items != nullptr && may_borrow_ && run.size() > 1024) {
+    borrowed.push_back({bytes.size(), run});
+  } else {
+    bytes += run;
+  }
+}
+
+void Encoder::little_endian(const void* number, std::size_t size) {
+  copy_little_endian({static_cast<const char*>(number), size}, std::back_inserter(bytes));
+}
+
+}  // namespace pleach::detail

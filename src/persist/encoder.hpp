@@ -1,0 +1,59 @@
+// Turns a node's fields into bytes that are the same on any machine, as docs/formats.md specifies.
+#pragma once
+
+#include <pleach/structure/detail/outline.hpp>
+
+#include <functional>
+
+namespace pleach::detail {
+
+class Encoder {
+ public:
+  std::string bytes;
+  // For saving: every field is written, and a handle as the number that this gives.
+  std::function<std::uint64_t(const Node*)> number_of;
+  // For a digest, in its place: only what an outline hashes is written, and the rest is listed
+  // here.
+  std::vector<Item>* items = nullptr;
+
+  // A digest leaves a node's large runs of memory where they are: each belongs at `bytes[at]`.
+  struct Borrowed {
+    std::size_t at;
+    std::string_view memory;
+  };
+  std::vector<Borrowed> borrowed;
+
+  template <class Unsigned = std::uint64_t>
+  void count(std::type_identity_t<Unsigned> value) {
+    for (; value > 0x7f; value >>= 7U) {
+      bytes += static_cast<char>(value | 0x80U);
+    }
+    bytes += static_cast<char>(value);
+  }
+
+  void text(std::string_view value) {
+    count(value.size());
+    bytes += value;
+  }
+
+  void fields(const Node& node) { parts(node.fields(), Op::use, Role::variable); }
+  void name(const Node& variable);
+
+ private:
+  void write(AnyValue value, Op op);
+  void exactly(AnyValue value);
+  void parts(AnyValue whole, Op op, Role also_skipped = Role::ignore);
+  void field(const Form::Slot& slot, AnyValue value, Op op);
+  void element(Shape container, AnyValue value, Op op);
+  void leaf(AnyValue value);
+  void integer(AnyValue value);
+  template <class Signed, class Unsigned, class Magnitude = std::uint64_t>
+  void integer_of(AnyValue value);
+  void memory(std::string_view run);
+  void little_endian(const void* number, std::size_t size);
+
+  int depth_ = 0;
+  bool may_borrow_ = true;
+};
+
+}  // namespace pleach::detail
