@@ -60,13 +60,12 @@ requires(!std::is_aggregate_v<T> && std::is_constructible_v<T, Arguments...>) T
 template <class T, class... Lent>
 concept Filling = Fitting<T, Lent...> && !Fitting<T, Lent..., AnyMember>;
 
-// An extern type is checked where it is instantiated.
-template <class T>
-concept Makeable = ExternNode<T> || is_node_type<T>();
-
+// Asking this of an extern type would cost each file what it is meant to save.
 template <class T, class... Arguments>
 constexpr bool lends() {
-  if constexpr (std::is_aggregate_v<T> && Makeable<T>) {
+  if constexpr (ExternNode<T>) {
+    return false;
+  } else if constexpr (std::is_aggregate_v<T> && is_node_type<T>()) {
     if constexpr (detail::become_children<T, Arguments...>(fields<T>)) {
       return Filling<T,
                      decltype(detail::lend(std::declval<Loan*&>(), std::declval<Arguments>()))...>;
@@ -141,11 +140,10 @@ class Factory {
   template <class T>
   Ref<T> intern(T& value) {
     if constexpr (detail::ExternNode<T>) {
-      return detail::Access::adopt<Ref<T>>(
-          pleach_instantiate_node(PleachDetailNode<T>{}).intern(*store_, std::addressof(value)));
+      const detail::NodeType& type = pleach_instantiate_node(PleachDetailNode<T>{});
+      return Ref<T>{detail::Adopted{type.intern(*store_, __builtin_addressof(value))}};
     } else if constexpr (detail::is_node_type<T>()) {
-      return detail::Access::adopt<Ref<T>>(
-          detail::Operations<T>::intern(*store_, std::addressof(value)));
+      return Ref<T>{detail::Adopted{detail::Operations<T>::intern(*store_, __builtin_addressof(value))}};
     } else {
       static_cast<void>(sizeof(detail::RejectNode<T>));
       return {};

@@ -16,38 +16,62 @@ template <class R, class C, class P>
 std::remove_cvref_t<P> parameter(R (C::*)(P) const);
 
 template <class Handler>
-auto find_parameter() {
-  if constexpr (requires { detail::parameter(&Handler::operator()); }) {
-    return std::type_identity<decltype(detail::parameter(&Handler::operator()))>{};
-  } else if constexpr (requires(Handler handler) { detail::parameter(handler); }) {
-    return std::type_identity<decltype(detail::parameter(std::declval<Handler>()))>{};
-  } else {
-    return std::type_identity<Generic>{};
-  }
-}
+struct ParameterOf {
+  using Type = Generic;
+};
 template <class Handler>
-using Parameter = typename decltype(detail::find_parameter<std::decay_t<Handler>>())::type;
+requires requires { detail::parameter(&Handler::operator()); }
+struct ParameterOf<Handler> {
+  using Type = decltype(detail::parameter(&Handler::operator()));
+};
+template <class Function>
+requires requires(Function* function) { detail::parameter(function); }
+struct ParameterOf<Function*> {
+  using Type = decltype(detail::parameter(std::declval<Function*>()));
+};
+template <class Handler>
+using Parameter = typename ParameterOf<std::decay_t<Handler>>::Type;
 
 // Unlike `std::is_base_of`, this may be asked of a node type that is only declared so far.
 template <class T, class Base>
 inline constexpr bool derives = std::is_convertible_v<const T*, const Base*>;
 
-// Which handler gets a `T`: the first that names it, else the first other that can take it. The
-// number of handlers stands for none.
-template <class T, class... Handlers>
-constexpr std::size_t choose_handler() {
-  const auto first = [](std::array<bool, sizeof...(Handlers)> takes) {
-    return static_cast<std::size_t>(std::find(takes.begin(), takes.end(), true) - takes.begin());
-  };
-  // Asking a generic handler compiles its body, so it is asked only about the types left to it.
-  if constexpr (is_among<T, Parameter<Handlers>...>) {
-    return first({std::is_same_v<T, Parameter<Handlers>>...});
-  } else {
-    return first({(widens<Ref<T>, Parameter<Handlers>> || derives<T, Parameter<Handlers>> ||
-                   std::conjunction_v<std::is_same<Parameter<Handlers>, Generic>,
-                                      std::is_invocable<Handlers&, const T&>>)...});
+template <std::size_t Index, class Handler>
+struct Held {
+  Handler& handler;
+};
+
+constexpr std::size_t first_true(std::initializer_list<bool> flags) {
+  std::size_t index = 0;
+  for (const bool* flag = flags.begin(); flag != flags.end() && !*flag; ++flag) {
+    ++index;
   }
+  return index;
 }
+
+// The handlers of one match. A `std::tuple` of forty would be most of its file's time to compile.
+template <class Indices, class Parameters, class... Handlers>
+struct HandlerList;
+template <std::size_t... I, class... Parameters, class... Handlers>
+struct HandlerList<std::index_sequence<I...>, List<Parameters...>, Handlers...> : Held<I, Handlers>... {
+  static constexpr std::size_t none = sizeof...(I);
+
+  // Which one gets a `T`: the first that names it, else the first other that can take it.
+  template <class T>
+  static constexpr std::size_t choose() {
+    // Asking a generic handler compiles its body, so it is asked only about the types left to it.
+    if constexpr (constexpr std::size_t named = first_true({__is_same(T, Parameters)...}); named != none) {
+      return named;
+    } else {
+      return first_true({(widens<Ref<T>, Parameters> || derives<T, Parameters> ||
+                          std::conjunction_v<std::is_same<Parameters, Generic>,
+                                             std::is_invocable<Handlers&, const T&>>)...});
+    }
+  }
+};
+
+template <std::size_t Index, class Handler>
+Handler& handler_at(const Held<Index, Handler>&);
 
 // Stands in for the result of a match that did not compile, so that one error is reported.
 struct Unmatched {
@@ -69,36 +93,32 @@ using Outliving = std::conditional_t<std::is_same_v<std::remove_cvref_t<Result>,
                                      Argument, Result>;
 
 // One arm of a match: nodes that `Test` takes go to handler `Index`, as an `Argument`.
-template <class Test, std::size_t Index, class Argument>
+template <class Tested, std::size_t Index, class Argument, class Handler>
 struct Arm {
-  static bool takes(const Node& node) { return HandleTraits<Handle<Test>>::accepts(node); }
+  using Test = Tested;
 
-  template <class Matched, class Handlers>
-  static decltype(auto) call(const Matched& ref, Handlers& handlers) {
-    using Handler = std::tuple_element_t<Index, Handlers>;
-    if constexpr (GetsMatched<Handler, Argument, Matched>) {
-      return std::get<Index>(handlers)(ref);
+  template <class Matched>
+  static decltype(auto) call(const Matched& ref, const Held<Index, Handler>& held) {
+    if constexpr (GetsMatched<Handler&, Argument, Matched>) {
+      return held.handler(ref);
     } else if constexpr (is_ref<Argument>) {
-      return [&]() -> Outliving<std::invoke_result_t<Handler, Argument>, Argument> {
-        return std::get<Index>(handlers)(Access::share<Argument>(Access::node(ref)));
+      return [&]() -> Outliving<std::invoke_result_t<Handler&, Argument>, Argument> {
+        return held.handler(Access::share<Argument>(Access::node(ref)));
       }();
-    } else if constexpr (!std::is_invocable_v<Handler, const Argument&>) {
-      static_assert(sizeof(Handlers) == 0,
+    } else if constexpr (!requires(const Argument& fields) { held.handler(fields); }) {
+      static_assert(sizeof(Matched) == 0,
                     "pleach: nodes are immutable; let the handler take const T&, and change a "
                     "node with pleach::with");
       return Unmatched{};
     } else {
-      return std::get<Index>(handlers)(detail::value_of<Argument>(*Access::node(ref)));
+      return held.handler(detail::value_of<Argument>(*Access::node(ref)));
     }
   }
 };
 
-template <class T, class... Handlers>
-auto arm_for() {
-  constexpr std::size_t index = choose_handler<T, Handlers...>();
-  using Taken = Parameter<std::tuple_element_t<index, std::tuple<Handlers...>>>;
-  return Arm<T, index, std::conditional_t<is_ref<Taken>, Taken, T>>{};
-}
+template <class T, class Handlers, std::size_t Index = Handlers::template choose<T>(),
+          class Handler = std::remove_reference_t<decltype(detail::handler_at<Index>(std::declval<Handlers>()))>>
+using ArmFor = Arm<T, Index, std::conditional_t<is_ref<Parameter<Handler>>, Parameter<Handler>, T>, Handler>;
 
 // On a `Ref<>`, a generic handler gets the handle.
 template <class Handler>
@@ -163,7 +183,7 @@ requires(is_or_holds_view<typename Common<Results...>::type>()) struct ResultOf<
 template <class Result, class First, class... Rest, class Matched, class Handlers>
 Result run_arms(const Matched& ref, Handlers& handlers) {
   if constexpr (sizeof...(Rest) != 0) {
-    if (!First::takes(*Access::node(ref))) {
+    if (!HandleTraits<Handle<typename First::Test>>::accepts(*Access::node(ref))) {
       return detail::run_arms<Result, Rest...>(ref, handlers);
     }
   }
@@ -194,9 +214,9 @@ struct MissingHandlerFor {
                 "type, or a last one that takes const pleach::Ref<>&");
 };
 
-template <class T, class... Handlers>
+template <class T, class Handlers>
 constexpr bool is_handled() {
-  if constexpr (choose_handler<T, Handlers...>() == sizeof...(Handlers)) {
+  if constexpr (Handlers::template choose<T>() == Handlers::none) {
     return MissingHandlerFor<T>{}, false;
   } else {
     return true;
@@ -213,17 +233,18 @@ constexpr bool is_handled() {
 template <class... Ts, class... Handlers>
 decltype(auto) match(const Ref<Ts...>& ref, Handlers&&... handlers) {
   using namespace detail;
+  using All = HandlerList<std::index_sequence_for<Handlers...>, List<Parameter<Handlers>...>, std::remove_reference_t<Handlers>...>;
   if constexpr (sizeof...(Ts) != 0) {
-    if constexpr (((choose_handler<Ts, Handlers...>() != sizeof...(Handlers)) && ...)) {
-      return detail::dispatch<decltype(arm_for<Ts, Handlers...>())...>(ref, std::tie(handlers...));
+    if constexpr (((All::template choose<Ts>() != All::none) && ...)) {
+      return detail::dispatch<ArmFor<Ts, All>...>(ref, All{{handlers}...});
     } else {
-      static_cast<void>((is_handled<Ts, Handlers...>() && ...));
+      static_cast<void>((is_handled<Ts, All>() && ...));
       return Unmatched{};
     }
   } else if constexpr (takes_the_rest<Handlers...>()) {
     return [&]<std::size_t... I>(std::index_sequence<I...>)->decltype(auto) {
-      return detail::dispatch<Arm<OpenParameter<Handlers>, I, OpenParameter<Handlers>>...>(
-          ref, std::tie(handlers...));
+      return detail::dispatch<Arm<OpenParameter<Handlers>, I, OpenParameter<Handlers>, std::remove_reference_t<Handlers>>...>(
+          ref, All{{handlers}...});
     }
     (std::index_sequence_for<Handlers...>{});
   } else {

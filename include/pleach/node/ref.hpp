@@ -27,7 +27,7 @@ template <class T>
 using Handle = std::conditional_t<is_ref<T>, T, Ref<T>>;
 
 template <class T, class... Ts>
-inline constexpr bool is_among = (std::is_same_v<T, Ts> || ...);
+inline constexpr bool is_among = (__is_same(T, Ts) || ...);  // The trait costs more to compile.
 
 template <class From, class To>
 inline constexpr bool widens = false;
@@ -44,6 +44,11 @@ struct Loan {
 template <class R>
 struct Lent {
   Loan* loan;
+};
+
+// A count that a new handle takes over.
+struct Adopted {
+  Node* node;
 };
 
 struct Access;
@@ -64,17 +69,14 @@ struct Access {
   // Takes over a count that the caller holds.
   template <class R>
   static R adopt(Node* node) noexcept {
-    R ref;
-    ref.node_ = node;
-    return ref;
+    return R{Adopted{node}};
   }
   template <class R>
   static R share(Node* node) noexcept {
-    return adopt<R>(node != nullptr ? Store::retain(node) : nullptr);
+    return R{Adopted{node != nullptr ? Store::retain(node) : nullptr}};
   }
   // Empties a handle, and leaves its count to the caller.
-  template <class... Ts>
-  static Node* leak(Ref<Ts...>& ref) noexcept {
+  static Node* leak(untyped::AnyHandle& ref) noexcept {
     return std::exchange(ref.node_, nullptr);
   }
 };
@@ -132,6 +134,8 @@ class Ref : public detail::untyped::AnyHandle {
   template <class R>
   requires detail::widens<R, Ref> Ref(detail::Lent<R> lent)
   noexcept { lent.loan->borrower = &node_; }
+
+  explicit Ref(detail::Adopted adopted) noexcept { node_ = adopted.node; }
 
   Ref& operator=(Ref other) noexcept {
     std::swap(node_, other.node_);

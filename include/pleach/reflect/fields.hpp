@@ -18,14 +18,13 @@
 /// Describes the struct `T`, after it and in its namespace. Each member is listed once, in the
 /// order in which it is to be visited: by its bare name, or as `ignore(f)`, `variable(f)`,
 /// `bind(f)`, `def(f)` or `compare_as(f, fn)`; `scope(entries...)` groups entries. A list holds up
-/// to 256 entries, a group counting as two more, and groups nest four deep.
+/// to 256 entries, a group counting as two more.
 #define PLEACH_FIELDS(T, ...)                                                                     \
   [[maybe_unused]] constexpr auto pleach_fields(::std::type_identity<T>) {                        \
     using Described [[maybe_unused]] = T;                                                         \
     return ::pleach::detail::Entries{PLEACH_DETAIL_ENTRIES(__VA_ARGS__)}.as_list();               \
-  }                                                                                               \
-  static_assert(::pleach::detail::is_shallow<decltype(pleach_fields(::std::type_identity<T>{}))>, \
-                "pleach: scope groups nest four deep; move some into a struct")
+  } \
+  static_assert(true)
 
 /// Gives the name under which the node type `T` is saved and digested, in place of its qualified
 /// name. It follows the struct, in its namespace. Templates and anonymous types need one.
@@ -143,18 +142,6 @@ struct Entries {
 };
 template <class... Items>
 Entries(const Items&... items) -> Entries<decltype(pleach::describe(items...))>;
-
-// Stands in for a group that the macro could not unroll. An error from deep inside the macro would
-// come with pages of expansions, so it is reported at the macro's end.
-struct TooDeep {
-  int opens = 0;
-  int closes = 0;
-};
-template <class List>
-inline constexpr bool is_shallow = true;
-template <class... Fields>
-inline constexpr bool is_shallow<hana::tuple<Fields...>> = (!std::is_same_v<Fields, TooDeep> &&
-                                                            ...);
 
 template <class T>
 concept Described = requires {
