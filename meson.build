@@ -39,10 +39,12 @@ if not is_subproject
   install_subdir('include/pleach', install_dir: get_option('includedir'))
   pkg.generate(name: 'pleach', description: 'Shared graphs and incremental queries for C++20')
   install_data('tools/gdb/pleach_printers.py')
-  subdir('cmake')
 endif
 
 subdir('src')
+if not is_subproject
+  subdir('cmake')
+endif
 
 # Declared here, and not under src/, so that it lands at the top of the build folder.
 if pleach_cli_dep.found()

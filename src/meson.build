@@ -1,4 +1,5 @@
 # A library that is off leaves its dependency not found.
+pleach_compiled_dep = dependency('', required: false)
 pleach_persist_dep = dependency('', required: false)
 pleach_tensor_dep = dependency('', required: false)
 pleach_onnx_dep = dependency('', required: false)
@@ -19,6 +20,7 @@ soversion = meson.project_version()
 # An installed library finds the others beside it.
 own_folder = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
 
+subdir('compiled')
 subdir('persist')
 subdir('tensor')
 subdir('onnx')

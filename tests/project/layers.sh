@@ -21,10 +21,11 @@ complain() {
   status=1
 }
 
-# Sets `layer` to that of a file, or to nothing.
+# Sets `layer` to that of a file, or to nothing. src/compiled/LAYER.cpp is of its LAYER.
 find_layer() {
   layer=
-  if [[ $1 =~ ^(include/pleach|src)/([a-z_]+)(/|\.hpp$) && ${rank[${BASH_REMATCH[2]}]-} ]]; then
+  if [[ $1 =~ ^(src/compiled)/([a-z_]+)\.cpp$ || $1 =~ ^(include/pleach|src)/([a-z_]+)(/|\.hpp$) ]] &&
+    [[ ${rank[${BASH_REMATCH[2]}]-} ]]; then
     layer=${BASH_REMATCH[2]}
   fi
 }
@@ -66,13 +67,20 @@ while IFS=: read -r file line text; do
 done < <(grep -rnE --include='*.[ch]pp' '^\s*#\s*include' include src)
 ((checked > 0)) || complain "$PWD" "no includes were found"
 
+# A definition that the library leaves out would be missed only by those who link it.
+while IFS= read -r file; do
+  find_layer "$file"
+  grep -qsF "#include <${file#include/}>" "src/compiled/$layer.cpp" ||
+    complain "$file" "src/compiled/$layer.cpp does not include it"
+done < <(find include -path '*/detail/compiled/*.hpp')
+
 # In a DSL's own namespace, a bare `detail` is the DSL's. Directly in `pleach` it is the core's.
 while IFS= read -r file; do
-  private='pleach::detail\b|PLEACH_DETAIL_'
+  private='pleach::detail\b|PLEACH_DETAIL_(?!DECLARE\b|DEFINE\b)'
   if grep -qE '^(using )?namespace pleach( \{|;)' "$file"; then private+='|(^|[^:_[:alnum:]])detail\b'; fi
   while IFS=: read -r line _; do
     complain "$file:$line" "a DSL names the core's detail, which is not public"
-  done < <(grep -nE "$private" "$file")
+  done < <(grep -nP "$private" "$file")
 done < <(find include/pleach/{scalar,tensor}{,.hpp} src/tensor -name '*.[ch]pp')
 
 exit "$status"

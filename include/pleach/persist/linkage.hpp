@@ -1,17 +1,14 @@
-// A program and the compiled libraries pass each other standard containers, so both must lay those
-// out alike. A program that departs from the platform's usual layout calls a function whose symbol
-// spells out its own, and so fails to link unless the libraries were built in the same way.
+// The check of `detail/linkage.hpp`, for pleach-persist and the libraries over it. They have a symbol
+// of their own, since pleach-compiled may come from another build.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <pleach/detail/linkage.hpp>
 
 namespace pleach::detail {
 
 bool libraries_were_built_with_the_same_standard_library_flags(const std::vector<std::string>*);
 
-#if defined(_GLIBCXX_DEBUG) || (defined(__GLIBCXX__) && !_GLIBCXX_USE_CXX11_ABI) || \
-    (defined(_LIBCPP_VERSION) && defined(__linux__))
+#if defined(PLEACH_DETAIL_UNUSUAL_LAYOUT)
 inline const bool same_library = libraries_were_built_with_the_same_standard_library_flags(nullptr);
 #endif
 
