@@ -5,8 +5,11 @@ compiled_args = ['-DPLEACH_COMPILED']
 compiled_core = static_library(
   'core',
   'detail.cpp',
+  'inspect.cpp',
   'node.cpp',
   'query.cpp',
+  'rewrite.cpp',
+  'scalar.cpp',
   'structure.cpp',
   # Without this, g++ would inline none of these functions into another.
   cpp_args: [compiled_args, cpp.get_supported_arguments('-fno-semantic-interposition')],

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <pleach/inspect/detail/graph.hpp>
-#include <pleach/inspect/detail/unbound.hpp>
 #include <pleach/node/match.hpp>
+#include <pleach/node/path.hpp>
 #include <pleach/node/views.hpp>
+
+#include <functional>
 
 namespace pleach {
 
@@ -70,56 +71,16 @@ class Verifier {
   /// once, after its children, and reported at its first place. Then comes each unbound variable,
   /// at the first place where it is unbound. Costs the checks, about as much as `free_variables`,
   /// and the length of the report. Throws `Error` on a null handle, and what a check throws.
-  template <class = void>
-  std::vector<Problem> operator()(const Ref<>& root) const {
-    return search(root, std::numeric_limits<std::size_t>::max()).problems;
-  }
+  PLEACH_DETAIL_DECLARE
+  std::vector<Problem> operator()(const Ref<>& root) const;
 
   /// The same search, but throws `Error` if it finds any problems, with their number and the first
   /// hundred, one to a line.
-  template <class = void>
-  void require(const Ref<>& root) const {
-    const Findings findings = search(root, 100);
-    if (findings.count == 0) {
-      return;
-    }
-    std::ostringstream text;
-    text << "the graph has " << findings.count
-         << (findings.count == 1 ? " problem:" : " problems:");
-    for (const Problem& problem : findings.problems) {
-      text << "\n  " << problem;
-    }
-    throw Error{text.str()};
-  }
+  PLEACH_DETAIL_DECLARE
+  void require(const Ref<>& root) const;
 
  private:
-  // Only paths need the index, so a sound graph never pays for it.
-  struct Findings {
-    Ref<> root;
-    std::size_t most_listed;
-    std::size_t count = 0;
-    std::vector<Problem> problems{};
-    std::optional<detail::Graph> index{};
-
-    template <class = void>
-    const detail::Graph& graph() {
-      return index ? *index : index.emplace(root);
-    }
-    template <class = void>
-    detail::Id vertex(const detail::Node& node) {
-      return *graph().find(&node);
-    }
-  };
-
-  template <class = void>
-  Findings search(const Ref<>& root, std::size_t most_listed) const {
-    Findings findings{root, most_listed};
-    run_checks(findings);
-    if (!allows_all_) {
-      find_unbound(findings);
-    }
-    return findings;
-  }
+  class Findings;
 
   template <class Result>
   static std::vector<Problem> problems_in(Result result) {
@@ -140,45 +101,13 @@ class Verifier {
     }
   }
 
-  template <class = void>
-  void run_checks(Findings& findings) const {
-    for (const Ref<>& node : post_order(findings.root)) {
-      for (const auto& check : checks_) {
-        for (Problem& problem : check(node)) {
-          if (++findings.count > findings.most_listed) {
-            continue;
-          }
-          const detail::Id vertex = findings.vertex(detail::node_of(node));
-          problem.path = findings.graph().first_path(vertex) / problem.path;
-          findings.problems.push_back(std::move(problem));
-        }
-      }
-    }
-  }
-
-  template <class = void>
-  void find_unbound(Findings& findings) const {
-    using Route = std::vector<detail::UnboundSearch<>::Step>;
-    detail::UnboundSearch<> search{[&](const detail::Node& variable, const Route& route) {
-      if (++findings.count > findings.most_listed) {
-        return;
-      }
-      std::string path;
-      for (const auto& [node, child] : route) {
-        detail::append_steps(path, findings.graph().children(findings.vertex(*node))[child].field);
-      }
-      findings.problems.push_back(
-          {Path{std::move(path)}, "unbound variable " + to_text(detail::handle_of(variable))});
-    }};
-    for (const Ref<>& variable : allowed_) {
-      search.allow(detail::node_of(variable));
-    }
-    search(detail::node_of(findings.root));
-  }
-
   std::vector<std::function<std::vector<Problem>(const Ref<>&)>> checks_;
   std::vector<Ref<>> allowed_;
   bool allows_all_ = false;
 };
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/inspect/detail/compiled/verifier.hpp>
+#endif

@@ -3,10 +3,15 @@
 // `LimitError`; both name the rules.
 #pragma once
 
-#include <pleach/rewrite/detail/normalizer.hpp>
+#include <pleach/rewrite/rules.hpp>
 
 namespace pleach {
 namespace detail {
+
+// `is_normal` may know that no rule applies anywhere in a node, and then it is not entered.
+PLEACH_DETAIL_DECLARE
+Ref<> normal_form(const Ref<>& root, const Rules& rules, Query* q,
+                  std::function<bool(const Ref<>&)> is_normal);
 
 // A replacement is normalized by the same query one generation on, so that its parts are cached
 // too. After a few generations a plain loop takes over. So looping rules are never a cycle of
@@ -21,7 +26,7 @@ struct Normalizing {
       return node;
     }
     if (generation == generations) {
-      return Normalizer{RulesOf(keys...), &q, known_normal}(node);
+      return detail::normal_form(node, RulesOf(keys...), &q, known_normal);
     }
     const Ref<> rebuilt = normalize_children(q, node, generation, keys...);
     const Ref<> replacement = RulesOf(keys...)(q, rebuilt);
@@ -55,7 +60,7 @@ Normalizing<RulesOf, std::remove_cvref_t<Keys>...> normalizing(const Rules& (*)(
 /// in the distinct nodes of the graph and of the replacements.
 template <class... Ts>
 Ref<Ts...> normalize(const Ref<Ts...>& root, const Rules& rules) {
-  return detail::as_root<Ref<Ts...>>(detail::Normalizer{rules, nullptr}(root));
+  return detail::as_root<Ref<Ts...>>(detail::normal_form(root, rules, nullptr, {}));
 }
 
 /// The same with cached results, for a function `const Rules& rules(keys...)` that always gives the
@@ -69,3 +74,7 @@ Ref<Ts...> normalize(Context& q, const Ref<Ts...>& root, Keys&&... keys) {
 }
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/rewrite/detail/compiled/normalize.hpp>
+#endif

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <pleach/detail/clock.hpp>
 #include <pleach/query/engine.hpp>
 #include <pleach/rewrite/detail/step.hpp>
 #include <pleach/rewrite/pass.hpp>
+
+#include <set>
 
 namespace pleach {
 
@@ -14,40 +15,6 @@ struct PassRun {
   Ref<> output{};      ///< Null before the pass.
   double seconds = 0;  ///< Zero before the pass.
 };
-
-namespace detail {
-
-template <class = void>
-struct PassQueries {
-  // An engine's results depend on the registry only through this, which stops a change to another
-  // entry.
-  static Pass registered_pass(Query& q, const std::string& name) {
-    const Pass* const pass = q.get<PassRegistry>().find(name);
-    if (pass == nullptr) {
-      throw Error{"there is no pass " + to_text(name) + "; add it to the engine's PassRegistry"};
-    }
-    return *pass;
-  }
-
-  static Ref<> run_pass(Query& q, const std::string& name, const Ref<>& program) {
-    Ref<> result;
-    try {
-      result = q.get<registered_pass>(name).run(q, program);
-    } catch (const Error& error) {
-      // A subclass keeps its type, for those who catch it.
-      if (typeid(error) != typeid(Error)) {
-        throw;
-      }
-      throw Error{"in the pass " + printable(name) + ": " + error.what()};
-    }
-    if (!result) {
-      throw Error{"the pass " + to_text(name) + " returned a null handle; return the program"};
-    }
-    return result;
-  }
-};
-
-}  // namespace detail
 
 /// A sequence of passes, named from an engine's `PassRegistry`.
 struct Pipeline {
@@ -65,14 +32,8 @@ struct Pipeline {
 
   /// The passes that it would run, in order, each after its requirements. Throws `Error` for a name
   /// that is not registered, and for requirements that are missing, disabled or circular.
-  template <class = void>
-  std::vector<Pass> schedule(const Passes& registry) const {
-    std::vector<Pass> order;
-    for (const Step& step : steps(registry)) {
-      order.push_back(*step.pass);
-    }
-    return order;
-  }
+  PLEACH_DETAIL_DECLARE
+  std::vector<Pass> schedule(const Passes& registry) const;
 
   /// Runs the schedule through `engine`, so after an edit it works only along the edit. A
   /// requirement is passed over if the program is what it last returned. Throws as `schedule` does
@@ -80,15 +41,7 @@ struct Pipeline {
   /// handle.
   template <class... Ts>
   Ref<Ts...> run(Engine& engine, const Ref<Ts...>& program) const {
-    const Passes registry = engine.get<PassRegistry>();
-    std::map<const Pass*, Ref<>> last_output;
-    Ref<> current = detail::handle_of(detail::node_of(program));
-    for (const auto& [pass, is_requirement] : steps(registry)) {
-      if (!is_requirement || last_output[pass] != current) {
-        current = last_output[pass] = run_one(engine, *pass, current);
-      }
-    }
-    return detail::as_root<Ref<Ts...>>(std::move(current));
+    return detail::as_root<Ref<Ts...>>(run_all(engine, program));
   }
 
  private:
@@ -97,89 +50,25 @@ struct Pipeline {
     bool is_requirement;
   };
 
-  template <class = void>
-  Ref<> run_one(Engine& engine, const Pass& pass, const Ref<>& program) const {
-    PassRun event{pass, program};
-    for (const Hook& hook : before) {
-      hook(event);
-    }
-    const std::int64_t start = detail::steady_nanoseconds();
-    event.output = engine.get<detail::PassQueries<>::run_pass>(pass.name, program);
-    event.seconds = static_cast<double>(detail::steady_nanoseconds() - start) / 1e9;
-    for (const Hook& hook : after) {
-      hook(event);
-    }
-    return event.output;
-  }
+  PLEACH_DETAIL_DECLARE
+  Ref<> run_all(Engine& engine, const Ref<>& program) const;
 
-  template <class = void>
-  static const Pass& named(const Passes& registry, const std::string& name, std::string_view by) {
-    if (const Pass* const pass = registry.find(name)) {
-      return *pass;
-    }
-    throw Error{std::string{by} + " the pass " + to_text(name) +
-                ", which is not registered; there are " + to_text(registry.names(), 400)};
-  }
+  PLEACH_DETAIL_DECLARE
+  Ref<> run_one(Engine& engine, const Pass& pass, const Ref<>& program) const;
 
-  template <class = void>
-  std::vector<Step> steps(const Passes& registry) const {
-    for (const std::string& name : enabled) {
-      if (std::find(passes.begin(), passes.end(), name) == passes.end()) {
-        throw Error{"the pass " + to_text(name) +
-                    " is enabled but not listed; give it a place among the pipeline's passes"};
-      }
-    }
-    for (const std::string& name : disabled) {
-      named(registry, name, "the pipeline disables");
-      if (enabled.contains(name)) {
-        throw Error{"the pass " + to_text(name) + " is both enabled and disabled; choose one"};
-      }
-    }
-    std::vector<Step> order;
-    for (const std::string& name : passes) {
-      const Pass& pass = named(registry, name, "the pipeline lists");
-      if (!disabled.contains(name) && (pass.level <= level || enabled.contains(name))) {
-        add_with_requirements(registry, pass, order);
-      }
-    }
-    return order;
-  }
+  PLEACH_DETAIL_DECLARE
+  static const Pass& named(const Passes& registry, const std::string& name, std::string_view by);
 
-  template <class = void>
+  PLEACH_DETAIL_DECLARE
+  std::vector<Step> steps(const Passes& registry) const;
+
+  PLEACH_DETAIL_DECLARE
   void add_with_requirements(const Passes& registry, const Pass& wanted,
-                             std::vector<Step>& order) const {
-    std::vector<std::pair<const Pass*, std::size_t>> chain{{&wanted, 0}};  // with requirements done
-    std::map<const Pass*, bool> finished{{&wanted, false}};
-    while (!chain.empty()) {
-      const Pass& pass = *chain.back().first;
-      if (chain.back().second == pass.requirements.size()) {
-        finished[&pass] = true;
-        chain.pop_back();
-        order.push_back({&pass, !chain.empty()});
-        continue;
-      }
-      const std::string by = "the pass " + to_text(pass.name) + " requires";
-      const Pass& required = named(registry, pass.requirements[chain.back().second++], by);
-      if (disabled.contains(required.name)) {
-        throw Error{by + " " + to_text(required.name) +
-                    ", which is disabled; disable both, or neither"};
-      }
-      if (const auto [state, is_new] = finished.emplace(&required, false); is_new) {
-        chain.emplace_back(&required, 0);
-      } else if (state->second) {
-        order.push_back({&required, true});  // The program may have changed since.
-      } else {
-        std::string circle;
-        for (const auto& link : chain) {
-          if (link.first == &required || !circle.empty()) {
-            circle += to_text(link.first->name) + " -> ";
-          }
-        }
-        throw Error{"passes require each other in a circle: " + circle + to_text(required.name) +
-                    "; remove one requirement"};
-      }
-    }
-  }
+                             std::vector<Step>& order) const;
 };
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/rewrite/detail/compiled/pipeline.hpp>
+#endif

@@ -2,7 +2,7 @@
 
 #include <pleach/node/match.hpp>
 #include <pleach/query/query.hpp>
-#include <pleach/scalar/detail/operators.hpp>
+#include <pleach/scalar/detail/value.hpp>
 
 namespace pleach::scalar {
 
@@ -11,26 +11,19 @@ struct Feed : Input<double(std::string)> {};
 
 namespace detail {
 
-inline double evaluate(Query& q, const Expr& e);
-
-// A query is a plain function. As the friend of a template, it is compiled only where it is used.
-template <class>
-class Evaluation {
-  friend double evaluate(Query& q, const Expr& e) {
-    return match(
-        e, [](const Literal& n) { return n.value; },
-        [&](const Variable& n) { return q.get<Feed>(n.name); },
-        [&](const Unary& n) { return lookup(n.op).compute(q.get<evaluate>(n.operand)); },
-        [&](const Binary& n) {
-          const double lhs = q.get<evaluate>(n.lhs);
-          return lookup(n.op).compute(lhs, q.get<evaluate>(n.rhs));
-        },
-        [&](const Select& n) {
-          return q.get<evaluate>(is_zero(q.get<evaluate>(n.condition)) ? n.if_false : n.if_true);
-        });
-  }
-};
-static_assert(std::is_empty_v<Evaluation<void>>);  // This defines the friend.
+inline double evaluate(Query& q, const Expr& e) {
+  return match(
+      e, [](const Literal& n) { return n.value; },
+      [&](const Variable& n) { return q.get<Feed>(n.name); },
+      [&](const Unary& n) { return value_of(n.op, q.get<evaluate>(n.operand)); },
+      [&](const Binary& n) {
+        const double lhs = q.get<evaluate>(n.lhs);
+        return value_of(n.op, lhs, q.get<evaluate>(n.rhs));
+      },
+      [&](const Select& n) {
+        return q.get<evaluate>(is_zero(q.get<evaluate>(n.condition)) ? n.if_false : n.if_true);
+      });
+}
 
 }  // namespace detail
 

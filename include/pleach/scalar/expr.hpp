@@ -61,29 +61,24 @@ struct Select {
 PLEACH_FIELDS(Select, condition, if_true, if_false);
 
 /// The input with this name, whose value is the engine's `Feed` input.
-template <class = void>
-Expr variable(Factory& nodes, std::string name) {
-  return nodes.make<Variable>(std::move(name));
-}
+PLEACH_DETAIL_DECLARE
+Expr variable(Factory& nodes, std::string name);
 
 /// A constant. Beside an expression, a plain number will do.
-template <class = void>
-Expr literal(Factory& nodes, double value) {
-  return nodes.make<Literal>(value);
-}
+PLEACH_DETAIL_DECLARE
+Expr literal(Factory& nodes, double value);
 
 namespace detail {
 
-template <class = void>
-Expr apply(UnaryOp op, const Expr& x) {
-  return x.factory().make<Unary>(op, x);
-}
+PLEACH_DETAIL_DECLARE
+Expr apply(UnaryOp op, const Expr& x);
+PLEACH_DETAIL_DECLARE
+Expr apply(BinaryOp op, const Expr& a, const Expr& b);
+PLEACH_DETAIL_DECLARE
+Expr make_select(const Expr& condition, const Expr& if_true, const Expr& if_false);
 
 inline const Expr& beside(const Expr& /*other*/, const Expr& operand) { return operand; }
-template <class = void>
-Expr beside(const Expr& other, double operand) {
-  return literal(other.factory(), operand);
-}
+inline Expr beside(const Expr& other, double operand) { return literal(other.factory(), operand); }
 
 // An expression or a number. A `bool` is neither: it is most likely the result of `==` on handles.
 template <class T>
@@ -92,11 +87,8 @@ concept Operand = std::is_convertible_v<T, Expr> ||
 
 }  // namespace detail
 
-#define PLEACH_SCALAR_UNARY(name, op)     \
-  template <class = void>                 \
-  Expr name(const Expr& x) {              \
-    return detail::apply(UnaryOp::op, x); \
-  }
+#define PLEACH_SCALAR_UNARY(name, op) \
+  inline Expr name(const Expr& x) { return detail::apply(UnaryOp::op, x); }
 
 PLEACH_SCALAR_UNARY(operator-, negate)
 PLEACH_SCALAR_UNARY(abs, abs)
@@ -111,20 +103,11 @@ PLEACH_SCALAR_UNARY(erf, erf)
 #undef PLEACH_SCALAR_UNARY
 
 // These name `Expr` itself, so that they are preferred to a `std::min` or `std::max` in scope.
-#define PLEACH_SCALAR_BINARY(name, op)                                                       \
-  template <class = void>                                                                    \
-  Expr name(const Expr& a, const Expr& b) {                                                  \
-    return a.factory().make<Binary>(BinaryOp::op, a, b);                                     \
-  }                                                                                          \
-  template <class = void>                                                                    \
-  Expr name(const Expr& a, double b) {                                                       \
-    return name(a, detail::beside(a, b));                                                    \
-  }                                                                                          \
-  template <class = void>                                                                    \
-  Expr name(double a, const Expr& b) {                                                       \
-    return name(detail::beside(b, a), b);                                                    \
-  }                                                                                          \
-  Expr name(const Expr&, std::same_as<bool> auto) = delete; /* For `==`, use equal(a, b). */ \
+#define PLEACH_SCALAR_BINARY(name, op)                                                         \
+  inline Expr name(const Expr& a, const Expr& b) { return detail::apply(BinaryOp::op, a, b); } \
+  inline Expr name(const Expr& a, double b) { return name(a, detail::beside(a, b)); }          \
+  inline Expr name(double a, const Expr& b) { return name(detail::beside(b, a), b); }          \
+  Expr name(const Expr&, std::same_as<bool> auto) = delete; /* For `==`, use equal(a, b). */   \
   Expr name(std::same_as<bool> auto, const Expr&) = delete; /* For `==`, use equal(a, b). */
 
 /// Either operand may be a number. `min` and `max` pass over a NaN, as `std::fmin` does.
@@ -158,8 +141,12 @@ Expr& operator/=(Expr& a, const detail::Operand auto& b) { return a = a / b; }
 /// `if_true` where `condition` is not zero, and otherwise `if_false`. Only that one is evaluated.
 Expr select(const Expr& condition, const detail::Operand auto& if_true,
             const detail::Operand auto& if_false) {
-  return condition.factory().make<Select>(condition, detail::beside(condition, if_true),
-                                          detail::beside(condition, if_false));
+  return detail::make_select(condition, detail::beside(condition, if_true),
+                             detail::beside(condition, if_false));
 }
 
 }  // namespace pleach::scalar
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/scalar/detail/compiled/expr.hpp>
+#endif

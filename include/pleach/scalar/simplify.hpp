@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pleach/rewrite/normalize.hpp>
-#include <pleach/scalar/detail/operators.hpp>
+#include <pleach/scalar/detail/value.hpp>
 
 namespace pleach::scalar {
 
@@ -38,9 +38,9 @@ struct Simplifications {
     using patterns::any, patterns::either_order;
     return {
         {"fold f(a)", unary(f, number(a)),
-         [](const auto& m) { return literal(m.factory(), lookup(m[f]).compute(m[a])); }},
+         [](const auto& m) { return literal(m.factory(), value_of(m[f], m[a])); }},
         {"fold a op b", binary(number(a), op, number(b)),
-         [](const auto& m) { return literal(m.factory(), lookup(m[op]).compute(m[a], m[b])); }},
+         [](const auto& m) { return literal(m.factory(), value_of(m[op], m[a], m[b])); }},
         {"fold select", choice(number(a), x, y), [](const auto& m) { return is_zero(m[a]) ? m[y] : m[x]; }},
         {"select(c, x, x)", choice(any, x, x), x},
         {"x * 1", either_order(binary(x, multiply, number(1))), x},

@@ -16,7 +16,6 @@ class Graph {
     std::string field;
   };
 
-  template <class = void>
   explicit Graph(const Ref<>& root) : root_{root} {
     struct Frame {
       Id vertex;
@@ -66,7 +65,6 @@ class Graph {
   }
 
   // Whether each vertex is among `nodes`.
-  template <class = void>
   std::vector<bool> among(const std::vector<Ref<>>& nodes) const {
     std::vector<bool> found(size());
     for (const Ref<>& ref : nodes) {
@@ -95,7 +93,6 @@ class Graph {
     return Path{std::move(path)};
   }
 
-  template <class = void>
   Path first_path(Id vertex) const {
     std::vector<std::size_t> route;
     for (; vertex != 0; vertex = edges_[route.back()].user) {

@@ -35,8 +35,8 @@ inline std::string label_text(std::string_view text) {
 }
 
 // `lines` and the note. Without any, the node's type and each field that its edges do not show.
-template <class = void>
-std::string node_label(const Node& node, std::vector<std::string> lines, std::string_view note) {
+inline std::string node_label(const Node& node, std::vector<std::string> lines,
+                              std::string_view note) {
   if (lines.empty()) {
     lines = Stencil{node}.data_fields("_");
     lines.emplace(lines.begin(), unqualified(node.kind->name));

@@ -22,7 +22,6 @@ class Stencil {
   }
 
   // `name: value` for each field that holds more than children, with `mark` in its holes.
-  template <class = void>
   std::vector<std::string> data_fields(std::string_view mark) const {
     std::vector<std::string> fields;
     for (const Layout::Field& field : layout_.fields) {

@@ -8,7 +8,6 @@
 
 namespace pleach::detail {
 
-template <class = void>
 class UnboundSearch {
  public:
   // One step from the root: to this child, counted from 0, of this node.

@@ -5,11 +5,9 @@
 
 namespace pleach::detail {
 
-template <class = void>
 class Normalizer {
  public:
-  // `is_normal` may know that no rule applies anywhere in a node, and then it is not entered.
-  Normalizer(const Rules& rules, Query* q, std::function<bool(const Ref<>&)> is_normal = {})
+  Normalizer(const Rules& rules, Query* q, std::function<bool(const Ref<>&)> is_normal)
       : rules_{rules}, query_{q}, is_normal_{std::move(is_normal)} {}
 
   Ref<> operator()(const Ref<>& root) {
@@ -105,7 +103,7 @@ class Normalizer {
     frames_.pop_back();
   }
 
-  std::string names_from(typename std::vector<Frame>::iterator first) {
+  std::string names_from(std::vector<Frame>::iterator first) {
     std::set<std::string> names;
     std::for_each(first, frames_.end(), [&](const Frame& frame) {
       frame.rule != nullptr ? void(names.insert(frame.rule->name())) : void();
@@ -121,7 +119,7 @@ class Normalizer {
   std::vector<Node*> results_;
   std::vector<Ref<>> made_;
   std::vector<Node*> children_;
-  KeptVariables<> kept_;
+  KeptVariables kept_;
   std::size_t applying_ = 0;  // frames with a rule
   std::size_t steps_ = 0;     // since the outermost of those
 };

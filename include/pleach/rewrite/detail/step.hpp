@@ -31,7 +31,6 @@ Ref<> with_results(const Node& node, Node* const* results, Kept&& kept) {
 }
 
 // Remembers the variables that a rule has turned into something else, for `with_results`.
-template <class = void>
 class KeptVariables {
  public:
   void note(const Node& original, const Ref<>& rebuilt, const Node& result) {

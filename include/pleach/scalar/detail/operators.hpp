@@ -43,8 +43,7 @@ struct BinaryOperator {
   Expr (*differentiate)(BinaryTerms);
 };
 
-template <class = void>
-Expr differentiate_pow(BinaryTerms t) {
+inline Expr differentiate_pow(BinaryTerms t) {
   if (const auto n = as<Literal>(t.b)) {
     if (is_zero(n->value)) {
       return beside(t.y, 0);
@@ -59,16 +58,12 @@ Expr differentiate_pow(BinaryTerms t) {
 }
 
 // At a tie, only the mean keeps `max(a, b) + min(a, b)` at the slope of `a + b` in any order.
-template <class = void>
-Expr differentiate_extreme(BinaryTerms t) {
+inline Expr differentiate_extreme(BinaryTerms t) {
   return t.da == t.db ? t.da
                       : choose(equal(t.a, t.b), scale(beside(t.y, 0.5), sum(t.da, t.db)),
                                choose(equal(t.y, t.a), t.da, t.db));
 }
-template <class = void>
-Expr differentiate_step(BinaryTerms t) {
-  return literal(t.y.factory(), 0);
-}
+inline Expr differentiate_step(BinaryTerms t) { return literal(t.y.factory(), 0); }
 
 template <class Operation>
 double compute(double a, double b) {
@@ -76,7 +71,6 @@ double compute(double a, double b) {
 }
 
 // clang-format off
-template <class = void>
 inline constexpr std::array<UnaryOperator, 9> unary_operators{{
   {UnaryOp::negate, "-", Precedence::sign, [](double x) { return -x; },
    [](UnaryTerms t) { return negated(t.dx); }},
@@ -98,7 +92,6 @@ inline constexpr std::array<UnaryOperator, 9> unary_operators{{
    [](UnaryTerms t) { return scale(2 * std::numbers::inv_sqrtpi * exp(-(t.x * t.x)), t.dx); }},
 }};
 
-template <class = void>
 inline constexpr std::array<BinaryOperator, 13> binary_operators{{
   {BinaryOp::add, "+", Precedence::sum, compute<std::plus<>>,
    [](BinaryTerms t) { return sum(t.da, t.db); }},
@@ -109,17 +102,17 @@ inline constexpr std::array<BinaryOperator, 13> binary_operators{{
   {BinaryOp::divide, "/", Precedence::product, compute<std::divides<>>,
    [](BinaryTerms t) { return over(difference(t.da, scale(t.y, t.db)), t.b); }},
   {BinaryOp::pow, "pow", Precedence::call, [](double a, double b) { return std::pow(a, b); },
-   differentiate_pow<>},
+   differentiate_pow},
   {BinaryOp::min, "min", Precedence::call, [](double a, double b) { return is_nan(a) != is_nan(b) ? number_of(a, b) : std::fmin(a, b); },
-   differentiate_extreme<>},
+   differentiate_extreme},
   {BinaryOp::max, "max", Precedence::call, [](double a, double b) { return is_nan(a) != is_nan(b) ? number_of(a, b) : std::fmax(a, b); },
-   differentiate_extreme<>},
-  {BinaryOp::less, "<", Precedence::comparison, compare<std::less<>>, differentiate_step<>},
-  {BinaryOp::less_equal, "<=", Precedence::comparison, compare<std::less_equal<>>, differentiate_step<>},
-  {BinaryOp::greater, ">", Precedence::comparison, compare<std::greater<>>, differentiate_step<>},
-  {BinaryOp::greater_equal, ">=", Precedence::comparison, compare<std::greater_equal<>>, differentiate_step<>},
-  {BinaryOp::equal, "equal", Precedence::call, compare<std::equal_to<>>, differentiate_step<>},
-  {BinaryOp::not_equal, "not_equal", Precedence::call, compare<std::not_equal_to<>>, differentiate_step<>},
+   differentiate_extreme},
+  {BinaryOp::less, "<", Precedence::comparison, compare<std::less<>>, differentiate_step},
+  {BinaryOp::less_equal, "<=", Precedence::comparison, compare<std::less_equal<>>, differentiate_step},
+  {BinaryOp::greater, ">", Precedence::comparison, compare<std::greater<>>, differentiate_step},
+  {BinaryOp::greater_equal, ">=", Precedence::comparison, compare<std::greater_equal<>>, differentiate_step},
+  {BinaryOp::equal, "equal", Precedence::call, compare<std::equal_to<>>, differentiate_step},
+  {BinaryOp::not_equal, "not_equal", Precedence::call, compare<std::not_equal_to<>>, differentiate_step},
 }};
 // clang-format on
 
@@ -129,16 +122,13 @@ constexpr bool follows_its_enum(const Table& table) {
     return &entry == &table[static_cast<std::size_t>(entry.op)];
   });
 }
+static_assert(follows_its_enum(unary_operators) && follows_its_enum(binary_operators));
 
-template <class Later = void>
-const UnaryOperator& lookup(UnaryOp op) {
-  static_assert(follows_its_enum(unary_operators<Later>));
-  return unary_operators<Later>.at(static_cast<std::size_t>(op));
+inline const UnaryOperator& lookup(UnaryOp op) {
+  return unary_operators.at(static_cast<std::size_t>(op));
 }
-template <class Later = void>
-const BinaryOperator& lookup(BinaryOp op) {
-  static_assert(follows_its_enum(binary_operators<Later>));
-  return binary_operators<Later>.at(static_cast<std::size_t>(op));
+inline const BinaryOperator& lookup(BinaryOp op) {
+  return binary_operators.at(static_cast<std::size_t>(op));
 }
 
 }  // namespace pleach::scalar::detail

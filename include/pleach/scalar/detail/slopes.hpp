@@ -14,8 +14,7 @@ inline bool is_literal(const Expr& e, double value) {
 }
 
 // `select`, with no choice that is already made.
-template <class = void>
-Expr either(const Expr& condition, const Expr& a, const Expr& b) {
+inline Expr either(const Expr& condition, const Expr& a, const Expr& b) {
   if (is<Literal>(condition) || a == b) {
     return is_literal(condition, 0) ? b : a;
   }
@@ -23,16 +22,13 @@ Expr either(const Expr& condition, const Expr& a, const Expr& b) {
 }
 
 // On conditions.
-template <class = void>
-Expr both(const Expr& a, const Expr& b) {
+inline Expr both(const Expr& a, const Expr& b) {
   return a == b || is_literal(b, 1) ? a : either(a, b, beside(a, 0));
 }
-template <class = void>
-Expr any(const Expr& a, const Expr& b) {
+inline Expr any(const Expr& a, const Expr& b) {
   return a == b || is_literal(b, 0) ? a : either(a, beside(a, 1), b);
 }
-template <class = void>
-Expr equals(const Expr& e, double value) {
+inline Expr equals(const Expr& e, double value) {
   return is<Literal>(e) ? beside(e, is_literal(e, value) ? 1 : 0) : equal(e, value);
 }
 
@@ -40,8 +36,7 @@ struct Branched {
   Expr varies, slope;
 };
 
-template <class = void>
-Branched branched(const Expr& slope) {
+inline Branched branched(const Expr& slope) {
   const auto choice = as<Select>(slope);
   if (choice && is_literal(choice->if_false, 0)) {
     return {choice->condition, choice->if_true};
@@ -53,8 +48,7 @@ Branched branched(const Expr& slope) {
 }
 
 // The slope of `select`.
-template <class = void>
-Expr choose(const Expr& condition, const Expr& if_true, const Expr& if_false) {
+inline Expr choose(const Expr& condition, const Expr& if_true, const Expr& if_false) {
   const Branched a = branched(if_true);
   const Branched b = branched(if_false);
   if (is<Literal>(condition) || if_true == if_false ||
@@ -74,37 +68,31 @@ Expr where_it_varies(const Expr& slope, Change change) {
   return is_literal(slope, 0) ? slope : choose(parts.varies, change(parts.slope), beside(slope, 0));
 }
 
-template <class = void>
-Expr scale(const Expr& factor, const Expr& slope) {
+inline Expr scale(const Expr& factor, const Expr& slope) {
   if (is_literal(factor, 1) || is_literal(factor, 0)) {
     return is_literal(factor, 1) ? slope : factor;
   }
   return where_it_varies(slope,
                          [&](const Expr& d) { return is_literal(d, 1) ? factor : factor * d; });
 }
-template <class = void>
-Expr over(const Expr& slope, const Expr& divisor) {
+inline Expr over(const Expr& slope, const Expr& divisor) {
   return where_it_varies(slope, [&](const Expr& d) { return d / divisor; });
 }
-template <class = void>
-Expr negated(const Expr& slope) {
+inline Expr negated(const Expr& slope) {
   return where_it_varies(slope, [](const Expr& d) { return -d; });
 }
 
 // `joined` is made of the slopes `a` and `b`.
-template <class = void>
-Expr where_either_varies(const Expr& a, const Expr& b, const Expr& joined) {
+inline Expr where_either_varies(const Expr& a, const Expr& b, const Expr& joined) {
   return either(any(branched(a).varies, branched(b).varies), joined, beside(a, 0));
 }
-template <class = void>
-Expr sum(const Expr& a, const Expr& b) {
+inline Expr sum(const Expr& a, const Expr& b) {
   if (is_literal(a, 0) || is_literal(b, 0)) {
     return is_literal(a, 0) ? b : a;
   }
   return where_either_varies(a, b, a + b);
 }
-template <class = void>
-Expr difference(const Expr& a, const Expr& b) {
+inline Expr difference(const Expr& a, const Expr& b) {
   if (is_literal(a, 0) || is_literal(b, 0)) {
     return is_literal(b, 0) ? a : negated(b);
   }
@@ -113,8 +101,7 @@ Expr difference(const Expr& a, const Expr& b) {
 
 // A term that is zero times infinity where it should be zero, as `condition` says. Anywhere else it
 // stays as it is, even if it is zero, so that its own derivatives are right.
-template <class = void>
-Expr zero_if_undefined(const Expr& condition, const Expr& term) {
+inline Expr zero_if_undefined(const Expr& condition, const Expr& term) {
   return where_it_varies(term, [&](const Expr& d) {
     return either(either(condition, equal(d, d), beside(d, 1)), d, beside(d, 0));
   });

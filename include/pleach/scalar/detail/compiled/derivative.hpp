@@ -1,0 +1,72 @@
+#pragma once
+
+#include <pleach/scalar/derivative.hpp>
+// What the definitions need.
+#include <pleach/scalar/detail/operators.hpp>
+
+namespace pleach::scalar::detail {
+
+// Where `y` does not vary, given where its operands do not.
+inline Expr steady_where(const Expr& y, const Binary& n, const Expr& a, const Expr& b) {
+  switch (n.op) {
+    case BinaryOp::multiply:
+      return any(both(a, any(b, equals(n.lhs, 0))), both(b, equals(n.rhs, 0)));
+    case BinaryOp::divide:
+      return both(a, any(b, equals(n.lhs, 0)));
+    case BinaryOp::pow:
+      return any(both(a, any(b, any(equals(n.lhs, 1), both(equals(n.lhs, 0), n.rhs > 0)))),
+                 both(b, equals(n.rhs, 0)));
+    case BinaryOp::min:
+    case BinaryOp::max:
+      return either(equal(n.lhs, n.rhs), both(a, b), either(equal(y, n.lhs), a, b));
+    default:
+      return both(a, b);
+  }
+}
+
+PLEACH_DETAIL_DEFINE
+Expr find_steady(Query& q, const Expr& e, const Expr& x, Asking ask) {
+  if (is_literal(ask.derivative(q, e, x), 0)) {
+    return beside(e, 1);
+  }
+  const auto of = [&](const Expr& part) -> Expr { return ask.steady(q, part, x); };
+  return match(
+      e, [&](const Unary& n) { return of(n.operand); },
+      [&](const Binary& n) {
+        const Expr a = of(n.lhs);
+        return steady_where(e, n, a, of(n.rhs));
+      },
+      [&](const Select& n) {
+        const Expr if_true = of(n.if_true);
+        return either(n.condition, if_true, of(n.if_false));
+      },
+      [&](const Expr&) { return beside(e, 0); });
+}
+
+PLEACH_DETAIL_DEFINE
+Expr find_derivative(Query& q, const Expr& e, const Expr& x, Asking ask) {
+  if (!is<Variable>(x)) {
+    throw Error{"cannot differentiate by " + to_text(x) +
+                "; pass an expression made by `variable`"};
+  }
+  const Steady is_steady = [&](const Expr& part) { return ask.steady(q, part, x); };
+  return match(
+      e, [&](const Literal&) { return literal(q.factory(), 0); },
+      [&](const Variable&) { return literal(q.factory(), e == x ? 1 : 0); },
+      [&](const Unary& n) {
+        const Expr& dx = ask.derivative(q, n.operand, x);
+        return is_literal(dx, 0) ? dx : lookup(n.op).differentiate({e, n.operand, dx, is_steady});
+      },
+      [&](const Binary& n) {
+        const BinaryTerms terms{
+            e, n.lhs, n.rhs, ask.derivative(q, n.lhs, x), ask.derivative(q, n.rhs, x), is_steady};
+        const bool flat = is_literal(terms.da, 0) && is_literal(terms.db, 0);
+        return flat ? terms.da : lookup(n.op).differentiate(terms);
+      },
+      [&](const Select& n) {
+        const Expr& if_true = ask.derivative(q, n.if_true, x);
+        return choose(n.condition, if_true, ask.derivative(q, n.if_false, x));
+      });
+}
+
+}  // namespace pleach::scalar::detail

@@ -1,0 +1,3 @@
+#include <pleach/rewrite/detail/compiled/normalize.hpp>
+#include <pleach/rewrite/detail/compiled/pipeline.hpp>
+#include <pleach/rewrite/detail/compiled/rules.hpp>

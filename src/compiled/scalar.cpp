@@ -1,0 +1,4 @@
+#include <pleach/scalar/detail/compiled/derivative.hpp>
+#include <pleach/scalar/detail/compiled/expr.hpp>
+#include <pleach/scalar/detail/compiled/print.hpp>
+#include <pleach/scalar/detail/compiled/value.hpp>
