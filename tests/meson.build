@@ -8,7 +8,7 @@ if not catch2_dep.found()
   )
 endif
 
-test_dep = declare_dependency(
+header_only_test_dep = declare_dependency(
   # Tests compile a third faster at -O1 than at -O2, and run about as fast.
   compile_args: [
     get_option('optimization') == '2' ? ['-O1'] : [],
@@ -16,6 +16,12 @@ test_dep = declare_dependency(
   ],
   include_directories: '.',
   dependencies: [pleach_dep, catch2_dep, dependency('threads')],
+)
+
+test_dep = declare_dependency(
+  compile_args: compiled_args,
+  link_with: compiled_core,
+  dependencies: header_only_test_dep,
 )
 
 # Only `./dev fuzz` builds these, with clang++.

@@ -13,7 +13,7 @@ pleach_cli_dep = declare_dependency(
     'progress.cpp',
     'run.cpp',
   ),
-  compile_args: '-DPLEACH_VERSION="@0@"'.format(meson.project_version()),
+  compile_args: [compiled_args, '-DPLEACH_VERSION="@0@"'.format(meson.project_version())],
   include_directories: private_include,
   dependencies: [pleach_onnx_dep, cli11_dep, dependency('threads')],
 )

@@ -1,4 +1,5 @@
 # The part of the core that depends on no type of the user's. See docs/compiling.md.
+# Pleach's other libraries take this through `cpp_args`: from a dependency it would reach their users.
 compiled_args = ['-DPLEACH_COMPILED']
 
 # Its objects are made once, for pleach-compiled, pleach-persist and the tests.

@@ -43,6 +43,7 @@ pleach_onnx = library(
   'run.cpp',
   'show.cpp',
   'writer.cpp',
+  cpp_args: compiled_args,
   cpp_pch: 'precompiled/onnx.hpp',
   include_directories: private_include,
   link_args: own_functions,

@@ -40,7 +40,9 @@ pleach_persist = library(
   'schemas.cpp',
   'second_digest.cpp',
   'sha256.cpp',
-  cpp_args: redis_args,
+  # It holds the compiled core, for itself and the libraries over it, so their users link no more.
+  objects: compiled_objects,
+  cpp_args: [compiled_args, redis_args],
   cpp_pch: precompiled_header,
   include_directories: private_include,
   link_args: own_functions,

@@ -43,7 +43,7 @@ pleach_tensor = library(
   include_directories: private_include,
   link_args: own_functions,
   dependencies: [pleach_persist_dep, tensor_threads_dep],
-  cpp_args: vectorise_args,
+  cpp_args: [compiled_args, vectorise_args],
   soversion: soversion,
   build_by_default: not is_subproject,
   install: not is_subproject,

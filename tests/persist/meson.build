@@ -7,6 +7,7 @@ persist_tests = executable(
   'key.cpp',
   'released.cpp',
   'save.cpp',
+  cpp_pch: test_header,
   dependencies: [test_dep, pleach_persist_dep, crypto_dep],
 )
 test('persist', persist_tests, workdir: meson.current_source_dir(), suite: 'core', timeout: 180)
@@ -29,6 +30,7 @@ store_tests = executable(
   'sqlite.cpp',
   'sqlite_file.cpp',
   cpp_args: redis_args,
+  cpp_pch: test_header,
   dependencies: [test_dep, pleach_persist_dep, sqlite_dep],
 )
 test('stores', store_tests, workdir: meson.current_source_dir(), suite: 'core', timeout: 180)

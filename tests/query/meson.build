@@ -47,7 +47,7 @@ endif
 foreach name, flag : stack_switches
   test(
     'query, ' + name,
-    executable('query_' + name, 'stacks.cpp', cpp_args: flag, dependencies: test_dep),
+    executable('query_' + name, 'stacks.cpp', cpp_args: flag, dependencies: header_only_test_dep),
     suite: 'core',
     timeout: 120,
   )
