@@ -25,10 +25,19 @@ foreach path : public_headers
   )
 endforeach
 
+# CI uses both compilers, and so tries both modes for the price of one.
+headers_alone = static_library(
+  'headers-alone',
+  header_sources,
+  cpp_args: cpp.get_id() == 'clang' ? compiled_args : [],
+  dependencies: pleach_dep,
+  override_options: ['optimization=0'],
+)
 headers_exe = executable(
   'headers',
   'headers_main.cpp',
-  header_sources,
+  link_whole: headers_alone,
+  link_with: compiled_core,
   dependencies: [pleach_dep, pleach_persist_dep, pleach_tensor_dep, pleach_onnx_dep],
   override_options: ['optimization=0'],
 )
@@ -66,3 +75,14 @@ test(
   workdir: meson.project_source_root(),
   suite: 'project',
 )
+
+if cpp.get_id() == 'gcc'
+  test(
+    'what a file does not use generates no code',
+    find_program('unused.sh'),
+    args: [meson.project_source_root(), headers_exe],
+    workdir: meson.global_build_root(),
+    suite: 'project',
+    timeout: 180,
+  )
+endif
