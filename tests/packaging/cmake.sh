@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A CMake project takes the core from a git URL, as the manual says, or from a folder.
+# A CMake project takes the core from a git URL, as the manual says, or pleach-compiled from a folder.
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -19,9 +19,12 @@ cmake --build build
 build/consumer
 cmake --install build --prefix prefix
 [[ ! -e prefix ]] || fail "Pleach installs files"
+[[ -z $(find build -name '*.o' -path '*pleach-compiled*') ]] || fail "a library that nothing links is built"
 
 rm -r build/consumer
 mv pleach consumer/pleach
 configure 'add_subdirectory(pleach)'
+sed -i s/pleach::pleach/pleach::compiled/ consumer/CMakeLists.txt
 cmake --build build
 build/consumer
+require_define

@@ -25,6 +25,22 @@ snapshot() {
   git -C pleach restore .
 }
 
+# install_build BUILD PREFIX LIBDIR: installs the build in hand under root/, so that no library is
+# compiled again. Sets `pkgconfig` to the folder of its .pc files.
+install_build() {
+  meson install -C "$1" --destdir "$scratch/root" --no-rebuild --quiet
+  pkgconfig=$scratch/root$3/pkgconfig
+  sed -i "s|^prefix=.*|prefix=$scratch/root$2|" "$pkgconfig"/*.pc
+  # Meson points this at the libraries in the build folder.
+  unset LD_LIBRARY_PATH
+}
+
+# Fails unless the consumer in build/ is compiled with PLEACH_COMPILED.
+require_define() {
+  grep -q -- '-DPLEACH_COMPILED .*consumer/main.cpp' <<<"$(ninja -C build -t commands consumer)" ||
+    fail "PLEACH_COMPILED is not defined"
+}
+
 # compile_and_run FLAG...
 compile_and_run() {
   "${cxx[@]}" -std=c++20 consumer/main.cpp "$@" -o program

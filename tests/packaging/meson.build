@@ -20,7 +20,7 @@ if header_deps.length() == 0 and git.found() and cmake.found()
     )
   endforeach
   test(
-    'a subproject builds a compiled library',
+    'a subproject builds the compiled libraries',
     find_program('subproject.sh'),
     args: '--build',
     env: tools,
@@ -31,19 +31,23 @@ endif
 
 # A sanitized library cannot be linked into a reader's plain program.
 plain = get_option('b_sanitize') == 'none'
-if header_deps.length() == 0 and pleach_persist_dep.found() and plain and not is_subproject
+if header_deps.length() == 0 and plain and not is_subproject
   installed = []
-  foreach target : ['pleach_persist', 'pleach_tensor', 'pleach_onnx', 'pleach_exe']
+  foreach target : ['pleach_compiled', 'pleach_persist', 'pleach_tensor', 'pleach_onnx', 'pleach_exe']
     installed += get_variable(target, [])
   endforeach
   prefix = get_option('prefix')
-  test(
-    'the tutorial works as typed, against an installed copy',
-    find_program('tutorial.sh'),
-    args: [meson.project_build_root(), prefix, prefix / get_option('libdir')],
-    depends: installed,
-    env: {'CXX': ' '.join(cpp.cmd_array())},
-    suite: 'packaging',
-    timeout: 300,
-  )
+  against_installed = {
+    'args': [meson.project_build_root(), prefix, prefix / get_option('libdir')],
+    'depends': installed,
+    'env': {'CXX': ' '.join(cpp.cmd_array())},
+    'suite': 'packaging',
+    'timeout': 300,
+  }
+  if pleach_persist_dep.found()
+    test('the tutorial works as typed, against an installed copy', find_program('tutorial.sh'), kwargs: against_installed)
+  endif
+  if pleach_compiled_dep.found() and cmake.found()
+    test('an installed pleach-compiled links, also beside header-only files', find_program('compiled.sh'), kwargs: against_installed)
+  endif
 endif

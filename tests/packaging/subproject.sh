@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A meson project fetches Pleach from a git URL, and builds only what it links. With --build,
-# a compiled library is built and run too, which takes minutes.
+# the compiled libraries are built and run too, which takes minutes.
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -12,7 +12,7 @@ url = file://$scratch/pleach
 revision = HEAD
 
 [provide]
-dependency_names = pleach, pleach-persist, pleach-tensor, pleach-onnx
+dependency_names = pleach, pleach-compiled, pleach-persist, pleach-tensor, pleach-onnx
 WRAP
 
 meson setup build consumer --force-fallback-for=pleach
@@ -22,6 +22,17 @@ build/consumer
 [[ $(find build -name '*.o') == build/consumer.p/main.cpp.o ]] || fail "Pleach compiled something"
 [[ $(meson introspect build --tests) == '[]' ]] || fail "Pleach added tests"
 [[ $(meson introspect build --installed) == '{}' ]] || fail "Pleach installs files"
+
+sed -i "s/dependency('pleach')/dependency('pleach-compiled')/" consumer/meson.build
+meson setup --reconfigure build consumer
+steps=$(ninja -C build -t commands consumer)
+[[ $steps == *libpleach-compiled.so* && $steps != *libpleach-persist* ]] ||
+  fail "pleach-compiled is not built, or not alone"
+require_define
+if [[ ${1-} == --build ]]; then
+  meson compile -C build
+  build/consumer
+fi
 
 # The snippets of the manual, in one project.
 [[ ${PLEACH_HAS_TENSOR-} ]] || exit 0

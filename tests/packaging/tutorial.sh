@@ -2,7 +2,7 @@
 # usage: tutorial.sh BUILD PREFIX LIBDIR
 #
 # A reader who types only what docs/tutorial.md shows, against an installed copy, gets the output
-# that it shows. The copy comes from the build in hand, so that no library is compiled again.
+# that it shows.
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -11,12 +11,7 @@ blocks() {
   awk -v fence='```'"$1" '/^```/ { inside = $0 == fence; next } inside' "$source_root/docs/tutorial.md"
 }
 
-meson install -C "$1" --destdir "$scratch/root" --no-rebuild --quiet
-pkgconfig=$scratch/root$3/pkgconfig
-sed -i "s|^prefix=.*|prefix=$scratch/root$2|" "$pkgconfig"/*.pc
-
-# Meson points this at the libraries in the build folder.
-unset LD_LIBRARY_PATH
+install_build "$@"
 
 mkdir calc
 cd calc
