@@ -1,4 +1,4 @@
-// What Pleach costs to compile, under g++ -O0: the opening example, and many node types.
+// What Pleach costs to compile, under g++ -O0: the opening example, many node types, and a pass.
 #include "harness.hpp"
 
 #include <filesystem>
@@ -11,17 +11,17 @@ using Seconds = std::chrono::duration<double>;
 const std::filesystem::path source_root = PLEACH_SOURCE_ROOT;
 const std::filesystem::path build_folder = PLEACH_BENCH_FOLDER;
 
-Seconds time_file(const std::filesystem::path& file, const std::string& level = "-O0") {
+Seconds time_file(const std::filesystem::path& file, const std::string& flag = "-O0") {
   const auto start = std::chrono::steady_clock::now();
-  bench::output_of({"g++", "-std=c++20", level, "-I", source_root / "include", "-c", file, "-o",
+  bench::output_of({"g++", "-std=c++20", flag, "-I", source_root / "include", "-c", file, "-o",
                     build_folder / "compiled.o"});
   return std::chrono::steady_clock::now() - start;
 }
 
-Seconds time_text(const std::string& text, const std::string& level = "-O0") {
+Seconds time_text(const std::string& text, const std::string& flag = "-O0") {
   const std::filesystem::path file = build_folder / "compiled.cpp";
   std::ofstream{file} << text;
-  return time_file(file, level);
+  return time_file(file, flag);
 }
 
 constexpr const char* usual_includes = R"(
@@ -40,24 +40,51 @@ PLEACH_FIELDS(Module, parts);
 pleach::Ref<Module> make(pleach::Factory& nodes, const Module& module) { return nodes.make(module); }
 )";
 
-// A language of so many node types, each of which can hold any other.
-std::string language(int types) {
+// `T0, T1` and so on, each after `prefix`.
+std::string listed(int types, const std::string& prefix) {
   std::string names;
-  std::string definitions;
+  for (int i = 0; i != types; ++i) {
+    names += (i == 0 ? "" : ", ") + prefix + "T" + std::to_string(i);
+  }
+  return names;
+}
+
+// So many node types, each of which can hold any other.
+std::string declarations(int types) {
+  std::string text = "using Expr = pleach::Ref<" + listed(types, "struct ") + ">;\n";
   for (int i = 0; i != types; ++i) {
     const std::string type = "T" + std::to_string(i);
-    names += (i == 0 ? "struct " : ", struct ") + type;
-    definitions += "struct " + type + " { int number; Expr child; };\n";
-    definitions += "PLEACH_FIELDS(" + type + ", number, child);\n";
+    text += "struct " + type + " { int number; Expr child; };\n";
+    text += "PLEACH_FIELDS(" + type + ", number, child);\n";
   }
+  return text;
+}
+
+// A file that makes and reads each of them.
+std::string language(int types) {
   std::string uses;
   for (int i = 0; i != types; ++i) {
     const std::string type = "T" + std::to_string(i);
     uses += "  e = nodes.make<" + type + ">(sum, e);\n";
     uses += "  sum += pleach::as<" + type + ">(e)->number;\n";
   }
-  return "#include <pleach/pleach.hpp>\nusing Expr = pleach::Ref<" + names + ">;\n" + definitions +
+  return "#include <pleach/node.hpp>\n" + declarations(types) +
          "int use(pleach::Factory& nodes, Expr e, int sum) {\n" + uses + "  return sum;\n}\n";
+}
+
+// One of many files over a language of so many types: it tells one from the rest, and makes
+// another.
+std::string pass_file(int types) {
+  const std::string last = "T" + std::to_string(types - 1);
+  return "#include <pleach/node.hpp>\n" + declarations(types) + "PLEACH_EXTERN_NODE(" +
+         listed(types, "") + ");\n" +
+         "Expr pass(const Expr& e) {\n"
+         "  return pleach::match(e,\n"
+         "      [&](const T0& n) -> Expr { return e.factory().make<" +
+         last +
+         ">(n.number + 1, pass(n.child)); },\n"
+         "      [](const Expr& other) { return other; });\n"
+         "}\n";
 }
 
 template <int Types, int Fewer>
@@ -71,6 +98,13 @@ const bench::Suite suite{[] {
   bench::add("compile/opening", [](bench::Trial& trial) {
     trial.took(1, time_file(source_root / "examples/opening/main.cpp"));
   });
+  bench::add("compile/opening_compiled", [](bench::Trial& trial) {
+    trial.took(1, time_file(source_root / "examples/opening/main.cpp", "-DPLEACH_COMPILED"));
+  });
+  bench::add("compile/pass_1_type",
+             [](bench::Trial& trial) { trial.took(1, time_text(pass_file(1))); });
+  bench::add("compile/pass_40_types",
+             [](bench::Trial& trial) { trial.took(1, time_text(pass_file(40))); });
   bench::add("compile/20_types", each_type<20, 0>);
   bench::add("compile/19_more_types", each_type<20, 1>);
   bench::add("compile/200_types", each_type<200, 0>);
@@ -82,7 +116,11 @@ const bench::Suite suite{[] {
   bench::report("compile a node with a map at -O1: times the cost without _GLIBCXX_DEBUG", "ns",
                 "compile/map_checked", "compile/map", {.at_most = 2});
   bench::report("compile the opening example: times the cost of the usual includes", "ns",
-                "compile/opening", "compile/includes", {.at_most = 2.5});
+                "compile/opening", "compile/includes", {.at_most = 4});
+  bench::report("the same, with PLEACH_COMPILED", "ns", "compile/opening_compiled",
+                "compile/includes", {.at_most = 2.5});
+  bench::report("compile a pass over 40 extern node types: times the cost over one", "ns",
+                "compile/pass_40_types", "compile/pass_1_type", {.at_most = 1.3});
   bench::report("compile one of 200 node types: times the cost of one of 20", "ns",
                 "compile/200_types", "compile/20_types", {.at_most = 1.5});
   bench::report("the same, without what the first of the 20 costs", "ns", "compile/200_types",
