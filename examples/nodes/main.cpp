@@ -2,6 +2,11 @@
 
 #include <pleach/node.hpp>
 
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/filter.hpp>
+#include <range/v3/view/take.hpp>
+#include <range/v3/view/transform.hpp>
+
 #include <iostream>
 
 using Expr = pleach::Ref<struct Num, struct Var, struct Add>;
@@ -42,11 +47,24 @@ int main() {
     }
   } while (cursor.next());
 
+  const std::vector<std::string> parts =  // x, (x + 1.0)
+      pleach::post_order(twice) |
+      ranges::views::filter([](const pleach::Ref<>& node) { return !pleach::is<Num>(node); }) |
+      ranges::views::transform(
+          [](const pleach::Ref<>& node) { return show(pleach::cast<Expr>(node)); }) |
+      ranges::views::take(2) | ranges::to<std::vector>();
+
+  // A view keeps its nodes, so adaptors can outlast the temporary that they were given.
+  const auto first = pleach::children(sum) | ranges::views::take(1);
+  const bool composes = parts == std::vector<std::string>{"x", "(x + 1.0)"} &&
+                        ranges::to<std::vector>(first) == std::vector<pleach::Ref<>>{x} &&
+                        (pleach::children(twice) | ranges::to<std::vector>()).size() == 2;
+
   const std::size_t before = nodes.size();
   nodes.collect();
 
   std::cout << show(twice) << " uses x at " << pleach::to_text(uses) << '\n' << edited << '\n';
-  const bool right = again == sum && edited == "((x + 1.0) + x)" &&
+  const bool right = composes && again == sum && edited == "((x + 1.0) + x)" &&
                      pleach::to_text(uses) == "[lhs.lhs, rhs.lhs]" &&
                      pleach::at(twice, uses[1]) == x && before == 5 && nodes.size() == 4;
   return right ? 0 : 1;
