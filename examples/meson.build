@@ -34,6 +34,8 @@ foreach name, dep : examples
   endif
 endforeach
 
+subdir('separate')
+
 if pleach_persist_dep.found()
   tutorial = executable(
     'calc',

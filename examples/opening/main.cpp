@@ -1,5 +1,5 @@
 // clang-format off
-#include <pleach/pleach.hpp>
+#include <pleach/query.hpp>
 
 using Expr = pleach::Ref<struct Num, struct Var, struct Add>;
 struct Num { double value; };

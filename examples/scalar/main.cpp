@@ -1,5 +1,5 @@
 // A formula, its value and its derivative, before and after an edit.
-#include <pleach/pleach.hpp>
+#include <pleach/scalar.hpp>
 
 #include <iostream>
 

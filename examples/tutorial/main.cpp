@@ -1,6 +1,10 @@
 // The code in docs/tutorial.md. check.sh compares its output with the page.
 // clang-format off
-#include <pleach/pleach.hpp>
+#include <pleach/inspect.hpp>
+#include <pleach/node.hpp>
+#include <pleach/query.hpp>
+#include <pleach/rewrite.hpp>
+#include <pleach/structure.hpp>
 
 #include <iostream>
 

@@ -1,0 +1,5 @@
+#include "language.hpp"
+
+namespace calc {
+PLEACH_INSTANTIATE_NODE(Num, Add);
+}

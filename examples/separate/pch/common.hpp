@@ -1,0 +1,2 @@
+// Parsed once for all the files of the program.
+#include <pleach/node.hpp>
