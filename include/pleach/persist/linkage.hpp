@@ -1,5 +1,5 @@
-// The check of `detail/linkage.hpp`, for pleach-persist and the libraries over it. They have a symbol
-// of their own, since pleach-compiled may come from another build.
+// The check of `detail/linkage.hpp`, for pleach-persist and the libraries over it. They have a
+// symbol of their own, since pleach-compiled may come from another build.
 #pragma once
 
 #include <pleach/detail/linkage.hpp>
