@@ -9,6 +9,7 @@ compiled_core = static_library(
   'inspect.cpp',
   'node.cpp',
   'query.cpp',
+  'reflect.cpp',
   'rewrite.cpp',
   'scalar.cpp',
   'structure.cpp',

@@ -1,9 +1,6 @@
-#include <pleach/detail/compiled/type_name.hpp>
 #include <pleach/node/detail/compiled/cursor.hpp>
 #include <pleach/node/detail/compiled/edit.hpp>
 #include <pleach/node/detail/compiled/path.hpp>
 #include <pleach/node/detail/compiled/places.hpp>
 #include <pleach/node/detail/compiled/ref.hpp>
 #include <pleach/node/detail/compiled/store.hpp>
-#include <pleach/reflect/detail/compiled/print.hpp>
-#include <pleach/reflect/detail/compiled/printer.hpp>

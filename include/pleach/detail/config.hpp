@@ -13,6 +13,7 @@
 // with the second in a header under `detail/compiled/`. See "Compiling once" in
 // docs/architecture.md.
 #if defined(PLEACH_COMPILED)
+#include <pleach/detail/linkage.hpp>
 #define PLEACH_DETAIL_DECLARE
 #define PLEACH_DETAIL_DEFINE
 #else

@@ -1,0 +1,2 @@
+#include <pleach/reflect/detail/compiled/print.hpp>
+#include <pleach/reflect/detail/compiled/printer.hpp>
