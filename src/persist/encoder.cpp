@@ -44,7 +44,8 @@ void Encoder::parts(AnyValue whole, Op op, Role also_skipped) {
   }
   AnyParts parts{whole};
   if (form.tag != nullptr) count(parts.tag());
-  if (form.is_block && (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
+  if (form.is_block &&
+      (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
     if (parts.size() != 0) memory({&parts[0].as<char>(), parts.size() * form.slots->form->size});
     return;
   }

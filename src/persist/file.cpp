@@ -1,5 +1,5 @@
 // The saved file, as docs/formats.md specifies it.
-#include <pleach/node/views.hpp>
+#include <pleach/node/detail/walk.hpp>
 #include <pleach/persist/save.hpp>
 
 #include "persist/encoder.hpp"

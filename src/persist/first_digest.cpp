@@ -56,12 +56,11 @@ class Digester {
     if (const Digest* const known = is_visit ? visits_.reuse_or_begin(node, tag) : nullptr) {
       return deliver(*known);
     }
-    frames_.push_back({&node, out_.bytes.size(), items_.size(), items_.size(), scopes_.bindings().size(),
-                  is_visit});
+    frames_.push_back({&node, out_.bytes.size(), items_.size(), items_.size(),
+                       scopes_.bindings().size(), is_visit});
     const std::size_t type = schemas_.number_of(node);
     out_.text(schemas_.all()[type].name);
-    if (options_.variable_fields || !node.is_variable())
-      out_.fields(node);
+    if (options_.variable_fields || !node.is_variable()) out_.fields(node);
   }
 
   void take_step(const Node& node) {

@@ -9,7 +9,8 @@ namespace {
 std::string stored_name(const Form& record) {
   if (record.given_name != nullptr) return record.given_name();
   const std::string qualified = qualified_name(*record.type);
-  return TypeId{*record.type}.is_local() || qualified.find('<') != std::string::npos ? "" : qualified;
+  return TypeId{*record.type}.is_local() || qualified.find('<') != std::string::npos ? ""
+                                                                                     : qualified;
 }
 
 std::string layout(const Form& form) {
@@ -34,7 +35,8 @@ class Describer {
     // Alternatives with the same fields, such as empty tags, differ only by name.
     for (std::size_t i = 0; form.rules().holds == Holds::one && i != count; ++i) {
       const Form& part = *parts.slots[i].form;
-      if (const std::string name = part.shape == Shape::record ? stored_name(part) : ""; !name.empty())
+      if (const std::string name = part.shape == Shape::record ? stored_name(part) : "";
+          !name.empty())
         entries.emplace_back(place(i), "named " + name);
     }
   }

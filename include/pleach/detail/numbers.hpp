@@ -43,7 +43,7 @@ inline constexpr bool is_stored_signed =
 // The bytes that make up a number's value: x87's long double is padded.
 template <class T>
 inline constexpr std::size_t value_size =
-    std::is_floating_point_v<T> && std::numeric_limits<T>::digits == 64 ? 10 : sizeof(T);
+    std::is_floating_point_v<T>&& std::numeric_limits<T>::digits == 64 ? 10 : sizeof(T);
 template <class T>
 std::string_view value_bytes(const T& value) {
   return {reinterpret_cast<const char*>(&value), value_size<T>};

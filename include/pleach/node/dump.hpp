@@ -2,18 +2,18 @@
 
 #include <pleach/node/ref.hpp>
 
-#include <cstdio>
-
 namespace pleach {
+namespace detail {
+
+PLEACH_DETAIL_DECLARE void dump_node(const Node* node);
+
+}  // namespace detail
+
 namespace detail::debugging {
 
 /// `pleach::dump(ref)` writes a node to standard error, as `to_text` does but in up to 4 KiB. It is
 /// no template and is always compiled, so that a debugger can call it on any handle.
-[[gnu::used]] inline void dump(const untyped::AnyHandle& ref) {
-  Printer out{4096};
-  print_node(out, Access::node(ref));
-  std::fprintf(stderr, "%s\n", std::move(out).finish().c_str());
-}
+[[gnu::used]] inline void dump(const untyped::AnyHandle& ref) { dump_node(Access::node(ref)); }
 
 }  // namespace detail::debugging
 
@@ -21,3 +21,7 @@ namespace detail::debugging {
 using namespace detail::debugging;
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/node/detail/compiled/dump.hpp>
+#endif

@@ -143,7 +143,8 @@ class Factory {
       const detail::NodeType& type = pleach_instantiate_node(PleachDetailNode<T>{});
       return Ref<T>{detail::Adopted{type.intern(*store_, __builtin_addressof(value))}};
     } else if constexpr (detail::is_node_type<T>()) {
-      return Ref<T>{detail::Adopted{detail::Operations<T>::intern(*store_, __builtin_addressof(value))}};
+      return Ref<T>{
+          detail::Adopted{detail::Operations<T>::intern(*store_, __builtin_addressof(value))}};
     } else {
       static_cast<void>(sizeof(detail::RejectNode<T>));
       return {};

@@ -53,14 +53,16 @@ constexpr std::size_t first_true(std::initializer_list<bool> flags) {
 template <class Indices, class Parameters, class... Handlers>
 struct HandlerList;
 template <std::size_t... I, class... Parameters, class... Handlers>
-struct HandlerList<std::index_sequence<I...>, List<Parameters...>, Handlers...> : Held<I, Handlers>... {
+struct HandlerList<std::index_sequence<I...>, List<Parameters...>, Handlers...>
+    : Held<I, Handlers>... {
   static constexpr std::size_t none = sizeof...(I);
 
   // Which one gets a `T`: the first that names it, else the first other that can take it.
   template <class T>
   static constexpr std::size_t choose() {
     // Asking a generic handler compiles its body, so it is asked only about the types left to it.
-    if constexpr (constexpr std::size_t named = first_true({__is_same(T, Parameters)...}); named != none) {
+    if constexpr (constexpr std::size_t named = first_true({__is_same(T, Parameters)...});
+                  named != none) {
       return named;
     } else {
       return first_true({(widens<Ref<T>, Parameters> || derives<T, Parameters> ||
@@ -117,8 +119,10 @@ struct Arm {
 };
 
 template <class T, class Handlers, std::size_t Index = Handlers::template choose<T>(),
-          class Handler = std::remove_reference_t<decltype(detail::handler_at<Index>(std::declval<Handlers>()))>>
-using ArmFor = Arm<T, Index, std::conditional_t<is_ref<Parameter<Handler>>, Parameter<Handler>, T>, Handler>;
+          class Handler = std::remove_reference_t<decltype(detail::handler_at<Index>(
+              std::declval<Handlers>()))>>
+using ArmFor =
+    Arm<T, Index, std::conditional_t<is_ref<Parameter<Handler>>, Parameter<Handler>, T>, Handler>;
 
 // On a `Ref<>`, a generic handler gets the handle.
 template <class Handler>
@@ -134,8 +138,9 @@ constexpr bool takes_the_rest() {
 
 // Handles of different types meet in one that takes them all.
 template <class A, class B>
-using United = std::conditional_t<
-    widens<A, B>, B, std::conditional_t<widens<B, A>, A, mp11::mp_set_union<Ref<>, A, B>>>;
+using United =
+    std::conditional_t<widens<A, B>, B,
+                       std::conditional_t<widens<B, A>, A, mp11::mp_set_union<Ref<>, A, B>>>;
 
 template <class T>
 constexpr bool is_or_holds_view() {
@@ -233,7 +238,8 @@ constexpr bool is_handled() {
 template <class... Ts, class... Handlers>
 decltype(auto) match(const Ref<Ts...>& ref, Handlers&&... handlers) {
   using namespace detail;
-  using All = HandlerList<std::index_sequence_for<Handlers...>, List<Parameter<Handlers>...>, std::remove_reference_t<Handlers>...>;
+  using All = HandlerList<std::index_sequence_for<Handlers...>, List<Parameter<Handlers>...>,
+                          std::remove_reference_t<Handlers>...>;
   if constexpr (sizeof...(Ts) != 0) {
     if constexpr (((All::template choose<Ts>() != All::none) && ...)) {
       return detail::dispatch<ArmFor<Ts, All>...>(ref, All{{handlers}...});
@@ -243,8 +249,8 @@ decltype(auto) match(const Ref<Ts...>& ref, Handlers&&... handlers) {
     }
   } else if constexpr (takes_the_rest<Handlers...>()) {
     return [&]<std::size_t... I>(std::index_sequence<I...>)->decltype(auto) {
-      return detail::dispatch<Arm<OpenParameter<Handlers>, I, OpenParameter<Handlers>, std::remove_reference_t<Handlers>>...>(
-          ref, All{{handlers}...});
+      return detail::dispatch<Arm<OpenParameter<Handlers>, I, OpenParameter<Handlers>,
+                                  std::remove_reference_t<Handlers>>...>(ref, All{{handlers}...});
     }
     (std::index_sequence_for<Handlers...>{});
   } else {

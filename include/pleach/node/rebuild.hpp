@@ -1,9 +1,9 @@
 // Nodes never change: an edit makes the node that differs.
 #pragma once
 
-#include <pleach/node/detail/transform.hpp>
 #include <pleach/node/factory.hpp>
 #include <pleach/node/match.hpp>
+#include <pleach/node/views.hpp>
 
 namespace pleach {
 namespace detail {

@@ -76,9 +76,7 @@ struct Access {
     return R{Adopted{node != nullptr ? Store::retain(node) : nullptr}};
   }
   // Empties a handle, and leaves its count to the caller.
-  static Node* leak(untyped::AnyHandle& ref) noexcept {
-    return std::exchange(ref.node_, nullptr);
-  }
+  static Node* leak(untyped::AnyHandle& ref) noexcept { return std::exchange(ref.node_, nullptr); }
 };
 
 template <class R = Ref<>>
@@ -88,7 +86,8 @@ R handle_of(const Node& node) noexcept {
 
 PLEACH_DETAIL_DECLARE [[noreturn]] void throw_null_handle();
 PLEACH_DETAIL_DECLARE [[noreturn]] void throw_factory_ended(const Node& node);
-PLEACH_DETAIL_DECLARE [[noreturn]] void throw_bad_cast(const Node* found, const std::string& expected);
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_bad_cast(const Node* found,
+                                                       const std::string& expected);
 
 // "Num or Add"
 PLEACH_DETAIL_DECLARE std::string name_types(std::initializer_list<const std::type_info*> types);
@@ -228,7 +227,8 @@ detail::Handle<T> as(const Ref<Ts...>& ref) {
 template <class T, class... Ts>
 detail::Handle<T> cast(const Ref<Ts...>& ref) {
   if (!pleach::is<T>(ref)) {
-    detail::throw_bad_cast(detail::Access::node(ref), detail::HandleTraits<detail::Handle<T>>::accepted());
+    detail::throw_bad_cast(detail::Access::node(ref),
+                           detail::HandleTraits<detail::Handle<T>>::accepted());
   }
   return detail::Access::share<detail::Handle<T>>(detail::Access::node(ref));
 }

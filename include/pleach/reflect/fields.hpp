@@ -19,11 +19,11 @@
 /// order in which it is to be visited: by its bare name, or as `ignore(f)`, `variable(f)`,
 /// `bind(f)`, `def(f)` or `compare_as(f, fn)`; `scope(entries...)` groups entries. A list holds up
 /// to 256 entries, a group counting as two more.
-#define PLEACH_FIELDS(T, ...)                                                                     \
-  [[maybe_unused]] constexpr auto pleach_fields(::std::type_identity<T>) {                        \
-    using Described [[maybe_unused]] = T;                                                         \
-    return ::pleach::detail::Entries{PLEACH_DETAIL_ENTRIES(__VA_ARGS__)}.as_list();               \
-  } \
+#define PLEACH_FIELDS(T, ...)                                                       \
+  [[maybe_unused]] constexpr auto pleach_fields(::std::type_identity<T>) {          \
+    using Described [[maybe_unused]] = T;                                           \
+    return ::pleach::detail::Entries{PLEACH_DETAIL_ENTRIES(__VA_ARGS__)}.as_list(); \
+  }                                                                                 \
   static_assert(true)
 
 /// Gives the name under which the node type `T` is saved and digested, in place of its qualified

@@ -19,7 +19,8 @@ PLEACH_DETAIL_DECLARE std::size_t structural_hash(const Ref<>& root, const Compa
 /// Whether two graphs are the same but for ignored fields, the names of bound variables, and a
 /// one-to-one pairing of identities. It is exact, and linear in the nodes that it must visit: O(1)
 /// within one factory under the conditions of `structural_hash`.
-PLEACH_DETAIL_DECLARE bool structural_equal(const Ref<>& a, const Ref<>& b, const Compare& options = {});
+PLEACH_DETAIL_DECLARE bool structural_equal(const Ref<>& a, const Ref<>& b,
+                                            const Compare& options = {});
 
 /// Where two graphs first differ.
 struct Difference {
@@ -47,7 +48,7 @@ struct Difference {
 /// The first difference in visiting order, or nothing if `structural_equal` is true. It costs the
 /// walk up to that point.
 PLEACH_DETAIL_DECLARE std::optional<Difference> first_difference(const Ref<>& a, const Ref<>& b,
-                                           const Compare& options = {});
+                                                                 const Compare& options = {});
 
 /// With `StructuralEqual`, keys a standard or Boost map by structure. Give both the same options.
 struct StructuralHash {

@@ -7,7 +7,8 @@ namespace pleach {
 namespace detail {
 
 PLEACH_DETAIL_DECLARE bool have_one_name(const Node& a, const Node& b);
-PLEACH_DETAIL_DECLARE Ref<> substituted(const Ref<>& root, const Ref<>& variable, const Ref<>& value);
+PLEACH_DETAIL_DECLARE Ref<> substituted(const Ref<>& root, const Ref<>& variable,
+                                        const Ref<>& value);
 
 }  // namespace detail
 

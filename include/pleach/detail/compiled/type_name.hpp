@@ -34,16 +34,16 @@ PLEACH_DETAIL_DEFINE std::string short_name(const std::type_info& type) {
 }
 
 inline bool looks_local(const std::type_info& type) {
-    const std::string_view mangled = type.name();
-    const std::string name = demangle(type);
-    // Declared in a function, or a template of something `static`.
-    bool local = mangled.starts_with('Z') || mangled.find("L_ZL") != std::string_view::npos;
-    for (const char* mark :
-         {"(anonymous namespace)", ")::", ") const::", "$_", "._anon_", "{lambda", "{unnamed}"}) {
-      local = local || name.find(mark) != std::string::npos;
-    }
-    return local;
+  const std::string_view mangled = type.name();
+  const std::string name = demangle(type);
+  // Declared in a function, or a template of something `static`.
+  bool local = mangled.starts_with('Z') || mangled.find("L_ZL") != std::string_view::npos;
+  for (const char* mark :
+       {"(anonymous namespace)", ")::", ") const::", "$_", "._anon_", "{lambda", "{unnamed}"}) {
+    local = local || name.find(mark) != std::string::npos;
   }
+  return local;
+}
 
 PLEACH_DETAIL_DEFINE TypeId::TypeId(const std::type_info& type)
     : info_{&type}, hash_{std::hash<std::string_view>{}(type.name())}, local_{looks_local(type)} {}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pleach/node/ref.hpp>
+#include <pleach/reflect/detail/layout.hpp>
 
 namespace pleach::detail {
 

@@ -19,7 +19,8 @@ PLEACH_DETAIL_DECLARE std::vector<Place> places_of(AnyValue value);
 PLEACH_DETAIL_DECLARE std::optional<Place> follow(Node& node, std::string_view path);
 
 // Adds the step that leads to the part at `index` of a `whole`.
-PLEACH_DETAIL_DECLARE void append_step(std::string& path, const Form& whole, std::size_t index, AnyValue part);
+PLEACH_DETAIL_DECLARE void append_step(std::string& path, const Form& whole, std::size_t index,
+                                       AnyValue part);
 
 }  // namespace pleach::detail
 

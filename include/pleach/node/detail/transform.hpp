@@ -2,15 +2,9 @@
 #pragma once
 
 #include <pleach/node/detail/derive/edit.hpp>
-#include <pleach/node/views.hpp>
+#include <pleach/node/detail/walk.hpp>
 
 namespace pleach::detail {
-
-// The node that `edit` makes of this one. Throws if its factory has ended.
-inline Ref<> edited(const Node& node, const Edit& edit) {
-  handle_of(node).factory();
-  return Access::adopt<Ref<>>(node.type().rebuild(node, edit));
-}
 
 // Fills `children` with `result_of` each child of `node`. Returns whether any is new.
 template <class ResultOf>

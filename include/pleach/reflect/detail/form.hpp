@@ -57,7 +57,8 @@ struct Form {
   bool is_string = false;  // even if a `Leaf` makes a leaf of it
   bool has_leaf_traits = false;
   bool holds_handle = false;
-  bool is_literal = false;  // Its roles, handles and identities do not set it apart from its content.
+  bool is_literal =
+      false;  // Its roles, handles and identities do not set it apart from its content.
 
   // For what holds no handle.
   std::uint64_t (*hash)(std::uint64_t state, const void*) = nullptr;
@@ -68,7 +69,8 @@ struct Form {
   std::string (*given_name)() = nullptr;  // by `PLEACH_NAME`
   std::pair<std::string, std::string_view> (*leaf_bytes)(const void*) = nullptr;
   const std::type_info* (*derived_type)(const void*) = nullptr;
-  void (*append_key)(std::string& path, const void* key) = nullptr;  // for a map whose keys are steps
+  void (*append_key)(std::string& path,
+                     const void* key) = nullptr;  // for a map whose keys are steps
 
   const ShapeRules& rules() const { return rules_of(shape); }
   bool holds(Role role) const { return (roles & bit_of(role)) != 0; }

@@ -43,8 +43,8 @@ const void* get_element(const void* whole, std::size_t index, [[maybe_unused]] K
     if (keep == nullptr) {
       Listing listing;
       listing.reserve(container.size());
-      detail::for_each_in_order(container,
-                                [&](const Element& each) { listing.push_back(std::addressof(each)); });
+      detail::for_each_in_order(
+          container, [&](const Element& each) { listing.push_back(std::addressof(each)); });
       keep = std::make_shared<Listing>(std::move(listing));
     }
     return (*static_cast<const Listing*>(keep.get()))[index];

@@ -9,7 +9,8 @@
 namespace pleach::detail {
 
 template <class T>
-concept Tagged = holds_of<T> == Holds::one || holds_of<T> == Holds::many;
+concept Tagged = holds_of<T>
+== Holds::one || holds_of<T> == Holds::many;
 
 template <class T>
 std::size_t tag_of([[maybe_unused]] const T& value) {
@@ -42,7 +43,8 @@ decltype(auto) part_at(T& value) {
 }
 
 template <class T>
-concept Container = holds_of<T> == Holds::many && shape_of<T> != Shape::optional;
+concept Container = holds_of<T>
+== Holds::many&& shape_of<T> != Shape::optional;
 
 // An index for each type that `T` is made of.
 template <class T>
@@ -101,9 +103,9 @@ bool all_parts_at([[maybe_unused]] Visit& visit, std::index_sequence<I...>,
   }
 }
 
-// Calls `visit` on each part of `value`, for as long as that returns true. Given a second value with
-// the `same` tag, it passes the like part of that too. If `value` is not const its parts can be assigned
-// to, and what it shares with others is copied first.
+// Calls `visit` on each part of `value`, for as long as that returns true. Given a second value
+// with the `same` tag, it passes the like part of that too. If `value` is not const its parts can
+// be assigned to, and what it shares with others is copied first.
 template <class Visit, class T, class... Same>
 bool all_parts(Visit& visit, T& value, const Same&... same) {
   using Plain = std::remove_const_t<T>;

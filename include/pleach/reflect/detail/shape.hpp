@@ -75,7 +75,8 @@ struct ShapeRules {
   const char* close = nullptr;
 };
 
-inline constexpr ShapeRules shape_rules[] = {  // NOLINT(*-avoid-c-arrays): read in inner loops
+inline constexpr ShapeRules shape_rules[] = {
+    // NOLINT(*-avoid-c-arrays): read in inner loops
     {"integer"},
     {"float"},
     {"complex", Holds::each, PathStep::cannot, "(", ")"},
@@ -250,8 +251,8 @@ constexpr auto find_parts() {
 template <class T>
 using PartsOf = decltype(find_parts<T>());
 
-// The types in `Seen` and all that `Parts` leads to from them. It is a fixed point, because a struct
-// may hold a vector of itself.
+// The types in `Seen` and all that `Parts` leads to from them. It is a fixed point, because a
+// struct may hold a vector of itself.
 template <template <class> class Parts, class Seen, class Before = void>
 struct Closure;
 template <template <class> class Parts, class... Seen, class Before>

@@ -15,9 +15,8 @@ inline std::string_view name_of(const Node& variable) {
   const Form::Slot& slot = name_slot(variable);
   Keep unused;
   const AnyValue name{slot.form, slot.get(variable.value(), 0, unused)};
-  return slot.form->is_string
-             ? name.as<std::string>()
-             : std::string_view{&name.as<char>(), slot.form->size};
+  return slot.form->is_string ? name.as<std::string>()
+                              : std::string_view{&name.as<char>(), slot.form->size};
 }
 
 inline bool same_type(const Node& a, const Node& b) {
@@ -78,9 +77,8 @@ constexpr int topic(Topic topic, bool variable_fields) {
 
 // Appends a node's outline, and returns the hash of its type and literal fields.
 inline std::uint64_t outline(const Node& node, bool variable_fields, std::vector<Item>& items) {
-  return !variable_fields && node.is_variable()
-             ? node.kind->name_hash
-             : node.kind->name_hash ^ Outliner{items}(node);
+  return !variable_fields && node.is_variable() ? node.kind->name_hash
+                                                : node.kind->name_hash ^ Outliner { items }(node);
 }
 
 }  // namespace pleach::detail

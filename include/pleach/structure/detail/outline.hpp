@@ -31,9 +31,9 @@ constexpr Op op_under(Role role, Op outer) {
   return role == Role::bind ? Op::bind : role == Role::def ? Op::def : outer;
 }
 
-// Calls `visit(index, slot)` on the first `count` of `parts` while it returns true, and `mark` where
-// scopes open and close. A bind inside a group needs no scope of its own, as the group's ends at the
-// same place.
+// Calls `visit(index, slot)` on the first `count` of `parts` while it returns true, and `mark`
+// where scopes open and close. A bind inside a group needs no scope of its own, as the group's ends
+// at the same place.
 template <class Mark, class Visit>
 bool for_each_entry(const AnyParts& parts, std::size_t count, Mark&& mark, Visit&& visit) {
   int depth = 0;

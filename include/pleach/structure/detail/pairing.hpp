@@ -81,9 +81,10 @@ struct Pairing {
     if (form.is_identity) {
       return add({Op::identity, a.address, b.address});
     }
-    const bool same = form.rules().step == PathStep::cannot
-                          ? literals(a, b, a, b)
-                          : (form.is_literal && form.equal(a.address, b.address)) || parts(a, b, op);
+    const bool same =
+        form.rules().step == PathStep::cannot
+            ? literals(a, b, a, b)
+            : (form.is_literal && form.equal(a.address, b.address)) || parts(a, b, op);
     const auto derived = form.derived_type;
     return same && (derived == nullptr || a.address == b.address ||
                     (derived(a.address) == nullptr && derived(b.address) == nullptr) ||

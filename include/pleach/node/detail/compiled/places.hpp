@@ -73,7 +73,8 @@ PLEACH_DETAIL_DEFINE std::optional<Place> follow(Node& node, std::string_view pa
   return explorer.reached ? std::optional{Place{std::string{path}, &node}} : std::nullopt;
 }
 
-PLEACH_DETAIL_DEFINE void append_step(std::string& path, const Form& whole, std::size_t index, AnyValue part) {
+PLEACH_DETAIL_DEFINE void append_step(std::string& path, const Form& whole, std::size_t index,
+                                      AnyValue part) {
   if (whole.rules().step == PathStep::name) {
     append_field(path, whole.slots[index].name);
   } else if (whole.append_key != nullptr) {

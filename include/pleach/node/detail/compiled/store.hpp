@@ -31,8 +31,9 @@ PLEACH_DETAIL_DEFINE Bits128 Store::fresh_bits() {
     }
   });
   // The clock tells apart two processes that were forked with the same seed and count.
-  const std::array<std::int64_t, 2> unique{self.drawn.fetch_add(1, std::memory_order_relaxed),
-                                           std::chrono::steady_clock::now().time_since_epoch().count()};
+  const std::array<std::int64_t, 2> unique{
+      self.drawn.fetch_add(1, std::memory_order_relaxed),
+      std::chrono::steady_clock::now().time_since_epoch().count()};
   return siphash(self.seed, {reinterpret_cast<const char*>(&unique), sizeof unique});
 }
 

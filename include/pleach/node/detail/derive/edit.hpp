@@ -9,13 +9,21 @@
 namespace pleach::detail {
 
 struct Edit {
-  Node* const* children;                   // one for each that the node has
-  bool strip = false;                      // whether to value-initialise ignored fields
+  Node* const* children;              // one for each that the node has
+  bool strip = false;                 // whether to value-initialise ignored fields
   const std::string* name = nullptr;  // the bytes of a variable's new name
 };
 
+// The node that `edit` makes of this one. Throws if its factory has ended.
+inline Ref<> edited(const Node& node, const Edit& edit) {
+  handle_of(node).factory();
+  return Access::adopt<Ref<>>(node.type().rebuild(node, edit));
+}
+
 PLEACH_DETAIL_DECLARE [[noreturn]] void throw_fixed(const std::type_info& type);
-PLEACH_DETAIL_DECLARE [[noreturn]] void throw_misfit(const Node& parent, std::size_t index, const Node& child, const std::string& accepted);
+PLEACH_DETAIL_DECLARE [[noreturn]] void throw_misfit(const Node& parent, std::size_t index,
+                                                     const Node& child,
+                                                     const std::string& accepted);
 // For a child that is null, or not of `store`.
 PLEACH_DETAIL_DECLARE [[noreturn]] void throw_bad_child(AnyValue parent, const Store& store);
 

@@ -11,7 +11,8 @@ template <class T, class Visit>
 void for_each_handle(T&& value, bool ignored_too, Visit& visit);
 
 template <class T, class Visit, std::size_t... I>
-void for_each_handle_in_fields(T& record, bool ignored_too, Visit& visit, std::index_sequence<I...>) {
+void for_each_handle_in_fields(T& record, bool ignored_too, Visit& visit,
+                               std::index_sequence<I...>) {
   using Plain = std::remove_const_t<T>;
   ((holds_handle<std::remove_cvref_t<decltype(detail::part_at<I>(record))>> &&
             (field_at<Plain, I>.role != Role::ignore || ignored_too)

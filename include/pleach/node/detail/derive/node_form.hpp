@@ -48,9 +48,11 @@ struct Erased {
 
 // An entry of a map goes by its key where that is a unique string or integer, else by position.
 template <class Map>
-concept KeysAreSteps = (shape_of<Map> == Shape::map) && requires(const Map& map, const typename Map::key_type& key) {
+concept KeysAreSteps = (shape_of<Map> == Shape::map) &&
+                       requires(const Map& map, const typename Map::key_type& key) {
   map.at(key);
-  requires std::is_integral_v<typename Map::key_type> || std::is_same_v<typename Map::key_type, std::string>;
+  requires std::is_integral_v<typename Map::key_type> ||
+      std::is_same_v<typename Map::key_type, std::string>;
 };
 
 struct ForNodes {
@@ -103,8 +105,9 @@ struct ForNodes {
   static AnyValue view(const void* field, Keep& keep) {
     using Field = FieldType<T, decltype(field_at<T, I>)>;
     using Seen = std::invoke_result_t<const decltype(field_at<T, I>.view)&, const Field&>;
-    return {&FormOf<std::remove_cvref_t<Seen>, ForNodes>::form,
-            detail::kept(std::invoke(field_at<T, I>.view, *static_cast<const Field*>(field)), keep)};
+    return {
+        &FormOf<std::remove_cvref_t<Seen>, ForNodes>::form,
+        detail::kept(std::invoke(field_at<T, I>.view, *static_cast<const Field*>(field)), keep)};
   }
 };
 

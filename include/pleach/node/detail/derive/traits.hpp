@@ -14,7 +14,8 @@ template <class T, std::size_t... I>
 constexpr unsigned listed_bits(std::index_sequence<I...>) {
   if constexpr (shape_of<T> == Shape::record) {
     return (bit_of(field_at<T, I>.role) | ... | 0U) |
-           (((field_at<T, I>.opens != 0 || field_at<T, I>.role == Role::bind) || ...) ? scope_bit : 0);
+           (((field_at<T, I>.opens != 0 || field_at<T, I>.role == Role::bind) || ...) ? scope_bit
+                                                                                      : 0);
   } else {
     return std::is_same_v<T, Identity> ? identity_bit : 0;
   }
@@ -34,9 +35,9 @@ inline constexpr bool holds_role = (census<T> & bit_of(R)) != 0;
 
 // Whether structure sees in a `T` just what `Hash` and `Equal` do.
 template <class T>
-inline constexpr bool is_literal =
-    shape_of<T> == Shape::set ||
-    (!holds_handle<T> && (census<T> & (inexact_bits | scope_bit | identity_bit)) == 0);
+inline constexpr bool is_literal = shape_of<T> == Shape::set ||
+                                   (!holds_handle<T> &&
+                                    (census<T> & (inexact_bits | scope_bit | identity_bit)) == 0);
 
 template <class T, class... Fs>
 constexpr std::uint64_t find_traits(const hana::tuple<Fs...>&) {

@@ -99,7 +99,7 @@ class Interner : public Store {
   std::atomic<std::int64_t> drawn = 0;
 
  private:
-  static constexpr Id closed = 1U << 31U;               // in the head of a chain
+  static constexpr Id closed = 1U << 31U;  // in the head of a chain
   static constexpr int chain_limit = 4;
 
   // The value being interned. It gets a slot only when it proves new, and gives that back if it is

@@ -79,7 +79,8 @@ constexpr std::size_t round_up(std::size_t size, std::size_t alignment) {
 template <class T>
 const T& value_of(const Node& node) {
   const std::byte* const header = reinterpret_cast<const std::byte*>(&node);
-  return *__builtin_launder(reinterpret_cast<const T*>(header + round_up(sizeof(Node), alignof(T))));
+  return *__builtin_launder(
+      reinterpret_cast<const T*>(header + round_up(sizeof(Node), alignof(T))));
 }
 
 }  // namespace pleach::detail

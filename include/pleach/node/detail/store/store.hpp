@@ -42,7 +42,8 @@ class Store {
   PLEACH_DETAIL_DECLARE void abandon() noexcept;
 
   // The node that holds `value`, counted once for the caller. It may move from `value`.
-  PLEACH_DETAIL_DECLARE Node* intern(const NodeType& type, void* value, std::uint64_t hash, Anchors anchors);
+  PLEACH_DETAIL_DECLARE Node* intern(const NodeType& type, void* value, std::uint64_t hash,
+                                     Anchors anchors);
 
   PLEACH_DETAIL_DECLARE void collect();
   PLEACH_DETAIL_DECLARE std::size_t size();

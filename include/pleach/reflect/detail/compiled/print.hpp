@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/reflect/detail/layout.hpp>
 #include <pleach/reflect/detail/print.hpp>
 
 namespace pleach::detail {

@@ -35,7 +35,8 @@ PLEACH_DETAIL_DEFINE void Printer::escape(std::string_view text, std::string_vie
     if (length != 0) {
       text_ += also.find(text[0]) == std::string_view::npos ? "" : "\\";
       text_ += text.substr(0, length);
-    } else if (const auto byte = static_cast<unsigned char>(text[0]); byte == '\n' || byte == '\t') {
+    } else if (const auto byte = static_cast<unsigned char>(text[0]);
+               byte == '\n' || byte == '\t') {
       text_ += byte == '\n' ? "\\n" : "\\t";
     } else {
       text_ += {'\\', 'x', hex[byte >> 4U], hex[byte & 15U]};

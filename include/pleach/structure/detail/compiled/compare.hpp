@@ -34,7 +34,7 @@ PLEACH_DETAIL_DEFINE bool structural_equal(const Ref<>& a, const Ref<>& b, const
 }
 
 PLEACH_DETAIL_DEFINE std::optional<Difference> first_difference(const Ref<>& a, const Ref<>& b,
-                                           const Compare& options) {
+                                                                const Compare& options) {
   detail::Matcher matcher{options};
   if (&detail::node_of(a) == &detail::node_of(b) ||
       matcher(detail::node_of(a), detail::node_of(b))) {

@@ -9,7 +9,8 @@ PLEACH_DETAIL_DEFINE Ref<> stripped(Node& root) {
   return transform(
       root, [](const Node& node) { return node.has(trait::inexact); },
       [](const Node& node, Node* const* children, bool changed) {
-        return changed || node.form().holds(Role::ignore) ? edited(node, {children, true}) : nullptr;
+        return changed || node.form().holds(Role::ignore) ? edited(node, {children, true})
+                                                          : nullptr;
       });
 }
 

@@ -10,7 +10,8 @@ PLEACH_DETAIL_DEFINE bool have_one_name(const Node& a, const Node& b) {
   return a.is_variable() && same_type(a, b) && name_of(a) == name_of(b);
 }
 
-PLEACH_DETAIL_DEFINE Ref<> substituted(const Ref<>& root, const Ref<>& variable, const Ref<>& value) {
+PLEACH_DETAIL_DEFINE Ref<> substituted(const Ref<>& root, const Ref<>& variable,
+                                       const Ref<>& value) {
   if (!node_of(variable).is_variable()) {
     throw Error{"cannot substitute for " + to_text(variable) +
                 "; pass a node whose type lists variable(name)"};
