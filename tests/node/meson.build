@@ -11,6 +11,8 @@ endforeach
 
 node_tests = executable(
   'node-tests',
+  'extern.cpp',
+  'extern_types.cpp',
   'factory.cpp',
   'libraries.cpp',
   'random.cpp',

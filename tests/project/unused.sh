@@ -7,7 +7,7 @@
 set -euo pipefail
 
 # The files under include/pleach/ that may say `template <class = void>` themselves.
-allowed=(detail/config.hpp)
+allowed=(detail/config.hpp structure/detail/{fresh_names,hasher,lookup_log,matcher,substitution,summary}.hpp)
 
 status=0
 complain() {

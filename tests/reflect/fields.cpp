@@ -72,6 +72,12 @@ struct Grouped {
 };
 PLEACH_FIELDS(Grouped, a, scope(bind(b), scope(scope(c, scope(def(d))))), scope(), scope(e), f);
 
+struct Deep {
+  int a;
+};
+PLEACH_FIELDS(Deep, scope(scope(scope(scope(scope(scope(a)))))));
+static_assert(boost::hana::at_c<0>(pleach::fields<Deep>).opens == 6);
+
 struct NamedLikeRoles {
   int ignore, variable, bind, def, scope, compare_as, fields, role;
 };
