@@ -24,6 +24,8 @@ void Encoder::write(AnyValue value, Op op) {
       return memory(value.as<std::string>());
     case Shape::leaf:
       return leaf(value);
+    case Shape::record:
+      return fields(value, op, Role::ignore);
     default:
       return parts(value, op);
   }
@@ -35,39 +37,42 @@ void Encoder::exactly(AnyValue value) {
   items = outer;
 }
 
-void Encoder::parts(AnyValue whole, Op op, Role also_skipped) {
-  const Form& form = *whole.form;
-  const int levels = form.shape == Shape::record ? 1 : 0;
-  if ((depth_ += levels) > deepest_value) {
-    throw LimitError{"a " + short_name(*form.type) +
+void Encoder::fields(AnyValue record, Op op, Role also_skipped) {
+  if (++depth_ > deepest_value) {
+    throw LimitError{"a " + short_name(*record.form->type) +
                      " nests more than 1000 deep within one node; make it a node type"};
   }
+  const bool outer_may_borrow = may_borrow_;
+  const auto mark = [&](Op scope) { items != nullptr ? items->push_back({scope}) : void(); };
+  for_each_field(*record.form, mark, [&](const Form::Slot& field) {
+    if (items != nullptr && (field.role == Role::ignore || field.role == also_skipped)) return true;
+    Keep copy;
+    const AnyValue value = field.of(record, copy);
+    may_borrow_ = outer_may_borrow && copy == nullptr;
+    items != nullptr && field.view != nullptr ? view(field, value) : write(value, op_under(field.role, op));
+    return true;
+  });
+  may_borrow_ = outer_may_borrow;
+  --depth_;
+}
+
+void Encoder::view(const Form::Slot& field, AnyValue value) {
+  Keep keep;
+  exactly(field.view(value.address, keep));
+}
+
+void Encoder::parts(AnyValue whole, Op op) {
+  const Form& form = *whole.form;
   AnyParts parts{whole};
   if (form.tag != nullptr) count(parts.tag());
-  if (form.is_block &&
-      (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
+  if (form.is_block && (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
     if (parts.size() != 0) memory({&parts[0].as<char>(), parts.size() * form.slots->form->size});
     return;
   }
   const bool is_container = form.rules().holds == Holds::many && form.shape != Shape::optional;
-  const bool outer_may_borrow = may_borrow_;
-  const auto mark = [&](Op scope) { items != nullptr ? items->push_back({scope}) : void(); };
-  for_each_entry(parts, parts.size(), mark, [&](std::size_t index, const Form::Slot& slot) {
-    if (items == nullptr || (slot.role != Role::ignore && slot.role != also_skipped)) {
-      const AnyValue part = parts[index];
-      may_borrow_ = outer_may_borrow && !parts.has_copies();
-      is_container ? element(form.shape, part, op) : field(slot, part, op);
-    }
-    return true;
-  });
-  may_borrow_ = outer_may_borrow;
-  depth_ -= levels;
-}
-
-void Encoder::field(const Form::Slot& slot, AnyValue value, Op op) {
-  if (slot.view == nullptr || items == nullptr) return write(value, op_under(slot.role, op));
-  Keep keep;
-  exactly(slot.view(value.address, keep));
+  for (std::size_t i = 0; i != parts.size(); ++i) {
+    is_container ? element(form.shape, parts[i], op) : write(parts[i], op);
+  }
 }
 
 // An element with no bytes of its own gets one, so that no count can exceed what follows it.

@@ -36,14 +36,15 @@ class Encoder {
     bytes += value;
   }
 
-  void fields(const Node& node) { parts(node.fields(), Op::use, Role::variable); }
+  void fields(const Node& node) { fields(node.fields(), Op::use, Role::variable); }
   void name(const Node& variable);
 
  private:
   void write(AnyValue value, Op op);
   void exactly(AnyValue value);
-  void parts(AnyValue whole, Op op, Role also_skipped = Role::ignore);
-  void field(const Form::Slot& slot, AnyValue value, Op op);
+  void fields(AnyValue record, Op op, Role also_skipped);
+  void view(const Form::Slot& field, AnyValue value);
+  void parts(AnyValue whole, Op op);
   void element(Shape container, AnyValue value, Op op);
   void leaf(AnyValue value);
   void integer(AnyValue value);

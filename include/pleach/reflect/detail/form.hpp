@@ -37,6 +37,10 @@ struct Form {
     int opens = 0;
     int closes = 0;
     AnyValue (*view)(const void* field, Keep&) = nullptr;
+
+    AnyValue of(AnyValue whole, Keep& keep, std::size_t index = 0) const {
+      return {form, get(whole.address, index, keep)};
+    }
   };
 
   Shape shape;
@@ -99,13 +103,7 @@ class AnyParts {
     return whole_.form->slots[holds_ == Holds::each ? index : holds_ == Holds::one ? tag_ : 0];
   }
 
-  AnyValue operator[](std::size_t index) {
-    const Form::Slot& at = slot(index);
-    return {at.form, at.get(whole_.address, index, keep_)};
-  }
-
-  // Whether a part may have been made for the asking, and so not lie in the value.
-  bool has_copies() const { return keep_ != nullptr && holds_ == Holds::each; }
+  AnyValue operator[](std::size_t index) { return slot(index).of(whole_, keep_, index); }
 
  private:
   AnyValue whole_;

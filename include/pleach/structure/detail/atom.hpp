@@ -14,7 +14,7 @@ inline const Form::Slot& name_slot(const Node& variable) {
 inline std::string_view name_of(const Node& variable) {
   const Form::Slot& slot = name_slot(variable);
   Keep unused;
-  const AnyValue name{slot.form, slot.get(variable.value(), 0, unused)};
+  const AnyValue name = slot.of(variable.fields(), unused);
   return slot.form->is_string ? name.as<std::string>()
                               : std::string_view{&name.as<char>(), slot.form->size};
 }

@@ -49,8 +49,8 @@ class Hasher {
     if (!holds_anywhere(summary) && nesting(root, options_.variable_fields).is_tangled) {
       return from_sketch(root);
     }
-    frames_.push_back({.node = &root, .next = 1});
-    items_.push_back({Op::use, &root});
+    push(frames_, {.node = &root, .next = 1});
+    push(items_, {Op::use, &root});
     enter(root, summary);
     while (frames_.size() > 1 || frames_.back().next != items_.size()) {
       if (Frame& frame = frames_.back(); frame.next == items_.size()) {
@@ -123,7 +123,7 @@ class Hasher {
     }
     const std::size_t first = items_.size();
     const std::uint64_t own = outline(node, options_.variable_fields, items_);
-    frames_.push_back({&node, ~own, first, first, depth(), is_visit});
+    push(frames_, {&node, ~own, first, first, depth(), is_visit});
   }
 
   void leave() {

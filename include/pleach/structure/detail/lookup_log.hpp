@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pleach/detail/id_map.hpp>
+#include <pleach/detail/push.hpp>
 
 #include <algorithm>
 #include <compare>
@@ -26,13 +27,13 @@ class LookupLog {
   // Times are positions in the log.
   std::uint32_t now() const { return static_cast<std::uint32_t>(entries_.size()); }
 
-  void add(const Lookup& lookup) { entries_.push_back(lookup); }
-  void reuse(Id visit) { entries_.push_back({0, visit}); }
+  void add(const Lookup& lookup) { push(entries_, lookup); }
+  void reuse(Id visit) { push(entries_, {0, visit}); }
 
   // Visits are numbered from 1. A binding is outside one if its serial is at most `bindings_made`.
   Id begin(std::uint32_t bindings_made) {
-    spans_.push_back({now(), 0, bindings_made});
-    entries_.push_back({0, static_cast<Id>(spans_.size())});
+    push(spans_, {now(), 0, bindings_made});
+    push(entries_, {0, static_cast<Id>(spans_.size())});
     return static_cast<Id>(spans_.size());
   }
   void end(Id visit) { spans_[visit - 1].end = now(); }

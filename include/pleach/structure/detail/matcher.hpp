@@ -17,8 +17,8 @@ class Matcher {
 
   // Whether they are equal. If not, the walk stays where it stopped, for `explain`.
   bool operator()(const Node& a, const Node& b) {
-    frames_.push_back({});
-    items_.push_back({Op::use, &a, &b});
+    push(frames_, {});
+    push(items_, {Op::use, &a, &b});
     for (bool same = true; same;) {
       if (Frame& frame = frames_.back(); frame.next != items_.size()) {
         same = step(items_[frame.next++]);
@@ -120,7 +120,7 @@ class Matcher {
     if (fields_agree && items_.size() == first && !is_visit) {
       return match_names();
     }
-    frames_.push_back({first, first, defs_bound_, !fields_agree, is_visit, a.is_variable()});
+    push(frames_, {first, first, defs_bound_, !fields_agree, is_visit, a.is_variable()});
     return true;
   }
 

@@ -2,6 +2,7 @@
 // flat list of the rest. Ignored fields and a variable's own name are in neither.
 #pragma once
 
+#include <pleach/detail/push.hpp>
 #include <pleach/node/identity.hpp>
 #include <pleach/node/ref.hpp>
 
@@ -31,25 +32,23 @@ constexpr Op op_under(Role role, Op outer) {
   return role == Role::bind ? Op::bind : role == Role::def ? Op::def : outer;
 }
 
-// Calls `visit(index, slot)` on the first `count` of `parts` while it returns true, and `mark`
-// where scopes open and close. A bind inside a group needs no scope of its own, as the group's ends
-// at the same place.
+// Calls `visit` on each field of a record while it returns true, and `mark` where scopes open and
+// close. A bind inside a group needs no scope of its own, as the group's ends at the same place.
 template <class Mark, class Visit>
-bool for_each_entry(const AnyParts& parts, std::size_t count, Mark&& mark, Visit&& visit) {
+[[gnu::always_inline]] inline bool for_each_field(const Form& record, Mark&& mark, Visit&& visit) {
   int depth = 0;
   bool bound = false;
-  for (std::size_t index = 0; index != count; ++index) {
-    const Form::Slot& slot = parts.slot(index);
-    for (int i = 0; i != slot.opens; ++i, ++depth) {
+  for (const Form::Slot& field : record) {
+    for (int i = 0; i != field.opens; ++i, ++depth) {
       mark(Op::open);
     }
-    if (slot.role == Role::bind && depth == 0 && !std::exchange(bound, true)) {
+    if (field.role == Role::bind && depth == 0 && !std::exchange(bound, true)) {
       mark(Op::open);
     }
-    if (!visit(index, slot)) {
+    if (!visit(field)) {
       return false;
     }
-    for (int i = 0; i != slot.closes; ++i, --depth) {
+    for (int i = 0; i != field.closes; ++i, --depth) {
       mark(Op::close);
     }
   }
@@ -59,70 +58,65 @@ bool for_each_entry(const AnyParts& parts, std::size_t count, Mark&& mark, Visit
   return true;
 }
 
-// A class that Pleach does not look into may hold any amount, unless it is small and owns nothing.
-inline bool is_bulky(AnyValue value) {
-  const Form& form = *value.form;
-  if (form.is_trivial || form.shape == Shape::leaf) {
-    return form.size > 256 || !form.is_trivial;
-  }
-  if (form.shape == Shape::string) {
-    return value.as<std::string>().size() > 256;
-  }
-  AnyParts parts{value};
-  const bool is_keyed = form.shape == Shape::set || form.shape == Shape::map;
-  bool bulky = parts.tag() > (is_keyed ? 0 : 32);
-  for (std::size_t i = 0; !bulky && i != parts.size(); ++i) {
-    bulky = is_bulky(parts[i]);
-  }
-  return bulky;
-}
-
 class Outliner {
  public:
   explicit Outliner(std::vector<Item>& items) : items_{items} {}
 
   // Appends the node's items, and returns the hash of its literal fields.
   std::uint64_t operator()(const Node& node) && {
-    add_parts(node.fields(), Op::use, Role::variable);
+    add_fields(node.fields(), Op::use, Role::variable);
     return hash_;
   }
 
  private:
-  void add_parts(AnyValue whole, Op op, Role also_skipped = Role::ignore) {
-    AnyParts parts{whole};
-    if (whole.form->tag != nullptr) {
-      hash_ = mix(hash_, parts.tag());
-    }
-    const auto mark = [&](Op scope) { items_.push_back({scope}); };
-    for_each_entry(parts, parts.size(), mark, [&](std::size_t index, const Form::Slot& slot) {
-      if (slot.view != nullptr) {
-        add_view(slot, parts[index]);
-      } else if (whole.form->shape == Shape::map) {
-        add_literal(key_in(parts[index]));
-        add(value_in(parts[index]), op);
-      } else if (slot.role != Role::ignore && slot.role != also_skipped) {
-        add(parts[index], op_under(slot.role, op));
+  void add_fields(AnyValue record, Op op, Role also_skipped) {
+    Keep keep;
+    const auto mark = [&](Op scope) { push(items_, {scope}); };
+    for_each_field(*record.form, mark, [&](const Form::Slot& field) {
+      if (field.view != nullptr) {
+        add_view(field, field.of(record, keep));
+      } else if (field.role != Role::ignore && field.role != also_skipped) {
+        add(field.of(record, keep), op_under(field.role, op));
       }
       return true;
     });
   }
 
-  void add(AnyValue value, Op op) {
+  [[gnu::always_inline]] void add(AnyValue value, Op op) {
     if (value.form->shape == Shape::handle) {
-      items_.push_back({op, node_in(value)});
+      push(items_, {op, node_in(value)});
     } else if (value.form->is_literal) {
-      is_bulky(value) ? items_.push_back({Op::bulk}) : void();
+      is_bulky(value) ? push(items_, {Op::bulk}) : void();
       add_literal(value);
-    } else if (value.form->is_identity) {
-      items_.push_back({Op::identity, value.address});
     } else {
       add_parts(value, op);
     }
   }
 
+  [[gnu::noinline]] void add_parts(AnyValue whole, Op op) {
+    if (whole.form->is_identity) {
+      return push(items_, {Op::identity, whole.address});
+    }
+    if (whole.form->shape == Shape::record) {
+      return add_fields(whole, op, Role::ignore);
+    }
+    AnyParts parts{whole};
+    if (whole.form->tag != nullptr) {
+      hash_ = mix(hash_, parts.tag());
+    }
+    for (std::size_t i = 0; i != parts.size(); ++i) {
+      if (whole.form->shape == Shape::map) {
+        add_literal(key_in(parts[i]));
+        add(value_in(parts[i]), op);
+      } else {
+        add(parts[i], op);
+      }
+    }
+  }
+
   void add_literal(AnyValue value) { hash_ = value.form->hash(hash_, value.address); }
 
-  void add_view(const Form::Slot& slot, AnyValue field) {
+  [[gnu::noinline]] void add_view(const Form::Slot& slot, AnyValue field) {
     Keep keep;
     add_literal(slot.view(field.address, keep));
     hide_children(field);
@@ -130,7 +124,7 @@ class Outliner {
 
   void hide_children(AnyValue value) {
     if (value.form->shape == Shape::handle) {
-      items_.push_back({Op::hidden, node_in(value)});
+      push(items_, {Op::hidden, node_in(value)});
     } else if (value.form->holds_handle) {
       AnyParts parts{value};
       for (std::size_t i = 0; i != parts.size(); ++i) {
@@ -138,6 +132,24 @@ class Outliner {
       }
     }
   }
+
+// A class that Pleach does not look into may hold any amount, unless it is small and owns nothing.
+static bool is_bulky(AnyValue value) {
+  return value.form->is_trivial ? value.form->size > 256 : holds_bulk(value);
+}
+
+[[gnu::noinline]] static bool holds_bulk(AnyValue value) {
+  const Shape shape = value.form->shape;
+  if (shape == Shape::leaf || shape == Shape::string) {
+    return shape == Shape::leaf || value.as<std::string>().size() > 256;
+  }
+  AnyParts parts{value};
+  bool bulky = parts.tag() > (shape == Shape::set || shape == Shape::map ? 0 : 32);
+  for (std::size_t i = 0; !bulky && i != parts.size(); ++i) {
+    bulky = is_bulky(parts[i]);
+  }
+  return bulky;
+}
 
   std::vector<Item>& items_;
   std::uint64_t hash_ = hash_seed;

@@ -42,56 +42,64 @@ struct Pairing {
 
   // Whether their fields agree.
   bool operator()(const Node& a, const Node& b) {
-    return parts(a.fields(), {&a.form(), b.value()}, Op::use, sees == Sees::structure);
+    return fields(a.fields(), {&a.form(), b.value()}, Op::use, sees == Sees::structure);
   }
 
  private:
-  bool parts(AnyValue a, AnyValue b, Op op, bool skips_name = false) {
-    const Form& form = *a.form;
-    AnyParts x{a};
-    AnyParts y{b};
-    if (x.tag() != y.tag() && form.rules().step == PathStep::nothing) {
-      return differ_in_tag(a, b);
-    }
-    const auto mark = [&](Op scope) { items.push_back({scope}); };
-    const auto pair = [&](std::size_t index, const Form::Slot& slot) {
-      if ((slot.role == Role::ignore && sees != Sees::content) ||
-          (slot.role == Role::variable && skips_name)) {
+  bool fields(AnyValue a, AnyValue b, Op op, bool skips_name) {
+    Keep keep_a;
+    Keep keep_b;
+    const auto mark = [&](Op scope) { push(items, {scope}); };
+    return for_each_field(*a.form, mark, [&](const Form::Slot& field) {
+      if ((field.role == Role::ignore && sees != Sees::content) ||
+          (field.role == Role::variable && skips_name)) {
         return true;
       }
-      const AnyValue u = x[index];
-      const AnyValue v = y[index];
-      if (form.shape == Shape::map) {
-        return literals(key_in(u), key_in(v), u, v) &&
-               (values(value_in(u), value_in(v), op) || under(form, index, u));
-      }
-      const bool is_viewed = slot.view != nullptr && sees != Sees::content;
-      return (is_viewed ? views(slot, u, v) : values(u, v, op_under(slot.role, op))) ||
-             under(form, index, u);
-    };
-    return for_each_entry(x, std::min(x.size(), y.size()), mark, pair) &&
-           (x.size() == y.size() || differ_in_size(x, y));
+      const AnyValue x = field.of(a, keep_a);
+      const AnyValue y = field.of(b, keep_b);
+      const bool is_viewed = field.view != nullptr && sees != Sees::content;
+      return (is_viewed ? views(field, x, y) : values(x, y, op_under(field.role, op))) ||
+             under(*a.form, static_cast<std::size_t>(&field - a.form->slots), x);
+    });
   }
 
-  bool values(AnyValue a, AnyValue b, Op op) {
+  [[gnu::always_inline]] bool values(AnyValue a, AnyValue b, Op op) {
     const Form& form = *a.form;
     if (form.shape == Shape::handle) {
       return add({op, node_in(a), node_in(b)});
     }
+    return ((form.is_literal && form.equal(a.address, b.address)) || parts(a, b, op)) &&
+           (form.derived_type == nullptr || are_whole(a, b));
+  }
+
+  [[gnu::noinline]] bool parts(AnyValue a, AnyValue b, Op op) {
+    const Form& form = *a.form;
+    const PathStep step = form.rules().step;
     if (form.is_identity) {
       return add({Op::identity, a.address, b.address});
     }
-    const bool same =
-        form.rules().step == PathStep::cannot
-            ? literals(a, b, a, b)
-            : (form.is_literal && form.equal(a.address, b.address)) || parts(a, b, op);
-    const auto derived = form.derived_type;
-    return same && (derived == nullptr || a.address == b.address ||
-                    (derived(a.address) == nullptr && derived(b.address) == nullptr) ||
-                    differ_beyond_base());
+    if (step == PathStep::cannot || step == PathStep::name) {
+      return step == PathStep::name ? fields(a, b, op, false) : literals(a, b, a, b);
+    }
+    AnyParts x{a};
+    AnyParts y{b};
+    if (x.tag() != y.tag() && step == PathStep::nothing) {
+      return differ_in_tag(a, b);
+    }
+    for (std::size_t i = 0, common = std::min(x.size(), y.size()); i != common; ++i) {
+      const AnyValue u = x[i];
+      const AnyValue v = y[i];
+      if (step == PathStep::key && !literals(key_in(u), key_in(v), u, v)) {
+        return false;
+      }
+      if (!(step == PathStep::key ? values(value_in(u), value_in(v), op) : values(u, v, op))) {
+        return under(form, i, u);
+      }
+    }
+    return x.size() == y.size() || differ_in_size(x, y);
   }
 
-  bool views(const Form::Slot& slot, AnyValue a, AnyValue b) {
+  [[gnu::noinline]] bool views(const Form::Slot& slot, AnyValue a, AnyValue b) {
     Keep keep_a;
     Keep keep_b;
     return literals(slot.view(a.address, keep_a), slot.view(b.address, keep_b), a, b);
@@ -102,8 +110,23 @@ struct Pairing {
            differ(a.form->compare(a.address, b.address), shown_a, shown_b);
   }
 
+  // What lies beyond a base is known to be the same only within one object.
+  [[gnu::noinline]] bool are_whole(AnyValue a, AnyValue b) {
+    const auto derived = a.form->derived_type;
+    if (a.address == b.address || (derived(a.address) == nullptr && derived(b.address) == nullptr)) {
+      return true;
+    }
+    order = 0;
+    if (mismatch != nullptr) {
+      *mismatch = {{},
+                   "an object of a derived class",
+                   "another, which its base's pleach::Leaf would need an equal to compare"};
+    }
+    return false;
+  }
+
   bool add(ItemPair pair) {
-    items.push_back(pair);
+    push(items, pair);
     return items.size() - 1 != stop_at;
   }
 
@@ -112,16 +135,6 @@ struct Pairing {
     order = sign;
     if (mismatch != nullptr) {
       *mismatch = {{}, brief(a), brief(b)};
-    }
-    return false;
-  }
-
-  [[gnu::noinline]] bool differ_beyond_base() {
-    order = 0;
-    if (mismatch != nullptr) {
-      *mismatch = {{},
-                   "an object of a derived class",
-                   "another, which its base's pleach::Leaf would need an equal to compare"};
     }
     return false;
   }

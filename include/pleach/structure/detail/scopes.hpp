@@ -31,7 +31,7 @@ class Scopes {
       return found;
     }
     index_.make_room();
-    symbols_.push_back({atom});
+    push(symbols_, {atom});
     index_.insert(tag, static_cast<Id>(symbols_.size()));
     return static_cast<Id>(symbols_.size());
   }
@@ -72,7 +72,7 @@ class Scopes {
   void bind(Id id, std::uint64_t value) {
     Symbol& bound = (*this)[id];
     const std::uint32_t outer = bindings_.empty() ? 0 : bindings_.back().upsets;
-    bindings_.push_back({id, bound.binding, ++made_, std::max(outer, bound.looked_up), value});
+    push(bindings_, {id, bound.binding, ++made_, std::max(outer, bound.looked_up), value});
     bound.binding = static_cast<Id>(bindings_.size());
   }
 

@@ -97,7 +97,7 @@ class Summariser {
 
   bool enter(const Node& node) {
     if (!node.has(trait::variables | trait::inexact)) {
-      parts_.push_back({node.hash});
+      push(parts_, {node.hash});
       return true;
     }
     const Notes notes{node};
@@ -106,7 +106,7 @@ class Summariser {
       return false;
     }
     if (const Noted* const noted = notes.find<Noted>(topic_)) {
-      parts_.push_back({noted->shape, reinterpret_cast<const Atom*>(noted + 1), 0, noted->count});
+      push(parts_, {noted->shape, reinterpret_cast<const Atom*>(noted + 1), 0, noted->count});
       return true;
     }
     const std::size_t first = items_.size();
@@ -114,7 +114,7 @@ class Summariser {
     if (items_.size() == first) {
       finish(node, shape, 1, 0);
     } else {
-      frames_.push_back({&node, shape, first, first, parts_.size(), atoms_.size()});
+      push(frames_, {&node, shape, first, first, parts_.size(), atoms_.size()});
     }
     return true;
   }
@@ -157,9 +157,9 @@ class Summariser {
       add_note(node, topic_, Noted{shape, count}, atoms);
       work = 0;
     }
-    parts_.push_back({shape, nullptr, atoms_.size(), count, work});
+    push(parts_, {shape, nullptr, atoms_.size(), count, work});
     for (const Atom& atom : atoms) {
-      atoms_.push_back(atom);
+      push(atoms_, atom);
     }
   }
 
@@ -179,7 +179,7 @@ class Summariser {
       use(atom);
     }
     if (item.op == Op::bind) {
-      bound_.push_back(Atom{item.node()});
+      push(bound_, Atom{item.node()});
     } else if (item.node().is_variable()) {
       Atom atom{item.node()};
       atom.mark_in_def(item.op == Op::def);

@@ -77,7 +77,7 @@ class Visits {
     Id id = index_.find(tag, [&](Id known) { return records_[known - 1].key == key; });
     if (id == 0) {
       index_.make_room();
-      records_.push_back({key});
+      push(records_, {key});
       index_.insert(tag, id = static_cast<Id>(records_.size()));
     }
     return id;
@@ -236,7 +236,7 @@ class Visits {
       throw LimitError{"this graph binds its shared parts in too many different ways to walk"};
     }
     visits_.push_back({log_.now(), static_cast<std::uint32_t>(scopes_.bindings().size())});
-    open_.push_back({record, log_.begin(scopes_.bindings_made()), way});
+    push(open_, {record, log_.begin(scopes_.bindings_made()), way});
   }
 
   // If an inner visit needs a binding made in the outer, what else it needs is unknown.
