@@ -4,7 +4,6 @@
 
 #include <pleach/detail/id_table.hpp>
 
-#include <algorithm>
 #include <bit>
 
 namespace pleach::detail {
@@ -26,7 +25,7 @@ class IdMap {
     if (key < direct_.size()) {
       direct_[key] = id;
     } else {
-      sparse_.insert(key * scramble, id);
+      insert_sparse(key, id);
     }
     ++size_;
   }
@@ -38,6 +37,18 @@ class IdMap {
       sparse_.erase(key * scramble, id);
     }
     --size_;
+  }
+
+  // An `id` of 0 erases. It can fail only for a key that is new, and has then changed nothing.
+  void assign(std::uint32_t key, Id id) {
+    if (const Id old = find(key); old != 0) {
+      erase(key, old);
+    } else if (id != 0) {
+      make_room(key);
+    }
+    if (id != 0) {
+      insert(key, id);
+    }
   }
 
   template <class Drop>
@@ -74,9 +85,15 @@ class IdMap {
   static constexpr std::uint32_t unscramble = 0x0e8b2f51;
   static_assert(scramble * unscramble == 1);
 
+  static std::uint32_t key_of(std::uint32_t tag) { return tag * unscramble; }
+
   // These stay out of line, so that their callers are small enough to be inlined.
   [[gnu::noinline]] Id find_sparse(std::uint32_t key) const {
     return sparse_.find(key * scramble, [](Id) { return true; });
+  }
+
+  [[gnu::noinline]] void insert_sparse(std::uint32_t key, Id id) noexcept {
+    sparse_.insert(key * scramble, id);
   }
 
   [[gnu::noinline]] void make_room_beyond(std::uint32_t key) {
@@ -87,22 +104,23 @@ class IdMap {
     }
   }
 
+  // If it throws, it has changed nothing.
   void extend(std::size_t size) {
-    std::vector<Id> direct(size);
-    std::copy(direct_.begin(), direct_.end(), direct.begin());
     std::size_t staying = 0;
+    sparse_.for_each([&](std::uint32_t tag, Id) { staying += key_of(tag) >= size ? 1U : 0U; });
+    if (staying == sparse_.size()) {
+      direct_.resize(size);
+      return;
+    }
+    IdTable rest =
+        sparse_.select([&](std::uint32_t tag, Id) { return key_of(tag) >= size; }, staying);
+    direct_.resize(size);
     sparse_.for_each([&](std::uint32_t tag, Id id) {
-      if (const std::uint32_t key = tag * unscramble; key < size) {
-        direct[key] = id;
-      } else {
-        ++staying;
+      if (key_of(tag) < size) {
+        direct_[key_of(tag)] = id;
       }
     });
-    if (staying != sparse_.size()) {
-      sparse_ = sparse_.select(
-          [&](std::uint32_t tag, Id) { return std::uint32_t{tag * unscramble} >= size; }, staying);
-    }
-    direct_ = std::move(direct);
+    sparse_ = std::move(rest);
   }
 
   std::vector<Id> direct_;

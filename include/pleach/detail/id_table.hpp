@@ -2,16 +2,13 @@
 // 32-bit tag, and the caller confirms a match. Threads may `find` while one does an `insert`.
 #pragma once
 
-#include <pleach/detail/config.hpp>
+#include <pleach/detail/id.hpp>
 
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace pleach::detail {
-
-// Zero stands for none.
-using Id = std::uint32_t;
 
 class IdTable {
  public:
@@ -57,7 +54,7 @@ class IdTable {
   // Later entries move back into the gap, so the table needs no tombstones.
   void erase(std::uint32_t tag, Id id) noexcept {
     std::size_t gap = home(tag);
-    while (entries_[gap].id != id) {
+    while (entries_[gap].id != id || entries_[gap].tag != tag) {
       gap = after(gap);
     }
     const std::size_t mask = entries_.size() - 1;
