@@ -232,6 +232,28 @@ TEST_CASE_METHOD(Blobs, "a hold keeps a value that has no size from being collec
   CHECK(runs_after_collecting() == 3);
 }
 
+int same(Query&, int index) { return index; }
+
+TEST_CASE("holds on scattered values that have no size are counted apart") {
+  Engine engine;
+  std::vector<Hold> holds;
+  for (int index = 0; index != 10'000; ++index) {
+    engine.get<same>(index);
+  }
+  for (int root = 0; root != 100; ++root) {
+    holds.push_back(engine.hold<same>(root * root));
+  }
+  for (std::size_t i = 0; i != holds.size(); i += 2) {
+    holds[i] = {};
+  }
+  engine.collect();
+  engine.collect();
+  CHECK(engine.size() == 50);
+  for (std::size_t i = 1; i < holds.size(); i += 2) {
+    CHECK(holds[i].ready());
+  }
+}
+
 TEST_CASE_METHOD(Blobs, "a query that fails gives up its bytes") {
   engine.get<total>();
   engine.erase<Size>(1);

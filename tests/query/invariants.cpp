@@ -1,5 +1,8 @@
 #include "invariants.hpp"
 
+#include <pleach/query/detail/features/journal.hpp>
+#include <pleach/query/detail/run/worker.hpp>
+
 #include <algorithm>
 #include <set>
 
@@ -30,12 +33,13 @@ struct Invariants {
   const Edges& edges = worker.graph.edges;
   const Frames& frames = worker.frames;
   const Budget& budget = worker.graph.budget;
-  const Journal& journal = worker.graph.journal;
+  // Null until a scenario has been opened.
+  const Journal* const opened = static_cast<const Journal*>(worker.graph.scenarios.recorder);
 
   static void park_eagerly(Worker& eager) { eager.graph.marks.patience_ = 0; }
 
   void check_at_rest() const {
-    INVARIANT(frames.empty() && frames.reads_.empty());
+    INVARIANT(frames.empty() && frames.read_count_ == 0);
     INVARIANT(!worker.failures.is_doomed() && !worker.failures.is_fatal());
     INVARIANT(worker.hooks.loans.empty());
     std::size_t count = 0;
@@ -49,15 +53,16 @@ struct Invariants {
     check_diagnostics();
     check_edges();
     check_budget();
-    check_journal();
+    if (opened != nullptr) {
+      check_journal(*opened);
+    }
   }
 
   void check_running() const {
     for (std::size_t depth = 1; depth <= frames.size(); ++depth) {
       const Frame& frame = frames[depth - 1];
       INVARIANT(cells[frame.cell].active && !cells[frame.cell].parked);
-      const std::size_t end =
-          depth < frames.size() ? frames[depth].first_read : frames.reads_.size();
+      const std::size_t end = depth < frames.size() ? frames[depth].first_read : frames.read_count_;
       for (std::size_t i = frame.first_read; i != end; ++i) {
         const Id read = frames.reads_[i];
         INVARIANT(!cells.type(read).sized || budget.at(read).lent);
@@ -68,7 +73,7 @@ struct Invariants {
   }
 
   void check_marks(Id id, const Cell& cell) const {
-    const Buffer<Id>& changed = worker.graph.marks.changed_;
+    const std::vector<Id>& changed = worker.graph.marks.changed_;
     const bool is_listed = std::count(changed.begin(), changed.end(), id) != 0;
     INVARIANT(cell.queued == (is_listed && cells.type(id).is_input()));
     if (cell.state() != State::clean) {
@@ -117,8 +122,8 @@ struct Invariants {
       }
     });
     INVARIANT(linked.empty());
-    for (const Journal::OldRun& old : journal.runs_) {
-      used += reads_of(worker, old.reads).size();
+    for (std::size_t i = 0; opened != nullptr && i != opened->runs_.size(); ++i) {
+      used += reads_of(worker, opened->runs_[i].reads).size();
     }
     INVARIANT(edges.pages_.empty() ||
               used + edges.available_ + 1 == edges.pages_.size() * Edges::page_edges);
@@ -173,7 +178,7 @@ struct Invariants {
   }
 
   // A scenario saves each thing at most once, and each cell knows what the last to save it has.
-  void check_journal() const {
+  void check_journal(const Journal& journal) const {
     struct Saved {
       std::size_t level = 0;
       bool value = false, run = false;
@@ -200,12 +205,13 @@ struct Invariants {
       }
     }
     INVARIANT(state == journal.states_.size() && value == journal.values_.size());
-    INVARIANT(run == journal.runs_.size() && (journal.is_open() || journal.added_.empty()));
+    INVARIANT(run == journal.runs_.size() &&
+              (worker.graph.scenarios.is_open() || journal.added_.empty()));
     cells.for_each([&](Id id, const Cell& cell) {
       const Saved expected = saved[id];
-      const Id* const deep = journal.deep_levels_.find(id);
-      INVARIANT((deep != nullptr) == (cell.saved_level == Cell::deepest));
-      INVARIANT((deep != nullptr ? *deep : cell.saved_level) == expected.level);
+      const Id deep = journal.deep_levels_.find(id);
+      INVARIANT((deep != 0) == (cell.saved_level == Cell::deepest));
+      INVARIANT((deep != 0 ? deep : cell.saved_level) == expected.level);
       INVARIANT(cell.saved_value == expected.value && cell.saved_run == expected.run);
     });
     INVARIANT(saved.size() == cells.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pleach/query.hpp>
+#include <pleach/query/detail/features/diagnostics.hpp>
 
 #include <map>
 

@@ -2,13 +2,7 @@
 
 #include <pleach/query/query.hpp>
 
-#include <functional>
-
 namespace pleach {
-
-namespace detail {
-class Observer;
-}
 
 /// One query with its keys, as an observer sees it. It lasts until the observer returns.
 class QueryCall {
@@ -30,23 +24,11 @@ class QueryCall {
   }
 
  private:
-  friend detail::Observer;
+  friend Engine;
   QueryCall(const detail::CellType& type, const detail::Cell& cell) : type_{&type}, cell_{&cell} {}
 
   const detail::CellType* type_;
   const detail::Cell* cell_;
-};
-
-class detail::Observer final : public Watcher {
- public:
-  explicit Observer(const Cells& cells) : cells_{cells} {}
-
-  void started(Id query, Id) override { notify(QueryCall{cells_.type(query), cells_[query]}); }
-
-  std::function<void(const QueryCall&)> notify;
-
- private:
-  const Cells& cells_;
 };
 
 }  // namespace pleach

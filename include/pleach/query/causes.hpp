@@ -3,7 +3,9 @@
 
 #include <pleach/query/detail/features/attachment.hpp>
 
+#include <algorithm>
 #include <array>
+#include <memory>
 #include <ostream>
 #include <unordered_map>
 
@@ -46,9 +48,10 @@ class Causes : private detail::Watcher {
   requires detail::QueryKeys<F, Keys...> std::vector<Cause> why(Keys&&... keys)
   const {
     using Of = detail::QueryOf<F>;
-    const detail::Turn turn{attachment_.worker.turns, "why"};
+    const detail::Turn turn{attachment_.worker, "why"};
     const detail::Id id = Of::template locate_converting<detail::IfAbsent::skip>(
-        attachment_.worker, Of::type, std::forward<Keys>(keys)...);
+                              attachment_.worker, Of::type, std::forward<Keys>(keys)...)
+                              .id;
     std::vector<Cause> chain;
     for (const Link* link = find(runs_, id).get(); link != nullptr; link = link->before.get()) {
       chain.push_back(link->cause);
@@ -98,7 +101,7 @@ class Causes : private detail::Watcher {
 
   void note(Links& links, detail::Id id, std::shared_ptr<Link> link) {
     Noted& entry = links[id];
-    const std::uint64_t scenario = attachment_.worker.graph.journal.innermost();
+    const std::uint64_t scenario = attachment_.worker.graph.scenarios.innermost;
     if (entry.scenario != scenario) {
       replaced_.push_back({scenario, &links, id, entry});
     }

@@ -2,7 +2,6 @@
 
 #include <pleach/reflect/error.hpp>
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,27 +22,22 @@ class Cancelled : public Error {
 /// A query needs its own result.
 class CycleError : public Error {
  public:
-  explicit CycleError(std::vector<std::string> path)
-      : Error{describe(path)}, path_{new std::vector<std::string>(std::move(path))} {}
+  explicit CycleError(std::vector<std::string> path) : Error{describe(path)} {
+    path_.set(std::move(path));
+  }
 
   /// The queries on the cycle, as text. Each reads the next, and the last reads the first. The list
   /// is the same whichever of them was asked for.
-  const std::vector<std::string>& path() const { return *path_; }
+  const std::vector<std::string>& path() const { return path_.given_lines(); }
 
  private:
-  static std::string describe(const std::vector<std::string>& path) {
-    constexpr std::size_t shown = 12;
-    std::string text = "queries form a cycle: ";
-    for (std::size_t i = 0; i != path.size() && i != shown; ++i) {
-      text += path[i] + " -> ";
-    }
-    if (path.size() > shown) {
-      text.append("(").append(std::to_string(path.size() - shown)).append(" more) -> ");
-    }
-    return text + path.at(0) + "; change one so that it does not need its own result";
-  }
+  PLEACH_DETAIL_DECLARE static std::string describe(const std::vector<std::string>& path);
 
-  std::shared_ptr<const std::vector<std::string>> path_;
+  detail::QueryStack path_;
 };
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/query/detail/compiled/errors.hpp>
+#endif

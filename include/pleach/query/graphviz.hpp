@@ -2,8 +2,10 @@
 #pragma once
 
 #include <pleach/inspect/detail/label.hpp>
+#include <pleach/query/detail/run/worker.hpp>
 #include <pleach/query/engine.hpp>
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace pleach {
@@ -14,7 +16,7 @@ namespace pleach {
 /// Runs no query.
 inline std::string graphviz(const Engine& engine) {
   detail::Worker& worker = detail::worker_of(engine);
-  const detail::Turn turn{worker.turns, "graphviz"};
+  const detail::Turn turn{worker, "graphviz"};
   worker.take_in_writes();
   std::vector<std::pair<std::string, detail::Id>> boxes;
   worker.graph.cells.for_each([&](detail::Id id, const detail::Cell&) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <pleach/query/detail/run/worker.hpp>
+#include <pleach/query/detail/facade.hpp>
+
+#include <utility>
 
 namespace pleach {
 
@@ -23,26 +25,18 @@ class Hold {
 
   ~Hold() {
     if (worker_ != nullptr) {
-      const detail::WaitingTurn turn{worker_->turns};
-      worker_->graph.budget.release(id_);
+      detail::release_hold(*worker_, id_);
     }
   }
 
   /// Whether the value is there and no write has put it in doubt, so that a `get` would only copy
   /// it. Runs no query. Throws `Error` while one runs.
-  bool ready() const {
-    if (worker_ == nullptr) {
-      return false;
-    }
-    const detail::Turn turn{worker_->turns, "ready"};
-    worker_->take_in_writes();
-    return worker_->graph.cells[id_].is_ready();
-  }
+  PLEACH_DETAIL_DECLARE bool ready() const;
 
  private:
   friend Engine;
   Hold(detail::Worker& worker, detail::Id id) : worker_{&worker}, id_{id} {
-    worker.graph.budget.hold(id);
+    detail::add_hold(worker, id);
   }
 
   detail::Worker* worker_ = nullptr;
@@ -50,3 +44,7 @@ class Hold {
 };
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/query/detail/compiled/hold.hpp>
+#endif

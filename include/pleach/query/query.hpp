@@ -2,11 +2,12 @@
 
 #include <pleach/node/factory.hpp>
 #include <pleach/query/detail/typed_calls.hpp>
+#include <pleach/query/errors.hpp>
+#include <pleach/query/settings.hpp>
 
 namespace pleach {
 
 class Engine;
-class World;
 
 /// A running query's way to everything outside it. A query is a pure, plain function
 /// `Value f(pleach::Query&, keys...)`, and depends on whatever its last run read through this.
@@ -20,13 +21,13 @@ class Query {
   template <auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...>
   const detail::QueryValue<F>& get(Keys&&... keys) {
-    const detail::Id id = note_read<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
-    auto& entry = static_cast<typename detail::QueryOf<F>::Entry&>(worker_.graph.cells[id]);
-    if constexpr (detail::QueryOf<F>::Entry::sized) {
-      worker_.hooks.loans.lend(id, worker_.frames.size());
+    using Entry = typename detail::QueryOf<F>::Entry;
+    const detail::Place place = note_read<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
+    if constexpr (Entry::sized) {
+      detail::lend_to_reader(*worker_, place.id);
     }
-    worker_.read(id, entry);
-    return entry.value;
+    detail::read_query(*worker_, place);
+    return static_cast<const Entry*>(place.cell)->value;
   }
 
   template <auto F, class... Keys>
@@ -38,7 +39,7 @@ class Query {
   const detail::InputValue<Tag>& get(Keys&&... keys) {
     const auto& entry = read_input<Tag>(std::forward<Keys>(keys)...);
     if (!entry.has_value) {
-      miss(detail::InputOf<Tag>::type, entry);
+      detail::miss_input(*worker_, detail::InputOf<Tag>::type, entry);
     }
     return entry.value;
   }
@@ -59,80 +60,72 @@ class Query {
   template <class Diagnostic>
   void emit(Diagnostic diagnostic) {
     detail::warn_of_views<Diagnostic>();
-    worker_.before_read();
-    worker_.failures.allocating(
-        [&] { worker_.hooks.emissions.add(worker_.frames.size(), diagnostic); });
+    detail::before_read(*worker_);
+    detail::allocating(*worker_, [&] {
+      detail::will_emit(*worker_);
+      detail::add_emitted(*worker_, *new detail::EmittedValue<Diagnostic>{diagnostic});
+    });
   }
 
   /// Throws `Cancelled` if the get has been stopped. Every read does so too, so this is for a long
   /// loop that reads nothing.
-  void throw_if_cancelled() { worker_.before_read(); }
+  void throw_if_cancelled() { detail::before_read(*worker_); }
 
   /// `factory().make`, in both its forms.
   template <class T>
   Ref<T> make(T value) {
-    return worker_.failures.allocating([&] { return factory().make(std::move(value)); });
+    return detail::allocating(*worker_, [&] { return factory().make(std::move(value)); });
   }
   template <class T, class... Arguments>
   requires detail::Piecewise<T, Arguments...> Ref<T> make(Arguments&&... arguments) {
-    return worker_.failures.allocating(
-        [&] { return factory().make<T>(std::forward<Arguments>(arguments)...); });
+    return detail::allocating(
+        *worker_, [&] { return factory().make<T>(std::forward<Arguments>(arguments)...); });
   }
 
   /// The engine's factory.
-  Factory& factory() const { return worker_.graph.factory; }
+  Factory& factory() const { return detail::factory_of(*worker_); }
 
   /// The object given to `Engine::provide<T>`, such as a logger. Using it is not tracked, so it
   /// must not affect the result. Throws `Error` if there is none.
   template <class T>
   T& service() {
-    return *static_cast<T*>(worker_.failures.allocating([&] {
-      return worker_.graph.services.find(detail::type_id<std::remove_const_t<T>>(),
-                                         std::is_const_v<T>);
+    return *static_cast<T*>(detail::allocating(*worker_, [&] {
+      return detail::find_service(*worker_, detail::type_id<std::remove_const_t<T>>(),
+                                  std::is_const_v<T>);
     }));
   }
 
  private:
   friend Engine;
-  friend World;
   friend detail::Worker& detail::worker_of(Query&);
 
-  explicit Query(detail::QueryGraph& graph) : worker_{graph, *this} {}
+  explicit Query(detail::Worker* worker) : worker_{worker} {}
   ~Query() = default;
 
   // Finds or adds a cell, and records that the running query has read it.
   template <class Of, class... Keys>
-  detail::Id note_read(Keys&&... keys) {
-    worker_.before_read();
-    return worker_.failures.allocating([&] {
-      const detail::Id id = Of::locate_converting(worker_, Of::type, std::forward<Keys>(keys)...);
-      worker_.frames.note_read(id);
-      return id;
-    });
+  detail::Place note_read(Keys&&... keys) {
+    detail::before_read(*worker_);
+    try {  // `allocating`, which a compiler would not inline here
+      const detail::Place place =
+          Of::locate_converting(*worker_, Of::type, std::forward<Keys>(keys)...);
+      detail::note_read(*worker_, place.id);
+      return place;
+    } catch (const std::bad_alloc&) {
+      detail::doom_all(*worker_);
+      throw;
+    }
   }
 
   template <class Tag, class... Keys>
   const typename detail::InputOf<Tag>::Entry& read_input(Keys&&... keys) {
-    const detail::Id id = note_read<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
-    return static_cast<const typename detail::InputOf<Tag>::Entry&>(worker_.graph.cells[id]);
+    const detail::Place place = note_read<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
+    return static_cast<const typename detail::InputOf<Tag>::Entry&>(*place.cell);
   }
 
-  [[noreturn]] static void throw_missing(const detail::CellType& type, const detail::Cell& cell,
-                                         const std::string& where = {}) {
-    throw MissingInput{"the input " + detail::describe_cell(type, cell) +
-                       " is not set; set it, or read it with `find`" + where};
-  }
-
-  [[gnu::noinline]] void miss(const detail::CellType& type, const detail::Cell& cell) {
-    worker_.failures.allocating([&] {
-      throw_missing(type, cell,
-                    " in the query " + worker_.graph.cells.describe(worker_.frames.top().cell));
-    });
-  }
-
-  detail::Worker worker_;
+  detail::Worker* worker_;
 };
 
-inline detail::Worker& detail::worker_of(Query& query) { return query.worker_; }
+inline detail::Worker& detail::worker_of(Query& query) { return *query.worker_; }
 
 }  // namespace pleach

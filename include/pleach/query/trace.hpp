@@ -3,6 +3,8 @@
 
 #include <pleach/query/detail/features/attachment.hpp>
 
+#include <chrono>
+
 namespace pleach {
 
 /// While it lasts, it records every run of a query, so its memory grows with their number. The
@@ -14,7 +16,7 @@ class Trace : private detail::Watcher {
   /// The runs so far in Chrome's trace event format, which Perfetto opens. Each is a slice named
   /// for its query, with its keys as the argument `call`, and the runs within it below it.
   std::string json() const {
-    const detail::Turn turn{attachment_.worker.turns, "json"};
+    const detail::Turn turn{attachment_.worker, "json"};
     std::string text = R"({"displayTimeUnit": "ns", "traceEvents": [)";
     const char* separator = "\n";
     for (const Run& run : runs_) {
@@ -28,10 +30,12 @@ class Trace : private detail::Watcher {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Run {
     const detail::CellType* type;
     std::string call;
-    std::int64_t start, end;
+    Clock::time_point start, end;
   };
 
   // What is printable has no control characters, and is valid UTF-8.
@@ -43,29 +47,30 @@ class Trace : private detail::Watcher {
     return text + '"';
   }
 
-  static std::string microseconds(std::int64_t nanoseconds) {
+  static std::string microseconds(std::chrono::nanoseconds span) {
+    const auto nanoseconds = span.count();
     return std::to_string(nanoseconds / 1000) + '.' +
            std::to_string(nanoseconds % 1000 + 1000).substr(1);
   }
 
   void started(detail::Id query, detail::Id) override {
     const detail::Cells& cells = attachment_.worker.graph.cells;
-    running_.make_room();
+    detail::make_room(running_);
     Run& run = runs_.emplace_back(Run{&cells.type(query), cells.describe(query), {}, {}});
     running_.push_back({query, runs_.size() - 1});
-    run.start = detail::steady_nanoseconds();
+    run.start = Clock::now();
   }
 
   void ended(detail::Id query) noexcept override {
     if (!running_.empty() && running_.back().first == query) {
-      runs_[running_.back().second].end = detail::steady_nanoseconds();
+      runs_[running_.back().second].end = Clock::now();
       running_.pop_back();
     }
   }
 
-  std::int64_t start_ = detail::steady_nanoseconds();
+  Clock::time_point start_ = Clock::now();
   std::vector<Run> runs_;
-  detail::Buffer<std::pair<detail::Id, std::size_t>> running_;
+  std::vector<std::pair<detail::Id, std::size_t>> running_;
   detail::Attachment attachment_;
 };
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <pleach/query/detail/features/lifetimes.hpp>
 #include <pleach/query/query.hpp>
 
 namespace pleach {
 
 class Scenario;
+class World;
 
 namespace detail {
 inline Worker& worker_of(const World& world);
@@ -24,8 +24,9 @@ class World {
     static_assert(sizeof...(Arguments) != 0,
                   "pleach: set takes the input's keys and then its value");
     if constexpr (sizeof...(Arguments) != 0) {
-      split<Tag>(std::forward_as_tuple(std::forward<Arguments>(arguments)...),
-                 std::make_index_sequence<sizeof...(Arguments) - 1>{});
+      using Keys = std::make_index_sequence<sizeof...(Arguments) - 1>;
+      ValueLast<Keys, Arguments...>::template write<Tag>(*this,
+                                                         static_cast<Arguments&&>(arguments)...);
     }
   }
 
@@ -40,12 +41,12 @@ class World {
   requires detail::InputKeys<Tag, Keys...>
   void erase(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
-    const detail::Turn turn{worker().turns, "erase"};
+    const detail::Turn turn{worker(), "erase"};
     require_innermost("erase");
-    const detail::Id id = locate<Of, detail::IfAbsent::skip>(std::forward<Keys>(keys)...);
-    if (id != 0 && graph().cells[id].has_value) {
-      graph().will_write(id, graph().cells[id]);
-      Of::Entry::drop_value(graph().cells[id]);
+    const detail::Place place = locate<Of, detail::IfAbsent::skip>(std::forward<Keys>(keys)...);
+    if (place.id != 0 && place.cell->has_value) {
+      detail::will_write(worker(), place);
+      Of::Entry::drop_value(*place.cell);
     }
   }
 
@@ -54,7 +55,7 @@ class World {
   /// Throws what `F` throws, `CycleError`, or `LimitError`, and stays usable.
   template <auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Keys&&... keys) {
-    const detail::Turn turn{worker().turns, "get"};
+    const detail::Turn turn{worker(), "get"};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
@@ -64,8 +65,8 @@ class World {
   /// the next `get` carries on.
   template <auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Token stop, Keys&&... keys) {
-    const detail::Turn turn{worker().turns, "get"};
-    const detail::Stop::Scope stoppable{worker().stop, stop};
+    const detail::Turn turn{worker(), "get"};
+    const detail::Stoppable stoppable{worker(), stop};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
@@ -76,13 +77,13 @@ class World {
   template <detail::InputTag Tag, class... Keys>
   requires detail::InputKeys<Tag, Keys...> detail::InputValue<Tag> get(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
-    const detail::Turn turn{worker().turns, "get"};
+    const detail::Turn turn{worker(), "get"};
     require_readable("get");
-    const detail::Id id = locate<Of, detail::IfAbsent::skip>(keys...);
-    if (id == 0 || !graph().cells[id].has_value) {
-      Query::throw_missing(Of::type, Of::blank(keys...));
+    const detail::Place place = locate<Of, detail::IfAbsent::skip>(keys...);
+    if (place.id == 0 || !place.cell->has_value) {
+      detail::throw_missing(Of::type, Of::blank(keys...), {});
     }
-    return copy_value(static_cast<const typename Of::Entry&>(graph().cells[id]));
+    return copy_value(static_cast<const typename Of::Entry&>(*place.cell));
   }
 
   /// Brings the query `F` up to date, as `get` does, and returns each `Diagnostic` that it and the
@@ -90,7 +91,7 @@ class World {
   /// whether it ran now or earlier. It visits only the queries that have some under them.
   template <class Diagnostic, auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Keys&&... keys) {
-    const detail::Turn turn{worker().turns, "diagnostics"};
+    const detail::Turn turn{worker(), "diagnostics"};
     return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 
@@ -98,8 +99,8 @@ class World {
   template <class Diagnostic, auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Token stop,
                                                                              Keys&&... keys) {
-    const detail::Turn turn{worker().turns, "diagnostics"};
-    const detail::Stop::Scope stoppable{worker().stop, stop};
+    const detail::Turn turn{worker(), "diagnostics"};
+    const detail::Stoppable stoppable{worker(), stop};
     return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 
@@ -109,32 +110,30 @@ class World {
 
   /// Opens a scenario inside the innermost that is open, if any. O(1), once earlier writes have
   /// marked what they reach.
-  [[nodiscard]] Scenario scenario();
+  PLEACH_DETAIL_DECLARE [[nodiscard]] Scenario scenario();
 
   /// The factory whose nodes may be keys.
-  Factory& factory() const { return query_->factory(); }
+  Factory& factory() const { return detail::factory_of(worker()); }
 
  protected:
-  World(Query* query, detail::Journal::Serial serial) : query_{query}, serial_{serial} {}
+  World(detail::Worker* worker, detail::Serial serial) : worker_{worker}, serial_{serial} {}
   World(const World&) = default;
   World& operator=(const World&) = default;
   ~World() = default;
 
-  detail::Worker& worker() const { return query_->worker_; }
-  detail::QueryGraph& graph() const { return worker().graph; }
+  detail::Worker& worker() const { return *worker_; }
 
   void require_innermost(const char* action) const {
-    if (serial_ != graph().journal.innermost()) [[unlikely]] {
-      refuse(action);
-    }
+    detail::require_innermost(worker(), serial_, action);
   }
 
   template <class Of, detail::IfAbsent Absent = detail::IfAbsent::add, class... Keys>
-  detail::Id locate(Keys&&... keys) const {
+  detail::Place locate(Keys&&... keys) const {
     return Of::template locate_converting<Absent>(worker(), Of::type, std::forward<Keys>(keys)...);
   }
 
  private:
+  friend Engine;
   friend Scenario;
   friend detail::Worker& detail::worker_of(const World&);
 
@@ -149,36 +148,34 @@ class World {
     }
   }
 
-  [[noreturn, gnu::noinline]] void refuse(const char* action) const {
-    const char* const cause =
-        serial_ == 0 ? "an engine while a scenario is open; use the scenario, or end it first"
-        : graph().journal.is_open(serial_)
-            ? "a scenario while another is open inside it; end that one first"
-            : "a scenario that has ended, or was moved from";
-    throw Error{std::string{action} + " was called on " + cause};
-  }
-
   // Returns `use(id, entry)` for the query's cell, once that has its value.
   template <auto F, class Use, class... Keys>
   auto settle(const Use& use, Keys&&... keys) {
     using Entry = typename detail::QueryOf<F>::Entry;
     require_readable("get");
-    const detail::Id id = locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
-    auto& entry = static_cast<Entry&>(graph().cells[id]);
+    const detail::Place place = locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
+    auto& entry = static_cast<Entry&>(*place.cell);
     if constexpr (Entry::sized) {
-      const detail::OutermostLoan loan{worker().hooks.loans, id};
-      worker().get(id, entry);
-      return use(id, entry);
+      const detail::OutermostLoan loan{worker(), place.id};
+      detail::get_query(worker(), place);
+      return use(place.id, entry);
     } else {
-      worker().get(id, entry);
-      return use(id, entry);
+      detail::get_query(worker(), place);
+      return use(place.id, entry);
     }
   }
 
   template <class Diagnostic, auto F, class... Keys>
   std::vector<Diagnostic> gather(Keys&&... keys) {
     return settle<F>(
-        [&](detail::Id id, const auto&) { return graph().diagnostics.gather<Diagnostic>(id); },
+        [&](detail::Id id, const auto&) {
+          std::vector<Diagnostic> found;
+          detail::gather(
+              worker(), id, detail::type_id<Diagnostic>(), [&](const detail::Emitted& each) {
+                found.push_back(static_cast<const detail::EmittedValue<Diagnostic>&>(each).value);
+              });
+          return found;
+        },
         std::forward<Keys>(keys)...);
   }
 
@@ -195,16 +192,20 @@ class World {
     }
   }
 
-  // One of a tuple of references, as it was passed.
-  template <std::size_t I, class Arguments>
-  static decltype(auto) take(Arguments& arguments) {
-    return std::get<I>(std::move(arguments));
-  }
+  // Tells the last of the arguments from those before it, whose positions are given.
+  template <class Positions, class... Arguments>
+  struct ValueLast;
+  template <std::size_t... I, class... Arguments>
+  struct ValueLast<std::index_sequence<I...>, Arguments...> {
+    template <std::size_t At>
+    using Argument = std::tuple_element_t<At, std::tuple<Arguments&&...>>;
 
-  template <class Tag, class Arguments, std::size_t... I>
-  void split(Arguments arguments, std::index_sequence<I...>) {
-    write<Tag>(take<sizeof...(I)>(arguments), take<I>(arguments)...);
-  }
+    template <class Tag>
+    static void write(World& world, Argument<I>... keys, Argument<sizeof...(I)> value) {
+      world.write<Tag>(static_cast<Argument<sizeof...(I)>>(value),
+                       static_cast<Argument<I>>(keys)...);
+    }
+  };
 
   template <class Tag, class Given, class... Keys>
   void write(Given&& given, Keys&&... keys) {
@@ -217,20 +218,20 @@ class World {
                   "pleach: the last argument of set does not convert to the input's value; pass "
                   "that type, with std::move if it cannot be copied");
     if constexpr (all_given && fit) {
-      const detail::Turn turn{worker().turns, "set"};
+      const detail::Turn turn{worker(), "set"};
       require_innermost("set");
       // The keys come first, because the value may be moved from one of them.
-      const detail::Id id = locate<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
+      const detail::Place place = locate<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
       Value value = detail::convert<Value>(std::forward<Given>(given));
-      if (auto& entry = static_cast<Entry&>(graph().cells[id]); !entry.holds(value)) {
-        graph().will_write(id, entry);
+      if (auto& entry = static_cast<Entry&>(*place.cell); !entry.holds(value)) {
+        detail::will_write(worker(), place);
         entry.store(std::move(value));
       }
     }
   }
 
-  Query* query_;
-  detail::Journal::Serial serial_;
+  detail::Worker* worker_;
+  detail::Serial serial_;
 };
 
 /// A "what if". It starts as the world that it was opened in, and costs what it marks and
@@ -239,24 +240,19 @@ class World {
 class Scenario : public World {
  public:
   Scenario(Scenario&& other) noexcept : World{other} { other.serial_ = ended; }
-  ~Scenario() {
-    const detail::WaitingTurn turn{worker().turns};
-    detail::close_scenario(graph(), serial_);
-  }
+  ~Scenario() { detail::close_scenario(worker(), serial_); }
 
  private:
   friend World;
-  Scenario(Query* query, detail::Journal::Serial serial) : World{query, serial} {}
+  Scenario(detail::Worker* worker, detail::Serial serial) : World{worker, serial} {}
 
-  static constexpr auto ended = std::numeric_limits<detail::Journal::Serial>::max();
+  static constexpr detail::Serial ended = ~detail::Serial{0};
 };
-
-inline Scenario World::scenario() {
-  const detail::Turn turn{worker().turns, "scenario"};
-  require_readable("scenario");
-  return Scenario{query_, detail::open_scenario(worker())};
-}
 
 inline detail::Worker& detail::worker_of(const World& world) { return world.worker(); }
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/query/detail/compiled/world.hpp>
+#endif

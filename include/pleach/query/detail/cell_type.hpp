@@ -2,15 +2,12 @@
 #pragma once
 
 #include <pleach/node/match.hpp>
-#include <pleach/query/detail/graph/entry.hpp>
-#include <pleach/query/detail/run/worker.hpp>
+#include <pleach/query/detail/entry.hpp>
 #include <pleach/query/input.hpp>
 
 namespace pleach::detail {
 
 inline Worker& worker_of(Query& query);
-
-enum class IfAbsent { add, skip };
 
 template <class Header, class Value, class... Keys>
 struct Signature {
@@ -51,18 +48,17 @@ struct Signature {
   // Takes the value that the running query has returned. Like `locate`, it is never inlined, to
   // keep the frames of recursive queries small.
   [[gnu::noinline]] static void keep(Worker& worker, Entry& entry, typename Entry::Value& value) {
-    worker.end_run();
+    end_run(worker);
     if (entry.holds(value)) {
       return;
     }
-    const Id id = worker.frames.top().cell;
     if constexpr (Entry::sized) {
       const std::size_t bytes = detail::reported_size(value);
-      worker.graph.will_store(id, entry);
+      detail::will_store(worker, entry);
       entry.store(std::move(value));
-      worker.hooks.stored(bytes);
+      stored_sized(worker, bytes);
     } else {
-      worker.graph.will_store(id, entry);
+      detail::will_store(worker, entry);
       entry.store(std::move(value));
     }
   }
@@ -72,39 +68,20 @@ struct Signature {
     return Entry{State::clean, detail::convert<std::remove_cvref_t<Keys>>(keys)...};
   }
 
-  // The cell with these keys, or 0 if it is absent and skipped.
+  // The cell with these keys, or none if it is absent and skipped.
   template <IfAbsent Absent>
-  [[gnu::noinline]] static Id locate(Worker& worker, const CellType& type,
-                                     const std::remove_cvref_t<Keys>&... keys) {
+  [[gnu::noinline]] static Place locate(Worker& worker, const CellType& type,
+                                        const std::remove_cvref_t<Keys>&... keys) {
     if constexpr (is_supported<typename Entry::KeyTuple>) {
       (warn_of_views<typename Entry::Value>(), ..., warn_of_views<std::remove_cvref_t<Keys>>());
-      QueryGraph& graph = worker.graph;
-      // A query mostly reads what its last run did, and then no index need be looked at.
-      if (!worker.frames.empty() && worker.frames.top().edge != 0) {
-        const Edge& due = graph.edges[worker.frames.top().edge];
-        if (&graph.cells.type(due.source) == &type &&
-            Entry::has_keys(graph.cells[due.source], keys...)) {
-          worker.frames.top().edge = due.next_read;
-          return due.source;
-        }
-      }
-      Table& table = graph.cells.table(type);
-      if (const Id id = Entry::find(graph.cells, table, graph.factory, keys...); id != 0) {
-        return id;
-      }
-      Entry::require_native(type, graph.factory, keys...);
-      if constexpr (Absent == IfAbsent::add) {
-        return graph.add([&] { return Entry::add(graph.cells, table, graph.factory, keys...); });
-      } else {
-        return 0;
-      }
+      return Entry::template find<Absent>(worker, type, keys...);
     } else {
-      return sizeof(Reject<typename Entry::KeyTuple>);
+      return {sizeof(Reject<typename Entry::KeyTuple>), nullptr};
     }
   }
 
   template <IfAbsent Absent = IfAbsent::add, class... Arguments>
-  static Id locate_converting(Worker& worker, const CellType& type, Arguments&&... arguments) {
+  static Place locate_converting(Worker& worker, const CellType& type, Arguments&&... arguments) {
     static_assert(returns_value,
                   "pleach: a query or input has a value, not void or a reference; return a copy");
     static_assert(
@@ -119,7 +96,7 @@ struct Signature {
           worker, type,
           detail::convert<std::remove_cvref_t<Keys>>(std::forward<Arguments>(arguments))...);
     } else {
-      return 0;
+      return {};
     }
   }
 };
@@ -158,12 +135,7 @@ const char* spelled() {
   return __PRETTY_FUNCTION__;
 }
 
-inline std::string function_name(std::string_view spelling) {
-  spelling.remove_prefix(spelling.find("F = ") + 4);
-  spelling.remove_prefix(spelling.starts_with('&') ? 1 : 0);
-  spelling.remove_suffix(1);
-  return std::string{unqualified(spelling)};
-}
+PLEACH_DETAIL_DECLARE std::string function_name(const char* spelled);
 
 template <auto F>
 struct QueryOf : decltype(detail::signature(F)) {
@@ -204,3 +176,7 @@ Unmatched reject_query() {
 }
 
 }  // namespace pleach::detail
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/query/detail/compiled/cell_type.hpp>
+#endif

@@ -7,9 +7,13 @@
 
 #include <pleach/query/detail/cell_type.hpp>
 
-namespace pleach::detail {
+#include <boost/preprocessor/arithmetic/inc.hpp>
+#include <boost/preprocessor/repetition/enum.hpp>
+#include <boost/preprocessor/repetition/repeat.hpp>
 
-inline constexpr std::size_t most_typed_keys = 8;
+#define PLEACH_DETAIL_MOST_TYPED_KEYS 8
+
+namespace pleach::detail {
 
 template <auto F>
 using QuerySignature = decltype(detail::signature(F));
@@ -32,7 +36,8 @@ requires(sizeof...(Parameters) == sizeof...(Arguments) &&
 // Whether a typed overload is to take these arguments. Those that do not fit are left to the
 // general form, which explains why.
 template <class Of, class Parameters, class... Arguments>
-concept ForTyped = (Of::key_count <= most_typed_keys) && converts_any<Parameters, Arguments...>;
+concept ForTyped =
+    (Of::key_count <= PLEACH_DETAIL_MOST_TYPED_KEYS) && converts_any<Parameters, Arguments...>;
 
 template <auto F, class... Keys>
 concept ConvertsKeys = ForTyped < QuerySignature<F>,
@@ -57,30 +62,23 @@ concept KeysAndValue =
 
 }  // namespace pleach::detail
 
-// `each(of, n, i)` for each key, with commas between.
-#define PLEACH_DETAIL_KEYS_1(each, of, n) each(of, n, 0)
-#define PLEACH_DETAIL_KEYS_2(each, of, n) PLEACH_DETAIL_KEYS_1(each, of, n), each(of, n, 1)
-#define PLEACH_DETAIL_KEYS_3(each, of, n) PLEACH_DETAIL_KEYS_2(each, of, n), each(of, n, 2)
-#define PLEACH_DETAIL_KEYS_4(each, of, n) PLEACH_DETAIL_KEYS_3(each, of, n), each(of, n, 3)
-#define PLEACH_DETAIL_KEYS_5(each, of, n) PLEACH_DETAIL_KEYS_4(each, of, n), each(of, n, 4)
-#define PLEACH_DETAIL_KEYS_6(each, of, n) PLEACH_DETAIL_KEYS_5(each, of, n), each(of, n, 5)
-#define PLEACH_DETAIL_KEYS_7(each, of, n) PLEACH_DETAIL_KEYS_6(each, of, n), each(of, n, 6)
-#define PLEACH_DETAIL_KEYS_8(each, of, n) PLEACH_DETAIL_KEYS_7(each, of, n), each(of, n, 7)
-
-#define PLEACH_DETAIL_KEY_PARAMETER(of, n, i) typename detail::of::template Key<n, i> key##i
+#define PLEACH_DETAIL_QUERY_KEY(z, i, n) \
+  typename detail::QuerySignature<F>::template Key<n, i> key##i
+#define PLEACH_DETAIL_INPUT_KEY(z, i, n) \
+  typename detail::InputSignature<Tag>::template Key<n, i> key##i
 // As an rvalue, a key fits the general form better than the overload that passes it on.
-#define PLEACH_DETAIL_KEY_ARGUMENT(of, n, i) std::move(key##i)
+#define PLEACH_DETAIL_ARGUMENT(z, i, unused) std::move(key##i)
 
-#define PLEACH_DETAIL_QUERY_KEYS(n) \
-  PLEACH_DETAIL_KEYS_##n(PLEACH_DETAIL_KEY_PARAMETER, QuerySignature<F>, n)
-#define PLEACH_DETAIL_INPUT_KEYS(n) \
-  PLEACH_DETAIL_KEYS_##n(PLEACH_DETAIL_KEY_PARAMETER, InputSignature<Tag>, n)
-#define PLEACH_DETAIL_ARGUMENTS(n) PLEACH_DETAIL_KEYS_##n(PLEACH_DETAIL_KEY_ARGUMENT, , n)
+#define PLEACH_DETAIL_QUERY_KEYS(n) BOOST_PP_ENUM(n, PLEACH_DETAIL_QUERY_KEY, n)
+#define PLEACH_DETAIL_INPUT_KEYS(n) BOOST_PP_ENUM(n, PLEACH_DETAIL_INPUT_KEY, n)
+#define PLEACH_DETAIL_ARGUMENTS(n) BOOST_PP_ENUM(n, PLEACH_DETAIL_ARGUMENT, ~)
+#define PLEACH_DETAIL_CALLS_WITH(z, fewer, calls) calls(BOOST_PP_INC(fewer))
 
 // A class declares its overloads with this, and one of the lists below. The unnamed template
 // parameters take the types of the arguments, should a caller write those.
-#define PLEACH_DETAIL_TYPED_CALLS(calls) \
-  calls(1) calls(2) calls(3) calls(4) calls(5) calls(6) calls(7) calls(8) static_assert(true)
+#define PLEACH_DETAIL_TYPED_CALLS(calls)                                          \
+  BOOST_PP_REPEAT(PLEACH_DETAIL_MOST_TYPED_KEYS, PLEACH_DETAIL_CALLS_WITH, calls) \
+  static_assert(true)
 
 #define PLEACH_DETAIL_QUERY_CALLS(n)                                 \
   template <auto F, class...>                                        \

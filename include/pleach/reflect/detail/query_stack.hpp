@@ -26,9 +26,12 @@ class QueryStack {
     return shared != nullptr ? shared->lines : std::vector<std::string>{};
   }
 
+  // They must have been set.
+  const std::vector<std::string>& given_lines() const { return shared_.load()->lines; }
+
   // Only the first call counts.
-  void set(const std::vector<std::string>& given) {
-    auto* const fresh = new Shared{given};
+  void set(std::vector<std::string>&& given) {
+    auto* const fresh = new Shared{std::move(given)};
     if (Shared* none = nullptr; !shared_.compare_exchange_strong(none, fresh)) {
       delete fresh;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/query/detail/run/worker.hpp>
 #include <pleach/query/engine.hpp>
 
 namespace pleach::detail {
@@ -8,14 +9,14 @@ namespace pleach::detail {
 class Attachment {
  public:
   Attachment(Engine& engine, Watcher& watcher) : worker{worker_of(engine)}, watcher_{watcher} {
-    const Turn turn{worker.turns, "a tool's constructor"};
-    worker.graph.watchers.push_back(&watcher);
+    const Turn turn{worker, "a tool's constructor"};
+    worker.graph.watchers.add(watcher);
   }
   Attachment(const Attachment&) = delete;
   Attachment& operator=(const Attachment&) = delete;
   ~Attachment() {
     const WaitingTurn turn{worker.turns};
-    stop_watching(worker.graph.watchers, watcher_);
+    worker.graph.watchers.remove(watcher_);
   }
 
   Worker& worker;

@@ -5,54 +5,11 @@
 // allocates, but to hold a cell that has no size, and so no room for a count.
 #pragma once
 
-#include <pleach/query/detail/graph/cell_map.hpp>
 #include <pleach/query/detail/graph/cells.hpp>
 
-#include <limits>
-#include <optional>
-#include <vector>
+#include <cstdint>
 
 namespace pleach::detail {
-
-template <class T>
-concept ReportsSize = requires(const T& value) {
-  { byte_size(value) } -> std::convertible_to<std::size_t>;
-};
-
-template <class T>
-inline constexpr bool is_sized = ReportsSize<T>;
-template <class T>
-inline constexpr bool is_sized<std::optional<T>> = is_sized<T>;
-template <class T, class Allocator>
-inline constexpr bool is_sized<std::vector<T, Allocator>> = is_sized<T>;
-
-template <class T>
-std::size_t reported_size(const T& value) {
-  if constexpr (ReportsSize<T>) {
-    return byte_size(value);
-  } else if constexpr (requires { value.has_value(); }) {
-    return value ? detail::reported_size(*value) : 0;
-  } else {
-    std::size_t sum = 0;
-    for (const auto& element : value) {
-      sum += detail::reported_size(element);
-    }
-    return sum;
-  }
-}
-
-// The header of a query whose value reports its size.
-struct SizedCell : Cell {
-  using Cell::Cell;
-
-  Id older = 0;     // the next in the list, or in the stack
-  Id newer = 0;     // in the list
-  Id borrower = 0;  // if it is lent, the depth of the frame; 0 is the outermost get
-  std::uint32_t holds = 0;
-  bool lent = false;
-  bool dropped = false;   // its last run gave a value, which the budget took
-  std::size_t bytes = 0;  // 0 without a value
-};
 
 class Budget {
  public:
@@ -61,8 +18,7 @@ class Budget {
   std::size_t bytes() const { return bytes_; }
 
   bool is_held(Id id) const {
-    return cells_.type(id).sized ? at(id).holds != 0
-                                 : !unsized_holds_.empty() && unsized_holds_.find(id) != nullptr;
+    return (cells_.type(id).sized ? at(id).holds : unsized_holds_.find(id)) != 0;
   }
 
   void set_limit(std::size_t limit) noexcept {
@@ -86,10 +42,8 @@ class Budget {
   void hold(Id id) {
     if (cells_.type(id).sized) {
       change(id, [](SizedCell& cell) { ++cell.holds; });
-    } else if (std::size_t* const holds = unsized_holds_.find(id)) {
-      ++*holds;
     } else {
-      unsized_holds_.set(id, 1);
+      unsized_holds_.assign(id, unsized_holds_.find(id) + 1);
     }
   }
 
@@ -97,8 +51,8 @@ class Budget {
     if (cells_.type(id).sized) {
       change(id, [](SizedCell& cell) { --cell.holds; });
       trim();
-    } else if (--*unsized_holds_.find(id) == 0) {
-      unsized_holds_.erase(id);
+    } else {
+      unsized_holds_.assign(id, unsized_holds_.find(id) - 1);
     }
   }
 
@@ -140,11 +94,11 @@ class Budget {
   }
 
   Cells& cells_;
-  std::size_t limit_ = std::numeric_limits<std::size_t>::max();
+  std::size_t limit_ = SIZE_MAX;
   std::size_t bytes_ = 0;
   Id oldest_ = 0;
   Id newest_ = 0;
-  CellMap<std::size_t> unsized_holds_;
+  IdMap unsized_holds_;  // how many each has
 };
 
 }  // namespace pleach::detail

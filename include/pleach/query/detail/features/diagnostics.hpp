@@ -5,86 +5,71 @@
 // ways to diagnostics, and needs no part in comparing values.
 #pragma once
 
+#include <pleach/query/detail/emitted.hpp>
 #include <pleach/query/detail/graph/cell_map.hpp>
 #include <pleach/query/detail/graph/edges.hpp>
 
-#include <memory>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
 
 namespace pleach::detail {
 
-// The last of those that one run has emitted. It never changes, so a scenario can share it.
-struct Emitted {
-  using List = std::shared_ptr<const Emitted>;
+inline void intrusive_ptr_add_ref(const Emitted* last) noexcept { ++last->owners; }
 
-  Emitted(const TypeId& own_type, const List& before) : type{own_type}, earlier{before} {}
-  Emitted(const Emitted&) = delete;
-  Emitted& operator=(const Emitted&) = delete;
-
-  ~Emitted() {
-    while (earlier.use_count() == 1) {
-      earlier = List{earlier->earlier};
-    }
+// Once it is inlined, g++ takes two releases of one count for a use after free.
+[[gnu::noinline]] inline void intrusive_ptr_release(const Emitted* last) noexcept {
+  while (last != nullptr && --last->owners == 0) {
+    const Emitted* const earlier = last->earlier;
+    delete last;
+    last = earlier;
   }
-
-  const TypeId& type;
-  List earlier;
-};
-
-template <class T>
-struct EmittedValue : Emitted {
-  EmittedValue(T& given, const List& before)
-      : Emitted{type_id<T>(), before}, value(std::move(given)) {}
-
-  T value;
-};
+}
 
 // What one worker's running queries have emitted so far. Each `depth` is that of the top frame.
 class Emissions {
  public:
-  bool has(std::size_t depth) const { return !running_.empty() && running_.back().depth == depth; }
-  const Emitted::List& last() const { return running_.back().list; }
+  bool has(std::size_t depth) const { return last_ != nullptr && last_->depth == depth; }
+  const Emitted* last() const { return last_; }
 
-  template <class T>
-  void add(std::size_t depth, T& value) {
-    const Emitted::List list =
-        std::make_shared<EmittedValue<T>>(value, has(depth) ? last() : Emitted::List{});
-    end(depth);
-    running_.push_back({depth, list});
+  // Takes over one that is new.
+  void add(std::size_t depth, Emitted& added) noexcept {
+    added.depth = depth;
+    added.earlier = has(depth) ? last_ : nullptr;
+    added.below = has(depth) ? last_->below : last_;
+    last_ = &added;
   }
 
   void end(std::size_t depth) noexcept {
     if (has(depth)) [[unlikely]] {
-      running_.pop_back();
+      const Emitted* const ended = last_;
+      last_ = ended->below;
+      intrusive_ptr_release(ended);
     }
   }
 
  private:
-  struct Running {
-    std::size_t depth;
-    Emitted::List list;
-  };
-
-  Buffer<Running> running_;
+  const Emitted* last_ = nullptr;
 };
 
 // What each query's last run emitted.
 class Diagnostics {
  public:
-  using List = Emitted::List;
+  using List = boost::intrusive_ptr<const Emitted>;
 
   Diagnostics(Cells& cells, Edges& edges) : cells_{cells}, edges_{edges} {}
 
   bool in_use() const { return !lists_.empty(); }
 
-  List of(Id id) const {
+  const Emitted* of(Id id) const {
     const List* const found = lists_.find(id);
-    return found != nullptr ? *found : List{};
+    return found != nullptr ? found->get() : nullptr;
   }
 
-  // It cannot fail for a null list, or for a cell that has had one since it was last forgotten.
-  void set(Id id, const List& list) {
-    if (list || lists_.find(id) != nullptr) {
-      lists_.set(id, list);
+  // Call before a query emits. Its room lasts until it is forgotten.
+  void make_room(Id id) { lists_[id]; }
+
+  void set(Id id, const Emitted* last) noexcept {
+    if (List* const found = lists_.find(id)) {
+      *found = last;
     }
   }
 
@@ -102,41 +87,11 @@ class Diagnostics {
     while (edge != 0 && !cells_[edges_[edge].source].emits) {
       edge = edges_[edge].next_read;
     }
-    cells_[id].emits = edge != 0 || of(id);
+    cells_[id].emits = edge != 0 || of(id) != nullptr;
   }
 
   // Those of one type at and under a settled cell: each cell's once, after those of what it read.
-  template <class T>
-  std::vector<T> gather(Id root) const {
-    struct Step {
-      Id cell, edge;
-    };
-    IdSet seen;
-    Buffer<Step> path;
-    std::vector<T> found;
-    const auto enter = [&](Id id) {
-      if (cells_[id].emits && seen.insert(id)) {
-        path.push_back({id, cells_[id].reads});
-      }
-    };
-    Buffer<const T*> own;  // the last first
-    for (enter(root); !path.empty();) {
-      if (auto& [id, edge] = path.back(); edge != 0) {
-        enter(edges_[std::exchange(edge, edges_[edge].next_read)].source);
-      } else {
-        for (const Emitted* each = of(id).get(); each != nullptr; each = each->earlier.get()) {
-          if (each->type == type_id<T>()) {
-            own.push_back(std::addressof(static_cast<const EmittedValue<T>*>(each)->value));
-          }
-        }
-        for (; !own.empty(); own.pop_back()) {
-          found.push_back(*own.back());
-        }
-        path.pop_back();
-      }
-    }
-    return found;
-  }
+  PLEACH_DETAIL_DECLARE std::vector<const Emitted*> gather(Id root, const TypeId& type) const;
 
  private:
   Cells& cells_;
@@ -145,3 +100,7 @@ class Diagnostics {
 };
 
 }  // namespace pleach::detail
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/query/detail/compiled/diagnostics.hpp>
+#endif

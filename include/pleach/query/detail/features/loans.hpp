@@ -47,20 +47,4 @@ class Loans {
   Id last_ = 0;
 };
 
-// Keeps a value while the outermost get settles it and copies it out. Cell 0 is none.
-class OutermostLoan {
- public:
-  OutermostLoan(Loans& loans, Id id) : loans_{loans} {
-    if (id != 0) {
-      loans.lend(id, 0);
-    }
-  }
-  OutermostLoan(const OutermostLoan&) = delete;
-  OutermostLoan& operator=(const OutermostLoan&) = delete;
-  ~OutermostLoan() { loans_.end(0); }
-
- private:
-  Loans& loans_;
-};
-
 }  // namespace pleach::detail

@@ -1,7 +1,7 @@
 // How the tools outside the engine hear of its work.
 #pragma once
 
-#include <pleach/query/detail/graph/cells.hpp>
+#include <pleach/query/detail/cell.hpp>
 
 namespace pleach::detail {
 
@@ -25,23 +25,46 @@ class Watcher {
   virtual void cut_short(Id /*query*/, Id /*source*/) {}
 
   // The innermost scenario is about to be undone.
-  virtual void closing(std::uint64_t /*serial*/) noexcept {}
+  virtual void closing(Serial /*scenario*/) noexcept {}
 
   // The cell is gone, and its id may be reused.
   virtual void forgotten(Id /*cell*/) noexcept {}
+
+  Watcher* next() const { return next_; }
+
+ private:
+  friend class Watchers;
+  Watcher* next_ = nullptr;
 };
 
-using Watchers = Buffer<Watcher*>;
+// They are linked through themselves, in the order added.
+class Watchers {
+ public:
+  bool empty() const { return first_ == nullptr; }
+  Watcher* first() const { return first_; }
 
-// Leaves the others in their order.
-inline void stop_watching(Watchers& watchers, const Watcher& leaving) noexcept {
-  std::size_t kept = 0;
-  for (Watcher* const watcher : watchers) {
-    if (watcher != &leaving) {
-      watchers[kept++] = watcher;
+  void add(Watcher& added) noexcept {
+    added.next_ = nullptr;
+    *link_to(nullptr) = &added;
+  }
+
+  // It need not be among them.
+  void remove(const Watcher& leaving) noexcept {
+    if (Watcher** const link = link_to(&leaving); *link != nullptr) {
+      *link = leaving.next_;
     }
   }
-  watchers.truncate(kept);
-}
+
+ private:
+  Watcher** link_to(const Watcher* wanted) noexcept {
+    Watcher** link = &first_;
+    while (*link != nullptr && *link != wanted) {
+      link = &(*link)->next_;
+    }
+    return link;
+  }
+
+  Watcher* first_ = nullptr;
+};
 
 }  // namespace pleach::detail

@@ -2,10 +2,13 @@
 // from keys to ids for each. A cell never moves, so references to values stay good.
 #pragma once
 
-#include <pleach/detail/buffer.hpp>
 #include <pleach/detail/id_map.hpp>
-#include <pleach/query/detail/graph/cell.hpp>
+#include <pleach/query/detail/cell.hpp>
 #include <pleach/reflect/error.hpp>
+
+#include <algorithm>
+#include <new>
+#include <vector>
 
 namespace pleach::detail {
 
@@ -13,6 +16,7 @@ namespace pleach::detail {
 struct Table {
   const CellType* type;
   std::size_t position;  // among the engine's tables
+  Table* earlier;        // the one before it
   IdMap numbered{};      // keys that are one small integer or one node
   IdTable hashed{};      // all others
   Id page = 0;           // the page being filled
@@ -21,66 +25,82 @@ struct Table {
   std::int64_t nanoseconds = 0;
 };
 
-// Where a cell is in its table's index.
-struct Filing {
-  Id id;
-  std::uint32_t key;
-  bool is_numbered;
-};
-
 class Cells {
  public:
-  Cells() {
-    pages_.push_back({});
-    set_slots(16);
-  }
+  Cells() { pages_.emplace_back(); }
   Cells(const Cells&) = delete;
   Cells& operator=(const Cells&) = delete;
 
   ~Cells() {
     for_each([&](Id id, Cell& cell) { type(id).destroy(cell); });
-    for (const Page& page : pages_) {
-      release(page);
+    for (std::size_t i = 0; i != pages_.size(); ++i) {
+      release(pages_[i]);
     }
-    for (const Table* const table : tables_) {
+    for (const Alias* alias : buckets_) {
+      while (const Alias* const ended = alias) {
+        alias = ended->next;
+        delete ended;
+      }
+    }
+    while (const Table* const table = last_table_) {
+      last_table_ = table->earlier;
       delete table;
     }
   }
 
   Cell& operator[](Id id) const { return pages_[id / page_slots][id % page_slots]; }
+  Place place(Id id) const { return {id, id != 0 ? &(*this)[id] : nullptr}; }
   const CellType& type(Id id) const { return *pages_[id / page_slots].type; }
   Table& table_of(Id id) const { return *pages_[id / page_slots].table; }
-  const Buffer<Table*>& tables() const { return tables_; }
+  const Table* last_table() const { return last_table_; }
   std::string describe(Id id) const { return describe_cell(type(id), (*this)[id]); }
   std::size_t size() const { return size_; }
 
   Table& table(const CellType& type) {
-    const Slot& slot = find_slot(type);
-    return slot.type != nullptr ? *slot.table : add_table(type);
+    for (const Alias* alias = bucket(type); alias != nullptr; alias = alias->next) {
+      if (alias->type == &type) {
+        return *alias->table;
+      }
+    }
+    return add_table(type);
   }
 
-  // Adds the cell that `construct` makes at the address it is given.
-  template <class Construct>
-  Id add(Table& table, Construct&& construct) {
-    if (table.vacant != 0) {
-      return refill(table, construct);
+  // A cell is added in three steps. This makes room for it, in its page and its index, and if it
+  // throws, it has changed nothing. The caller constructs the cell, and then calls `file`, or if
+  // that threw, `vacate`.
+  [[gnu::always_inline]] Slot claim(Table& table, std::uint32_t key, bool is_numbered) {
+    is_numbered ? table.numbered.make_room(key) : table.hashed.make_room();
+    if (const Id id = table.vacant; id != 0) {
+      table.vacant = (*this)[id].reads;
+      return {id, &(*this)[id]};
     }
     if (pages_[table.page].used == pages_[table.page].capacity) {
       table.page = add_page(table);
     }
     Page& page = pages_[table.page];
-    construct(page.memory + std::size_t{page.used} * page.stride);
+    const Id slot = page.used++;
+    return {table.page * page_slots + slot, page.memory + std::size_t{slot} * page.stride};
+  }
+
+  [[gnu::always_inline]] void file(Table& table, Filing filing) noexcept {
+    filing.is_numbered ? table.numbered.insert(filing.key, filing.id)
+                       : table.hashed.insert(filing.key, filing.id);
     ++size_;
-    return table.page * page_slots + page.used++;
+  }
+
+  void vacate(Id id, void* slot) noexcept {
+    (new (slot) Cell{State::vacant})->reads = std::exchange(table_of(id).vacant, id);
   }
 
   // `visit` may remove the cell that it is given, and must add none.
   template <class Visit>
   void for_each(Visit&& visit) const {
-    for (Id page = 0; page != pages_.size(); ++page) {
-      for (Id slot = 0; slot != pages_[page].used; ++slot) {
-        if (Cell& cell = pages_[page][slot]; cell.state() != State::vacant) {
-          visit(page * page_slots + slot, cell);
+    const auto count = static_cast<Id>(pages_.size());
+    for (Id index = 0; index != count; ++index) {
+      const Page page = pages_[index];
+      for (Id slot = 0; slot != page.used; ++slot) {
+        if (Cell& cell = page[slot]; cell.state() != State::vacant) {
+          visit(index * page_slots + slot, cell);
         }
       }
     }
@@ -95,7 +115,7 @@ class Cells {
 
   template <class Drop>
   void unfile_if(Drop&& drop) noexcept {
-    for (Table* const table : tables_) {
+    for (Table* table = last_table_; table != nullptr; table = table->earlier) {
       table->numbered.erase_if(drop);
       table->hashed.erase_if(drop);
     }
@@ -110,7 +130,7 @@ class Cells {
 
   // Frees the pages that are empty. The lowest slots are then filled first, so that more empty.
   void shrink() {
-    for (Table* const table : tables_) {
+    for (Table* table = last_table_; table != nullptr; table = table->earlier) {
       table->vacant = 0;
     }
     for (auto index = static_cast<Id>(pages_.size()); index-- != 0;) {
@@ -118,7 +138,7 @@ class Cells {
         shrink_page(index);
       }
     }
-    for (Table* const table : tables_) {
+    for (Table* table = last_table_; table != nullptr; table = table->earlier) {
       table->numbered.shrink();
       table->hashed.shrink();
     }
@@ -141,34 +161,17 @@ class Cells {
     }
   };
 
-  struct Slot {
-    const CellType* type = nullptr;
-    Table* table = nullptr;
+  // Each shared library may have its own copy of a type, and all lead to one table.
+  struct Alias {
+    const CellType* type;
+    Table* table;
+    const Alias* next;
   };
 
   static void release(const Page& page) noexcept {
     if (page.memory != nullptr) {
       ::operator delete (page.memory, std::align_val_t{page.type->alignment});
     }
-  }
-
-  void vacate(Id id, void* slot) noexcept {
-    (new (slot) Cell{State::vacant})->reads = std::exchange(table_of(id).vacant, id);
-  }
-
-  template <class Construct>
-  Id refill(Table& table, Construct& construct) {
-    const Id id = table.vacant;
-    Cell* const slot = &(*this)[id];
-    table.vacant = slot->reads;
-    try {
-      construct(slot);
-    } catch (...) {
-      vacate(id, slot);
-      throw;
-    }
-    ++size_;
-    return id;
   }
 
   void shrink_page(Id index) noexcept {
@@ -190,44 +193,22 @@ class Cells {
     }
   }
 
-  Slot& find_slot(const CellType& type) const noexcept {
+  const Alias*& bucket(const CellType& type) noexcept {
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
-    for (std::size_t at = reinterpret_cast<std::uintptr_t>(&type) * golden >> 32U;; ++at) {
-      Slot& slot = slots_[at & (slots_.size() - 1)];
-      if (slot.type == &type || slot.type == nullptr) {
-        return slot;
-      }
-    }
-  }
-
-  void set_slots(std::size_t count) {
-    Buffer<Slot> other;
-    while (other.size() != count) {
-      other.push_back({});
-    }
-    slots_.swap(other);
-    for (const Slot& slot : other) {
-      if (slot.type != nullptr) {
-        find_slot(*slot.type) = slot;
-      }
-    }
+    return buckets_[std::uint64_t{reinterpret_cast<std::uintptr_t>(&type)} * golden >> 56U];
   }
 
   [[gnu::noinline]] Table& add_table(const CellType& type) {
-    if (2 * (slots_used_ + 1) > slots_.size()) {
-      set_slots(2 * slots_.size());
+    Table* table = last_table_;
+    while (table != nullptr && *table->type != type) {
+      table = table->earlier;
     }
-    std::size_t position = 0;
-    while (position != tables_.size() && *tables_[position]->type != type) {
-      ++position;
+    if (table == nullptr) {
+      const std::size_t position = last_table_ != nullptr ? last_table_->position + 1 : 0;
+      table = last_table_ = new Table{&type, position, last_table_};
     }
-    if (position == tables_.size()) {
-      tables_.make_room();
-      tables_.push_back(new Table{&type, position});
-    }
-    find_slot(type) = {&type, tables_[position]};
-    ++slots_used_;
-    return *tables_[position];
+    bucket(type) = new Alias{&type, table, bucket(type)};
+    return *table;
   }
 
   [[gnu::noinline]] Id add_page(Table& table) {
@@ -235,7 +216,7 @@ class Cells {
       if (pages_.size() == (std::size_t{1} << 32U) / page_slots) {
         throw LimitError{"an engine holds at most 2^32 inputs and results; use several"};
       }
-      pages_.push_back({});
+      pages_.emplace_back();
       free_page_ = static_cast<Id>(pages_.size() - 1);
     }
     const CellType& type = *table.type;
@@ -249,12 +230,11 @@ class Cells {
     return index;
   }
 
-  Buffer<Page> pages_;  // Page 0 is always full, and holds nothing.
-  Buffer<Slot> slots_;  // open addressing, by the type's address
-  std::size_t slots_used_ = 0;
-  Buffer<Table*> tables_;  // owned
+  std::vector<Page> pages_;      // Page 0 is always full, and holds nothing.
+  Table* last_table_ = nullptr;  // owned, with all before it
   std::size_t size_ = 0;
   Id free_page_ = 0;
+  const Alias* buckets_[256] = {};  // owned; by the type's address
 };
 
 }  // namespace pleach::detail

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <pleach/query/detail/graph/cells.hpp>
+#include <pleach/query/detail/graph/room.hpp>
 
 namespace pleach::detail {
 
@@ -36,12 +37,12 @@ class Edges {
   Edges& operator=(const Edges&) = delete;
 
   ~Edges() {
-    for (const Edge* const page : pages_) {
-      delete[] page;
+    for (std::size_t i = 0; i != pages_.size(); ++i) {
+      delete[] page(i);
     }
   }
 
-  Edge& operator[](Id id) const { return pages_[id / page_edges][id % page_edges]; }
+  Edge& operator[](Id id) const { return page(id / page_edges)[id % page_edges]; }
 
   // Goes on while `visit(reader, is_last)` returns true. That may park the reader.
   template <class Visit>
@@ -150,6 +151,8 @@ class Edges {
   static constexpr Id page_edges = 512;
   static constexpr std::ptrdiff_t first_few = 8;
 
+  Edge* page(std::size_t index) const { return static_cast<Edge*>(pages_[index]); }
+
   // Most runs read what the last one did. This passes over those reads, to the first link that
   // differs.
   Id* skip_same(Id reader, Reads& sources) const {
@@ -246,14 +249,14 @@ class Edges {
     if (pages_.size() == (std::size_t{1} << 32U) / page_edges) {
       throw LimitError{"an engine holds at most 2^32 dependencies; use several"};
     }
-    pages_.make_room();
+    make_room(pages_);
     pages_.push_back(new Edge[page_edges]);
     available_ += pages_.size() == 1 ? page_edges - 1 : page_edges;  // Id 0 is never used.
   }
 
   Cells& cells_;
-  Buffer<Edge*> pages_;  // owned
-  Id last_ = 0;          // the highest id used so far
+  std::vector<void*> pages_;  // owned; of the type that `Stacks` has, to be compiled once
+  Id last_ = 0;               // the highest id used so far
   Id free_ = 0;
   std::size_t available_ = 0;
 };

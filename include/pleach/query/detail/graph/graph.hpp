@@ -9,6 +9,8 @@
 // one has no value to compare with, and counts as changed.
 #pragma once
 
+#include <pleach/query/detail/features/budget.hpp>
+#include <pleach/query/detail/features/diagnostics.hpp>
 #include <pleach/query/detail/features/services.hpp>
 #include <pleach/query/detail/graph/marks.hpp>
 
@@ -31,17 +33,24 @@ class QueryGraph {
   Watcher* observer = nullptr;  // hears only of starts, but of an audit's too
   Budget budget{cells};
   Diagnostics diagnostics{cells, edges};
-  Journal journal{cells, edges, budget, diagnostics};
-  States states{journal, watchers};
+  Scenarios scenarios;
+  States states{scenarios, watchers};
   Marks marks{cells, edges, states};
 
-  // Adds the cell that `file` makes and files. If that throws, nothing has changed.
-  template <class File>
-  Id add(const File& file) {
-    journal.will_add();
-    const Filing filing = file();
-    journal.added(filing);
-    return filing.id;
+  // These two add a cell, as those of `Cells` do.
+
+  [[gnu::always_inline]] Slot claim(Table& table, std::uint32_t key, bool is_numbered) {
+    if (scenarios.is_open()) [[unlikely]] {
+      scenarios.recorder->before_add();
+    }
+    return cells.claim(table, key, is_numbered);
+  }
+
+  [[gnu::always_inline]] void file(Table& table, Filing filing) noexcept {
+    cells.file(table, filing);
+    if (scenarios.is_open()) [[unlikely]] {
+      scenarios.recorder->after_add(filing);
+    }
   }
 
   // Destroys a cell that has no edges, and is in no index.
@@ -50,8 +59,8 @@ class QueryGraph {
       budget.remove(id);
     }
     diagnostics.forget(id);
-    for (Watcher* const watcher : watchers) {
-      watcher->forgotten(id);
+    for (Watcher* each = watchers.first(); each != nullptr; each = each->next()) {
+      each->forgotten(id);
     }
     cells.remove(id);
   }
@@ -64,8 +73,8 @@ class QueryGraph {
 
   // A query is about to get a frame, to run or to be re-checked.
   [[gnu::always_inline]] void will_settle(Id id, Cell& cell) {
-    if (journal.is_open()) [[unlikely]] {
-      journal.save_state(id);
+    if (scenarios.is_open()) [[unlikely]] {
+      scenarios.recorder->on_state(id);
     }
     edges.unpark(id, cell);
   }
@@ -80,16 +89,17 @@ class QueryGraph {
 
   // A run has read these cells and emitted nothing.
   [[gnu::always_inline]] void record_run(Id id, Reads reads) {
-    if (journal.is_open() || diagnostics.in_use()) [[unlikely]] {
-      record_run(id, reads, {});
+    if (scenarios.is_open() || diagnostics.in_use()) [[unlikely]] {
+      record_run(id, reads, nullptr);
     } else {
       edges.set_reads(id, reads);
     }
   }
 
-  [[gnu::noinline]] void record_run(Id id, Reads reads, const Diagnostics::List& emitted) {
-    if (journal.is_open() && (emitted || diagnostics.of(id) || !edges.reads_are(id, reads))) {
-      journal.save_run(id);
+  [[gnu::noinline]] void record_run(Id id, Reads reads, const Emitted* emitted) {
+    if (scenarios.is_open() &&
+        (emitted != nullptr || diagnostics.of(id) != nullptr || !edges.reads_are(id, reads))) {
+      scenarios.recorder->on_run(id);
     }
     diagnostics.set(id, emitted);
     edges.set_reads(id, reads);
@@ -100,14 +110,14 @@ class QueryGraph {
 
   // A re-check ends as if the query had run, up to its read at `reached` and none from `unread` on.
   void record_part(Id id, Id reached, Id& unread) {
-    if (journal.is_open()) {
-      journal.save_run(id);
+    if (scenarios.is_open()) {
+      scenarios.recorder->on_run(id);
     }
-    for (std::size_t i = 0; reached != 0 && i != watchers.size(); ++i) {
-      watchers[i]->cut_short(id, edges[reached].source);
+    for (Watcher* each = watchers.first(); reached != 0 && each != nullptr; each = each->next()) {
+      each->cut_short(id, edges[reached].source);
     }
     edges.drop_from(unread);
-    diagnostics.set(id, {});
+    diagnostics.set(id, nullptr);
   }
 
   // A query's value is about to be replaced by another.
@@ -156,8 +166,8 @@ class QueryGraph {
   }
 
   void save_value(Id id) {
-    if (journal.is_open()) [[unlikely]] {
-      journal.save_value(id);
+    if (scenarios.is_open()) [[unlikely]] {
+      scenarios.recorder->on_value(id);
     }
   }
 };

@@ -10,6 +10,7 @@
 // all that has gone stale.
 #pragma once
 
+#include <pleach/query/detail/graph/edges.hpp>
 #include <pleach/query/detail/graph/states.hpp>
 #include <pleach/query/settings.hpp>
 
@@ -23,7 +24,7 @@ class Marks {
   // An input is about to change.
   void queue(Id id, Cell& cell) {
     if (cell.readers != 0 && !cell.queued) {
-      changed_.push_back(id);
+      changed_.push_back(Id{id});
       cell.queued = true;
     }
   }
@@ -32,7 +33,7 @@ class Marks {
     for (const Id id : changed_) {
       cells_[id].queued = false;
     }
-    changed_.truncate(0);
+    changed_.clear();
   }
 
   // Marks all that the queued inputs reach. If this runs out of memory, the next call starts over
@@ -51,7 +52,7 @@ class Marks {
     });
   }
 
-  void shrink() { changed_.shrink(); }
+  void shrink() { give_back_room(changed_); }
 
  private:
   friend struct Invariants;
@@ -78,7 +79,7 @@ class Marks {
                                    Counters& counters) {
     Cell& reader = cells_[id];
     if (reader.state() == State::clean) {
-      changed_.push_back(id);  // If the next step throws, starting over marks it all the same.
+      changed_.push_back(Id{id});  // If the next step throws, starting over marks it all the same.
       is_written ? states_.outdate(id, reader, source, is_heard)
                  : states_.doubt(id, reader, is_heard);
       ++counters.marks;
@@ -118,7 +119,7 @@ class Marks {
   Cells& cells_;
   Edges& edges_;
   States states_;
-  Buffer<Id> changed_;  // written inputs, and while marking, the cells marked
+  std::vector<Id> changed_;  // written inputs, and while marking, the cells marked
 
   std::uint64_t patience_ = 4;  // idle visits for each unit of work, and in any one list of readers
   std::uint64_t work_before_ = 0;

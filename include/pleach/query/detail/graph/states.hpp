@@ -1,17 +1,17 @@
 // The one place where a cell's state changes. docs/architecture.md draws these steps.
 #pragma once
 
-#include <pleach/query/detail/features/journal.hpp>
 #include <pleach/query/detail/features/watcher.hpp>
+#include <pleach/query/detail/graph/recorder.hpp>
 
 namespace pleach::detail {
 
 class States {
  public:
-  States(Journal& journal, Watchers& watchers) : journal_{journal}, watchers_{watchers} {}
+  States(Scenarios& scenarios, Watchers& watchers) : scenarios_{scenarios}, watchers_{watchers} {}
 
   // Whether anyone is to hear of a step. A loop may ask once for all of its steps.
-  bool is_heard() const { return journal_.is_open() || !watchers_.empty(); }
+  bool is_heard() const { return scenarios_.is_open() || !watchers_.empty(); }
 
   // From clean: something under the cell has changed. If it throws, it has changed nothing.
   [[gnu::always_inline]] void doubt(Id id, Cell& cell, bool heard) {
@@ -39,15 +39,15 @@ class States {
 
  private:
   [[gnu::noinline]] void announce(Id id, Id source) {
-    if (journal_.is_open()) {
-      journal_.save_state(id);
+    if (scenarios_.is_open()) {
+      scenarios_.recorder->on_state(id);
     }
-    for (std::size_t i = 0; source != 0 && i != watchers_.size(); ++i) {
-      watchers_[i]->dirtied(id, source);
+    for (Watcher* each = watchers_.first(); source != 0 && each != nullptr; each = each->next()) {
+      each->dirtied(id, source);
     }
   }
 
-  Journal& journal_;
+  Scenarios& scenarios_;
   Watchers& watchers_;
 };
 

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <pleach/detail/buffer.hpp>
+#include <pleach/detail/config.hpp>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 namespace pleach::detail {
 
 // Turns a cycle so that it reads the same wherever it was entered, in linear time.
-inline std::vector<std::string> rotated_to_least(Buffer<std::string>& cycle) {
+inline std::vector<std::string> rotated_to_least(std::vector<std::string>& cycle) {
   const std::size_t size = cycle.size();
   std::size_t first = 0;
   std::size_t second = 1;

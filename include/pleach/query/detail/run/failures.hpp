@@ -42,17 +42,17 @@ class Failures {
     try {
       rethrow(root);
     } catch (Error& error) {
-      Buffer<Id> path;
+      std::vector<Id> path;
       for (Id id = root; id != 0; id = cause_of(id)) {
-        path.push_back(id);
+        path.push_back(Id{id});
       }
-      note_stack(error, path.size(), [&](std::size_t i) { return path[i]; });
+      note_stack(error, path.size(), path.data());
       throw;
     }
   }
 
   // Remembers for a cell the doom if there is one, and otherwise the exception being handled.
-  void remember(Id id) { errors_.set(id, doom_ ? doom_ : std::current_exception()); }
+  void remember(Id id) { errors_[id] = doom_ ? doom_ : std::current_exception(); }
 
   // Makes the exception being handled fatal.
   [[gnu::noinline]] void doom_all() noexcept {
@@ -64,17 +64,6 @@ class Failures {
       } catch (...) {
         // The error is no `Error`, or there is no memory for its stack.
       }
-    }
-  }
-
-  // Runs `work`, which allocates for the running query, and makes running out of memory fatal.
-  template <class Work>
-  decltype(auto) allocating(const Work& work) {
-    try {
-      return work();
-    } catch (const std::bad_alloc&) {
-      doom_all();
-      throw;
     }
   }
 
@@ -101,9 +90,9 @@ class Failures {
       --first_doomed_;
     }
     fatal_if_thrown([&] {
-      Buffer<std::string> cycle;
-      for (std::size_t i = first_doomed_; i != frames_.size(); ++i) {
-        cycle.push_back(cells_.describe(frames_[i].cell));
+      std::vector<std::string> cycle(frames_.size() - first_doomed_);
+      for (std::size_t i = 0; i != cycle.size(); ++i) {
+        cycle[i] = cells_.describe(frames_[first_doomed_ + i].cell);
       }
       doom_ = std::make_exception_ptr(CycleError{rotated_to_least(cycle)});
     });
@@ -118,8 +107,8 @@ class Failures {
 
   // The outermost get has ended.
   void clear() noexcept {
-    for (; !errors_.empty(); errors_.erase(errors_.back().id)) {
-      cells_[errors_.back().id].failed = false;
+    for (; !errors_.empty(); errors_.erase(errors_.last())) {
+      cells_[errors_.last()].failed = false;
     }
     doom_ = nullptr;
     fatal_ = false;
@@ -135,7 +124,8 @@ class Failures {
     Id cause = 0;
     for (Id edge = cells_[id].reads; edge != 0; edge = edges_[edge].next_read) {
       const Id read = edges_[edge].source;
-      if (cells_[read].failed && errors_.find(read) < own && *errors_.find(read) == *own) {
+      if (cells_[read].failed && errors_.place(read) < errors_.place(id) &&
+          *errors_.find(read) == *own) {
         cause = read;
       }
     }
@@ -146,22 +136,23 @@ class Failures {
     try {
       rethrow();
     } catch (Error& error) {
-      note_stack(error, frames_.size(), [&](std::size_t i) { return frames_[i].cell; });
+      note_stack(error, frames_.size(), nullptr);
     }
   }
 
-  template <class At>
-  void note_stack(Error& error, std::size_t depth, const At& at) const {
+  // The queries are those of `path`, or without one, those of the frames.
+  void note_stack(Error& error, std::size_t depth, const Id* path) const {
     constexpr std::size_t each_end = 32;
-    std::vector<std::string> lines;
-    for (std::size_t i = 0; i != depth; ++i) {
-      if (i == each_end && depth > 2 * each_end) {
-        lines.push_back('(' + std::to_string(depth - 2 * each_end) + " more)");
+    const bool is_cut = depth > 2 * each_end;
+    std::vector<std::string> lines(is_cut ? 2 * each_end + 1 : depth);
+    for (std::size_t i = 0, line = 0; i != depth; ++i) {
+      if (is_cut && i == each_end) {
+        lines[line++] = '(' + std::to_string(depth - 2 * each_end) + " more)";
         i = depth - each_end;
       }
-      lines.push_back(cells_.describe(at(i)));
+      lines[line++] = cells_.describe(path != nullptr ? path[i] : frames_[i].cell);
     }
-    query_stack_of(error).set(lines);
+    query_stack_of(error).set(std::move(lines));
   }
 
   Cells& cells_;

@@ -18,41 +18,44 @@ class Frames {
 
   bool empty() const { return frames_.empty(); }
   std::size_t size() const { return frames_.size(); }
-  Frame& top() const { return frames_.back(); }
+  Frame& top() { return frames_.back(); }
+  const Frame& top() const { return frames_.back(); }
   const Frame& operator[](std::size_t depth) const { return frames_[depth]; }
 
   // If it throws, it has changed nothing.
   void push(Id id, Cell& cell, Id edge) {
-    frames_.push_back({id, edge, reads_.size()});
+    frames_.push_back({id, edge, read_count_});
     cell.needed = cell.active = true;
   }
 
   void pop(Cell& cell) noexcept {
     cell.active = false;
-    reads_.truncate(top().first_read);
+    read_count_ = top().first_read;
     frames_.pop_back();
   }
 
   void note_read(Id id) {
-    if (reads_.is_full()) [[unlikely]] {
+    if (read_count_ == read_room_) [[unlikely]] {
       make_room_for_reads();
     }
-    reads_.push_back(id);
+    reads_[read_count_++] = id;
   }
 
   // Leaves the first of each of the top frame's reads.
   [[gnu::always_inline]] Reads distinct_reads() noexcept {
-    Id* const first = reads_.begin() + top().first_read;
-    if (const auto count = reads_.end() - first;
+    Id* const first = reads_.data() + top().first_read;
+    if (const std::size_t count = read_count_ - top().first_read;
         count > 2 || (count == 2 && first[0] == first[1])) {
       drop_repeated_reads(first);
     }
-    return {first, reads_.end()};
+    return {first, reads_.data() + read_count_};
   }
 
+  // No frame may be open.
   void shrink() {
-    frames_.shrink();
-    reads_.shrink();
+    std::vector<Frame>{}.swap(frames_);
+    std::vector<Id>{}.swap(reads_);
+    read_room_ = 0;
   }
 
  private:
@@ -60,13 +63,13 @@ class Frames {
 
   [[gnu::noinline]] void drop_repeated_reads(Id* first) noexcept {
     Id* kept = first;
-    for (const Id* read = first; read != reads_.end(); ++read) {
+    for (const Id* read = first; read != reads_.data() + read_count_; ++read) {
       if (Cell& cell = cells_[*read]; !cell.counted) {
         cell.counted = true;
         *kept++ = *read;
       }
     }
-    reads_.truncate(static_cast<std::size_t>(kept - reads_.begin()));
+    read_count_ = static_cast<std::size_t>(kept - reads_.data());
     for (; first != kept; ++first) {
       cells_[*first].counted = false;
     }
@@ -75,14 +78,17 @@ class Frames {
   // A loop that reads the same few cells for ever needs no more memory than they do.
   [[gnu::noinline]] void make_room_for_reads() {
     distinct_reads();
-    if (2 * reads_.size() >= reads_.capacity()) {
-      reads_.set_capacity(2 * reads_.capacity() + 64);
+    if (2 * read_count_ >= read_room_) {
+      reads_.resize(2 * read_room_ + 64);
+      read_room_ = reads_.size();
     }
   }
 
   Cells& cells_;
-  Buffer<Frame> frames_;
-  Buffer<Id> reads_;
+  std::vector<Frame> frames_;
+  std::vector<Id> reads_;  // The first `read_count_` are in use, of `read_room_`.
+  std::size_t read_count_ = 0;
+  std::size_t read_room_ = 0;
 };
 
 }  // namespace pleach::detail

@@ -25,8 +25,8 @@ class Hooks {
     if (graph_.observer != nullptr) {
       graph_.observer->started(id, asker);
     }
-    for (Watcher* const watcher : graph_.watchers) {
-      watcher->started(id, asker);
+    for (Watcher* each = graph_.watchers.first(); each != nullptr; each = each->next()) {
+      each->started(id, asker);
     }
   }
 
@@ -51,8 +51,8 @@ class Hooks {
 
   // Its run is over, however that went.
   void ended() noexcept {
-    for (Watcher* const watcher : graph_.watchers) {
-      watcher->ended(frames_.top().cell);
+    for (Watcher* each = graph_.watchers.first(); each != nullptr; each = each->next()) {
+      each->ended(frames_.top().cell);
     }
     emissions.end(frames_.size());
     leaving();

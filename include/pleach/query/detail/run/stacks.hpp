@@ -3,8 +3,8 @@
 // of a segment is never used to start a query: it is the room that each one can count on.
 #pragma once
 
-#include <pleach/detail/buffer.hpp>
 #include <pleach/detail/switch_stack.hpp>
+#include <pleach/query/detail/graph/room.hpp>
 
 #include <sys/mman.h>
 
@@ -32,10 +32,10 @@ class Stacks {
   template <class Function>
   void extend(Function job) {
     if (in_use_ == segments_.size()) {
-      segments_.make_room();
+      make_room(segments_);
       segments_.push_back(map_segment());
     }
-    std::byte* const bottom = segments_[in_use_++];
+    auto* const bottom = static_cast<std::byte*>(segments_[in_use_++]);
     const std::uintptr_t outer =
         std::exchange(limit_, reinterpret_cast<std::uintptr_t>(bottom) + guard_bytes + room_bytes);
     call_on(
@@ -66,7 +66,7 @@ class Stacks {
     return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   }
 
-  static std::byte* map_segment() {
+  static void* map_segment() {
     void* const memory = mmap(nullptr, segment_bytes, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) {
@@ -76,11 +76,11 @@ class Stacks {
       munmap(memory, segment_bytes);
       throw std::bad_alloc{};
     }
-    return static_cast<std::byte*>(memory);
+    return memory;
   }
 
   std::uintptr_t limit_ = 0;  // Stacks grow down, and no query starts below this.
-  Buffer<std::byte*> segments_;
+  std::vector<void*> segments_;
   std::size_t in_use_ = 0;
 };
 

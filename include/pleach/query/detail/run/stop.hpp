@@ -5,21 +5,22 @@
 // returning.
 #pragma once
 
-#include <pleach/detail/clock.hpp>
+#include <pleach/detail/config.hpp>
 
 #include <algorithm>
+#include <cstdint>
 
 namespace pleach::detail {
 
-// A `std::stop_token`, known by its members so that only its users compile <stop_token>.
-template <class Token>
-concept StopToken = requires(const Token& token) {
-  token.stop_possible();
-  token.stop_requested();
-};
-
 class Stop {
  public:
+  Stop() = default;
+
+  // `ask` is given `token`. `now` counts nanoseconds, and comes from the caller so that only a
+  // program with stop tokens generates a clock.
+  Stop(const void* token, bool (*ask)(const void*) noexcept, std::int64_t (*now)() noexcept)
+      : token_{token}, ask_{ask}, now_{now} {}
+
   bool is_requested() const noexcept { return token_ != nullptr && ask_(token_); }
 
   bool was_put_off() const noexcept { return steps_ != 0; }
@@ -33,28 +34,10 @@ class Stop {
     if (steps_++ % steps_between_clocks != 0) {
       return true;
     }
-    const std::int64_t now = steady_nanoseconds();
+    const std::int64_t now = now_();
     since_ = steps_ == 1 ? now : since_;
     return now - since_ < static_cast<std::int64_t>(deepest_) * nanoseconds_to_unwind;
   }
-
-  // While it lasts, the token is the one that is asked.
-  class Scope {
-   public:
-    template <StopToken Token>
-    Scope(Stop& stop, const Token& token) : stop_{stop} {
-      stop.token_ = &token;
-      stop.ask_ = [](const void* erased) noexcept {
-        return static_cast<const Token*>(erased)->stop_requested();
-      };
-    }
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope() { stop_ = {}; }
-
-   private:
-    Stop& stop_;
-  };
 
  private:
   static constexpr std::size_t deep = 10'000;
@@ -67,6 +50,7 @@ class Stop {
   std::int64_t since_ = 0;
   const void* token_ = nullptr;
   bool (*ask_)(const void*) noexcept = nullptr;
+  std::int64_t (*now_)() noexcept = nullptr;
 };
 
 }  // namespace pleach::detail

@@ -21,6 +21,15 @@ class Turns {
   // Whether a query is running, on this thread.
   bool may_read() const noexcept { return is_mine() && !frames_.empty(); }
 
+  // Throws if another thread has the turn, or this one has.
+  void take(const char* action) {
+    if (!try_take()) [[unlikely]] {
+      refuse(action);
+    }
+  }
+
+  void give_back() noexcept { owner_.store(0, std::memory_order_release); }
+
   [[noreturn, gnu::noinline]] void refuse_read() const {
     throw Error{
         is_mine() || owner_.load(std::memory_order_relaxed) == 0
@@ -29,7 +38,6 @@ class Turns {
   }
 
  private:
-  friend class Turn;
   friend class WaitingTurn;
 
   bool is_mine() const noexcept { return owner_.load(std::memory_order_relaxed) == this_thread(); }
@@ -47,8 +55,6 @@ class Turns {
                                           std::memory_order_relaxed);
   }
 
-  void give_back() noexcept { owner_.store(0, std::memory_order_release); }
-
   [[noreturn, gnu::noinline]] void refuse(const char* action) const {
     const std::string call = std::string{action} + " was called on an engine while ";
     if (!is_mine()) {
@@ -64,22 +70,6 @@ class Turns {
   const Cells& cells_;
   const Frames& frames_;
   std::atomic<std::uintptr_t> owner_ = 0;
-};
-
-// Each of the engine's own methods has one while it works.
-class Turn {
- public:
-  Turn(Turns& turns, const char* action) : turns_{turns} {
-    if (!turns.try_take()) [[unlikely]] {
-      turns.refuse(action);
-    }
-  }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() { turns_.give_back(); }
-
- private:
-  Turns& turns_;
 };
 
 // For a destructor, which cannot refuse: it waits for any other thread to leave.

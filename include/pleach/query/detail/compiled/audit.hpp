@@ -1,7 +1,10 @@
 // Finds the queries that read something which the engine does not track.
 #pragma once
 
-#include <pleach/query/detail/features/lifetimes.hpp>
+#include <pleach/query/engine.hpp>
+
+#include <pleach/query/detail/features/journal.hpp>
+#include <pleach/query/detail/run/worker.hpp>
 
 #include <algorithm>
 
@@ -33,12 +36,16 @@ inline bool is_first_failure(const QueryGraph& graph, Id id) {
 }
 
 // Runs a settled query again in a scenario of its own, so that nothing comes of it.
-inline bool gives_another_result(Worker& worker, Id id) {
+PLEACH_DETAIL_DECLARE bool gives_another_result(Worker& worker, Id id);
+
+PLEACH_DETAIL_DEFINE bool gives_another_result(Worker& worker, Id id) {
   QueryGraph& graph = worker.graph;
   Cell& cell = graph.cells[id];
   const bool had_value = cell.has_value;
-  const Finally undo{[&, scenario = open_scenario(worker)] { close_scenario(graph, scenario); }};
-  const OutermostLoan loan{worker.hooks.loans, graph.cells.type(id).sized ? id : 0};
+  worker.take_in_writes();
+  Journal& journal = Journal::of(graph);
+  const Finally undo{[&, scenario = journal.open()] { journal.close(scenario); }};
+  const OutermostLoan loan{worker, graph.cells.type(id).sized ? id : 0};
   graph.states.outdate(id, cell);
   try {
     worker.get(id, cell);
@@ -49,37 +56,40 @@ inline bool gives_another_result(Worker& worker, Id id) {
       throw;  // The error was fatal, and not the query's own.
     }
   }
-  return had_value ? graph.journal.has_saved_value(id) : cell.has_value;
+  return had_value ? journal.has_saved_value(id) : cell.has_value;
 }
 
+}  // namespace pleach::detail
+
+namespace pleach {
+
 // Its runs keep nothing from being collected, and the watchers do not hear of them.
-template <class Texts>
-Texts audit(Worker& worker) {
-  QueryGraph& graph = worker.graph;
-  Cells& cells = graph.cells;
-  worker.take_in_writes();
-  Buffer<Id> queries;
-  Buffer<Id> unneeded;
-  cells.for_each([&](Id id, const Cell& cell) {
-    if (!cells.type(id).is_input() && cell.state() == State::clean) {
+PLEACH_DETAIL_DEFINE std::vector<std::string> Engine::audit() {
+  using detail::Id;
+  const detail::Turn turn{worker(), "audit"};
+  detail::QueryGraph& graph = worker().graph;
+  detail::Cells& cells = graph.cells;
+  worker().take_in_writes();
+  std::vector<Id> queries;
+  std::vector<Id> unneeded;
+  cells.for_each([&](Id id, const detail::Cell& cell) {
+    if (!cells.type(id).is_input() && cell.state() == detail::State::clean) {
       queries.push_back(id);
     }
     if (!cell.needed) {
       unneeded.push_back(id);
     }
   });
-  Watchers watchers;
-  watchers.swap(graph.watchers);
-  const Finally restore{[&] {
-    watchers.swap(graph.watchers);
+  const detail::Finally restore{[&, watchers = std::exchange(graph.watchers, {})] {
+    graph.watchers = watchers;
     for (const Id id : unneeded) {
       cells[id].needed = false;
     }
   }};
-  Texts culprits;
+  std::vector<std::string> culprits;
   for (const Id id : queries) {
     const bool has_result = cells.type(id).is_comparable(cells[id]) || is_first_failure(graph, id);
-    if (has_result && gives_another_result(worker, id)) {
+    if (has_result && gives_another_result(worker(), id)) {
       culprits.push_back(cells.describe(id));
     }
   }
@@ -87,4 +97,4 @@ Texts audit(Worker& worker) {
   return culprits;
 }
 
-}  // namespace pleach::detail
+}  // namespace pleach

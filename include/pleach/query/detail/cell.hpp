@@ -2,7 +2,7 @@
 // and value that follow it through a table of functions.
 #pragma once
 
-#include <pleach/detail/id_table.hpp>
+#include <pleach/detail/id.hpp>
 #include <pleach/detail/type_name.hpp>
 #include <pleach/reflect/detail/printer.hpp>
 
@@ -11,6 +11,9 @@ class Query;
 }
 
 namespace pleach::detail {
+
+// Scenarios are numbered as they open, and 0 is the engine itself.
+using Serial = std::uint64_t;
 
 enum class State : std::uint8_t {
   clean,    // up to date, if it has a value
@@ -49,6 +52,38 @@ struct Cell {
  private:
   friend class States;
   State state_ = State::clean;
+};
+
+// The header of a query whose value reports its size.
+struct SizedCell : Cell {
+  using Cell::Cell;
+
+  Id older = 0;     // the next in the list, or in the stack
+  Id newer = 0;     // in the list
+  Id borrower = 0;  // if it is lent, the depth of the frame; 0 is the outermost get
+  std::uint32_t holds = 0;
+  bool lent = false;
+  bool dropped = false;   // its last run gave a value, which the budget took
+  std::size_t bytes = 0;  // 0 without a value
+};
+
+// A cell under both of its names. No cell is `{0, nullptr}`.
+struct Place {
+  Id id;
+  Cell* cell;
+};
+
+// Room for a cell that has yet to be constructed.
+struct Slot {
+  Id id;
+  void* memory;
+};
+
+// Where a cell is in its table's index.
+struct Filing {
+  Id id;
+  std::uint32_t key;
+  bool is_numbered;
 };
 
 // One for each input tag and each query function.

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <pleach/node/detail/derive/handles.hpp>
-#include <pleach/query/detail/features/budget.hpp>
+#include <pleach/query/detail/facade.hpp>
+#include <pleach/query/detail/sizes.hpp>
 #include <pleach/query/detail/views.hpp>
 #include <pleach/reflect/equal.hpp>
 #include <pleach/reflect/hash.hpp>
+#include <pleach/reflect/text.hpp>
 
 #include <memory>
 #include <tuple>
@@ -29,21 +31,23 @@ inline constexpr std::uint64_t unnumbered = std::uint64_t{1} << 32U;
 // it is `unnumbered` or more. A cell keeps its node alive, so the id is not reused while the cell
 // can be found.
 template <class... Keys>
-std::uint64_t number_of(const Factory&, const Keys&...) {
+std::uint64_t number_of(const Worker&, const Keys&...) {
   return sizeof...(Keys) == 0 ? 0 : unnumbered;
 }
 
 template <class Key>
 requires(shape_of<Key> == Shape::integer && sizeof(Key) <= 8) std::uint64_t
-    number_of(const Factory&, const Key& key) {
+    number_of(const Worker&, const Key& key) {
   return static_cast<std::uint64_t>(key);
 }
 
 template <class... Ts>
-std::uint64_t number_of(const Factory& factory, const Ref<Ts...>& key) {
+std::uint64_t number_of(const Worker& worker, const Ref<Ts...>& key) {
   const Node* const node = Access::node(key);
-  return node != nullptr && node->kind->store->factory() == &factory ? node->id : unnumbered;
+  return node != nullptr && is_native(worker, *node) ? node->id : unnumbered;
 }
+
+enum class IfAbsent { add, skip };
 
 template <class Header, class V, class... Keys>
 struct Entry : Header {
@@ -120,36 +124,39 @@ struct Entry : Header {
                       wanted...);
   }
 
-  // The cell with these keys, or 0.
-  static Id find(const Cells& cells, const Table& table, const Factory& factory,
-                 const Keys&... wanted) {
-    if (const std::uint64_t number = detail::number_of(factory, wanted...); number < unnumbered) {
-      return table.numbered.find(static_cast<std::uint32_t>(number));
+  // The cell with these keys. One that is added has no value.
+  template <IfAbsent Absent>
+  static Place find(Worker& worker, const CellType& type, const Keys&... wanted) {
+    const auto is_wanted = [&](const Cell& cell) { return has_keys(cell, wanted...); };
+    // A query mostly reads what its last run did, and then no index need be looked at.
+    if (const Place due = due_read(worker, type); due.cell != nullptr && is_wanted(*due.cell)) {
+      pass_due_read(worker);
+      return due;
     }
-    return table.hashed.find(tag(wanted...), [&](Id id) { return has_keys(cells[id], wanted...); });
-  }
-
-  // Adds a cell without a value. If it throws, it has changed nothing.
-  static Filing add(Cells& cells, Table& table, const Factory& factory, const Keys&... given) {
-    const std::uint64_t number = detail::number_of(factory, given...);
+    Table& table = table_of(worker, type);
+    const std::uint64_t number = detail::number_of(worker, wanted...);
     const bool is_numbered = number < unnumbered;
-    const std::uint32_t filed = is_numbered ? static_cast<std::uint32_t>(number) : tag(given...);
-    is_numbered ? table.numbered.make_room(filed) : table.hashed.make_room();
-    const Id id = cells.add(table, [&](void* slot) {
-      new (slot) Entry{table.type->is_input() ? State::clean : State::dirty, given...};
-    });
-    is_numbered ? table.numbered.insert(filed, id) : table.hashed.insert(filed, id);
-    return {id, filed, is_numbered};
-  }
-
-  static void require_native(const CellType& type, const Factory& factory, const Keys&... given) {
-    [[maybe_unused]] const auto check = [&](const auto& handle) {
-      if (handle && Access::node(handle)->kind->store->factory() != &factory) {
-        throw Error{"a key of " + type.name() + " holds " + to_text(handle) +
-                    ", a node from another factory; construct the engine with that factory"};
+    const std::uint32_t key = is_numbered ? static_cast<std::uint32_t>(number) : tag(wanted...);
+    const Place found = is_numbered ? find_numbered(worker, table, key)
+                                    : find_hashed(worker, table, key, is_wanted);
+    if (found.id != 0) {
+      return found;
+    }
+    (require_native(worker, type, wanted), ...);
+    if constexpr (Absent == IfAbsent::add) {
+      const Slot slot = claim_slot(worker, table, key, is_numbered);
+      Entry* added = nullptr;
+      try {
+        added = new (slot.memory) Entry{type.is_input() ? State::clean : State::dirty, wanted...};
+      } catch (...) {
+        vacate_slot(worker, slot);
+        throw;
       }
-    };
-    (detail::for_each_handle(given, false, check), ...);
+      file_cell(worker, table, {slot.id, key, is_numbered});
+      return {slot.id, added};
+    } else {
+      return found;
+    }
   }
 
  private:
@@ -157,6 +164,16 @@ struct Entry : Header {
     explicit Box(Value&& moved) : value(std::move(moved)) {}
     Value value;
   };
+
+  template <class Key>
+  static void require_native(const Worker& worker, const CellType& type, const Key& key) {
+    const auto check = [&](const auto& handle) {
+      if (handle && !is_native(worker, *Access::node(handle))) {
+        refuse_foreign(type, to_text(handle));
+      }
+    };
+    detail::for_each_handle(key, false, check);
+  }
 
   template <std::size_t... I>
   static bool equal_keys([[maybe_unused]] const KeyTuple& held, std::index_sequence<I...>,

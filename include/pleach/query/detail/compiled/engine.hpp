@@ -1,0 +1,72 @@
+// An engine's life, and its settings.
+#pragma once
+
+#include <pleach/query/engine.hpp>
+
+#include <pleach/query/detail/run/engine_state.hpp>
+
+namespace pleach {
+
+PLEACH_DETAIL_DEFINE Engine::Engine() : World{nullptr, 0} {
+  struct Nodes {
+    Factory factory;
+  };
+  struct WithNodes final : Nodes, detail::EngineState {
+    explicit WithNodes(Query& query) : Nodes{}, EngineState{this->factory, query} {}
+  };
+  adopt(new WithNodes{query_});
+}
+
+PLEACH_DETAIL_DEFINE Engine::Engine(Factory& factory) : World{nullptr, 0} {
+  adopt(new detail::EngineState{factory, query_});
+}
+
+PLEACH_DETAIL_DEFINE void Engine::adopt(detail::EngineState* state) noexcept {
+  state_ = state;
+  worker_ = query_.worker_ = &state->worker;
+}
+
+PLEACH_DETAIL_DEFINE void Engine::destroy() noexcept { delete state_; }
+
+PLEACH_DETAIL_DEFINE void Engine::observe(std::function<void(const QueryCall&)> observer) {
+  struct Observer final : detail::Watcher {
+    explicit Observer(const detail::Cells& given) : cells{given} {}
+
+    void started(detail::Id query, detail::Id) override {
+      notify(QueryCall{cells.type(query), cells[query]});
+    }
+
+    const detail::Cells& cells;
+    std::function<void(const QueryCall&)> notify;
+  };
+  detail::Watcher* earlier = nullptr;
+  {
+    const detail::Turn turn{worker(), "observe"};
+    Observer* const fresh = observer ? new Observer{state_->graph.cells} : nullptr;
+    if (fresh != nullptr) {
+      fresh->notify.swap(observer);
+    }
+    earlier = std::exchange(state_->graph.observer, fresh);
+  }
+  delete earlier;  // What it captured may use the engine as it ends.
+}
+
+PLEACH_DETAIL_DEFINE Counters Engine::counters() const { return worker().counters; }
+
+PLEACH_DETAIL_DEFINE Limits Engine::limits() const { return state_->graph.limits; }
+
+PLEACH_DETAIL_DEFINE void Engine::set_limits(const Limits& limits) {
+  const detail::Turn turn{worker(), "set_limits"};
+  state_->graph.limits = limits;
+}
+
+PLEACH_DETAIL_DEFINE void Engine::set_budget(std::size_t bytes) {
+  const detail::Turn turn{worker(), "set_budget"};
+  state_->graph.budget.set_limit(bytes);
+}
+
+PLEACH_DETAIL_DEFINE std::size_t Engine::bytes_held() const { return state_->graph.budget.bytes(); }
+
+PLEACH_DETAIL_DEFINE std::size_t Engine::size() const { return state_->graph.cells.size(); }
+
+}  // namespace pleach

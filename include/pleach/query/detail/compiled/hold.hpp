@@ -1,0 +1,18 @@
+#pragma once
+
+#include <pleach/query/hold.hpp>
+
+#include <pleach/query/detail/run/worker.hpp>
+
+namespace pleach {
+
+PLEACH_DETAIL_DEFINE bool Hold::ready() const {
+  if (worker_ == nullptr) {
+    return false;
+  }
+  const detail::Turn turn{*worker_, "ready"};
+  worker_->take_in_writes();
+  return worker_->graph.cells[id_].is_ready();
+}
+
+}  // namespace pleach

@@ -1,0 +1,77 @@
+// What an engine holds, and where its time goes.
+#pragma once
+
+#include <pleach/query/engine.hpp>
+
+#include <pleach/query/detail/run/engine_state.hpp>
+
+#include <algorithm>
+#include <mutex>  // for the steady clock, as in facade.hpp
+
+namespace pleach {
+
+PLEACH_DETAIL_DEFINE void Engine::set_timing(bool on) {
+  // Adds the time of each run, less that of the runs within it, to its query's table.
+  struct Timer final : detail::Watcher {
+    explicit Timer(detail::Cells& given) : cells{given} {}
+
+    void started(detail::Id query, detail::Id) override {
+      charge();
+      running.push_back(query);
+    }
+
+    void ended(detail::Id query) noexcept override {
+      if (!running.empty() && running.back() == query) {
+        charge();
+        running.pop_back();
+      }
+    }
+
+    void charge() noexcept {
+      const auto now = std::chrono::steady_clock::now();
+      if (!running.empty()) {
+        cells.table_of(running.back()).nanoseconds += std::chrono::nanoseconds{now - last}.count();
+      }
+      last = now;
+    }
+
+    detail::Cells& cells;
+    std::vector<detail::Id> running;
+    std::chrono::steady_clock::time_point last;
+  };
+  const detail::Turn turn{worker(), "set_timing"};
+  if (state_->timer == nullptr) {
+    state_->timer = new Timer{state_->graph.cells};
+  }
+  state_->graph.watchers.remove(*state_->timer);
+  if (on) {
+    state_->graph.watchers.add(*state_->timer);
+  }
+}
+
+PLEACH_DETAIL_DEFINE std::vector<QueryUsage> Engine::report() const {
+  const detail::Turn turn{worker(), "report"};
+  const detail::QueryGraph& graph = state_->graph;
+  const detail::Table* table = graph.cells.last_table();
+  std::vector<QueryUsage> rows(table != nullptr ? table->position + 1 : 0);
+  for (; table != nullptr; table = table->earlier) {
+    rows[table->position] = {.name = table->type->name(),
+                             .is_input = table->type->is_input(),
+                             .runs = table->runs,
+                             .seconds = static_cast<double>(table->nanoseconds) / 1e9};
+  }
+  graph.cells.for_each([&](detail::Id id, const detail::Cell& cell) {
+    const detail::CellType& type = graph.cells.type(id);
+    QueryUsage& row = rows[graph.cells.table_of(id).position];
+    ++row.entries;
+    row.bytes += type.size + (type.sized ? static_cast<const detail::SizedCell&>(cell).bytes : 0);
+    for (detail::Id edge = cell.reads; edge != 0; edge = graph.edges[edge].next_read) {
+      row.bytes += sizeof(detail::Edge);
+    }
+  });
+  std::stable_sort(rows.begin(), rows.end(),
+                   [](const QueryUsage& a, const QueryUsage& b) { return a.name < b.name; });
+  return rows;
+}
+
+}  // namespace pleach

@@ -1,0 +1,34 @@
+// One diagnostic, with its type erased.
+#pragma once
+
+#include <pleach/detail/type_name.hpp>
+
+#include <utility>
+
+namespace pleach::detail {
+
+// The last of a run's stands for all of them. Such a list never changes, so a scenario can share
+// it.
+struct Emitted {
+  explicit Emitted(const TypeId& own_type) : type{own_type} {}
+  Emitted(const Emitted&) = delete;
+  Emitted& operator=(const Emitted&) = delete;
+  virtual ~Emitted() = default;
+
+  const TypeId& type;
+  const Emitted* earlier = nullptr;  // of the same run; this is one of its owners
+  mutable std::size_t owners = 1;
+
+  // While its query runs: the depth of that, and the last that any query below it has emitted.
+  std::size_t depth = 0;
+  const Emitted* below = nullptr;
+};
+
+template <class T>
+struct EmittedValue final : Emitted {
+  explicit EmittedValue(T& given) : Emitted{type_id<T>()}, value(std::move(given)) {}
+
+  T value;
+};
+
+}  // namespace pleach::detail

@@ -1,0 +1,12 @@
+// The part of the engine that depends on no type of the user's.
+#include <pleach/query/detail/compiled/audit.hpp>
+#include <pleach/query/detail/compiled/cell_type.hpp>
+#include <pleach/query/detail/compiled/collect.hpp>
+#include <pleach/query/detail/compiled/diagnostics.hpp>
+#include <pleach/query/detail/compiled/engine.hpp>
+#include <pleach/query/detail/compiled/errors.hpp>
+#include <pleach/query/detail/compiled/facade.hpp>
+#include <pleach/query/detail/compiled/hold.hpp>
+#include <pleach/query/detail/compiled/journal.hpp>
+#include <pleach/query/detail/compiled/report.hpp>
+#include <pleach/query/detail/compiled/world.hpp>
