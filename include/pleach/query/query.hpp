@@ -22,11 +22,12 @@ class Query {
   requires detail::QueryKeys<F, Keys...>
   const detail::QueryValue<F>& get(Keys&&... keys) {
     using Entry = typename detail::QueryOf<F>::Entry;
-    const detail::Place place = note_read<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
+    detail::Worker& worker = *worker_;
+    const detail::Place place = note_read<detail::QueryOf<F>>(worker, std::forward<Keys>(keys)...);
     if constexpr (Entry::sized) {
-      detail::lend_to_reader(*worker_, place.id);
+      detail::lend_to_reader(worker, place.id);
     }
-    detail::read_query(*worker_, place);
+    detail::read_query(worker, place);
     return static_cast<const Entry*>(place.cell)->value;
   }
 
@@ -104,22 +105,23 @@ class Query {
 
   // Finds or adds a cell, and records that the running query has read it.
   template <class Of, class... Keys>
-  detail::Place note_read(Keys&&... keys) {
-    detail::before_read(*worker_);
+  static detail::Place note_read(detail::Worker& worker, Keys&&... keys) {
+    detail::before_read(worker);
     try {  // `allocating`, which a compiler would not inline here
       const detail::Place place =
-          Of::locate_converting(*worker_, Of::type, std::forward<Keys>(keys)...);
-      detail::note_read(*worker_, place.id);
+          Of::locate_converting(worker, Of::type, std::forward<Keys>(keys)...);
+      detail::note_read(worker, place.id);
       return place;
     } catch (const std::bad_alloc&) {
-      detail::doom_all(*worker_);
+      detail::doom_all(worker);
       throw;
     }
   }
 
   template <class Tag, class... Keys>
   const typename detail::InputOf<Tag>::Entry& read_input(Keys&&... keys) {
-    const detail::Place place = note_read<detail::InputOf<Tag>>(std::forward<Keys>(keys)...);
+    const detail::Place place =
+        note_read<detail::InputOf<Tag>>(*worker_, std::forward<Keys>(keys)...);
     return static_cast<const typename detail::InputOf<Tag>::Entry&>(*place.cell);
   }
 
