@@ -13,7 +13,7 @@ void Encoder::write(AnyValue value, Op op) {
     require_whole(value.form->derived_type(value.address), "saved or digested");
   switch (value.form->shape) {
     case Shape::handle:
-      return items != nullptr ? items->push_back({op, node_in(value)})
+      return items != nullptr ? push(*items, {op, node_in(value)})
                               : count(number_of(node_in(value)));
     case Shape::integer:
       return integer(value);
@@ -43,15 +43,20 @@ void Encoder::fields(AnyValue record, Op op, Role also_skipped) {
                      " nests more than 1000 deep within one node; make it a node type"};
   }
   const bool outer_may_borrow = may_borrow_;
-  const auto mark = [&](Op scope) { items != nullptr ? items->push_back({scope}) : void(); };
-  for_each_field(*record.form, mark, [&](const Form::Slot& field) {
-    if (items != nullptr && (field.role == Role::ignore || field.role == also_skipped)) return true;
+  for (const Form::Slot& field : *record.form) {
     Keep copy;
-    const AnyValue value = field.of(record, copy);
-    may_borrow_ = outer_may_borrow && copy == nullptr;
-    items != nullptr && field.view != nullptr ? view(field, value) : write(value, op_under(field.role, op));
-    return true;
-  });
+    if (items == nullptr) {
+      write(field.of(record, copy), op);
+      continue;
+    }
+    mark(*items, Op::open, field.opens);
+    if (field.role != Role::ignore && field.role != also_skipped) {
+      const AnyValue value = field.of(record, copy);
+      may_borrow_ = outer_may_borrow && copy == nullptr;
+      field.view != nullptr ? view(field, value) : write(value, op_under(field.role, op));
+    }
+    mark(*items, Op::close, field.closes);
+  }
   may_borrow_ = outer_may_borrow;
   --depth_;
 }
@@ -65,7 +70,8 @@ void Encoder::parts(AnyValue whole, Op op) {
   const Form& form = *whole.form;
   AnyParts parts{whole};
   if (form.tag != nullptr) count(parts.tag());
-  if (form.is_block && (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
+  if (form.is_block &&
+      (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
     if (parts.size() != 0) memory({&parts[0].as<char>(), parts.size() * form.slots->form->size});
     return;
   }

@@ -31,7 +31,8 @@ TEST_CASE("extern node types are made, read and rebuilt like any other") {
 
   const Term g = nodes.make<Name>("g");
   CHECK(pleach::map_children(call, [&](const Term&) { return g; }) == nodes.make(Call{g, {g}}));
-  CHECK_THROWS_WITH(nodes.make<Label>(1, Term{}), Catch::Matchers::ContainsSubstring("Label.body is null"));
+  CHECK_THROWS_WITH(nodes.make<Label>(1, Term{}),
+                    Catch::Matchers::ContainsSubstring("Label.body is null"));
 }
 
 TEST_CASE("the children of an extern node are freed with it") {

@@ -49,7 +49,7 @@ class Cursor {
 
  private:
   struct Level {
-    std::vector<detail::Place> places;
+    std::vector<detail::ChildPlace> places;
     std::size_t index;
   };
 

@@ -26,7 +26,7 @@ class Graph {
     const auto enter = [&](const Node& node) {
       const auto vertex = static_cast<Id>(vertices_.size());
       const std::size_t first = edges_.size();
-      for (Place& place : places_of(node.fields())) {
+      for (ChildPlace& place : places_of(node.fields())) {
         edges_.push_back({vertex, 0, std::move(place.path)});
         targets.push_back(place.node);
       }

@@ -6,17 +6,17 @@
 
 namespace pleach::detail {
 
-struct Place {
+struct ChildPlace {
   std::string path;
   Node* node;
 };
 
 // Where each child of a value is, in visiting order. A null one is listed too.
-PLEACH_DETAIL_DECLARE std::vector<Place> places_of(AnyValue value);
+PLEACH_DETAIL_DECLARE std::vector<ChildPlace> places_of(AnyValue value);
 
 // The handle in `node` whose place starts `path`; `node` itself if `path` names another of its
 // parts; or nothing.
-PLEACH_DETAIL_DECLARE std::optional<Place> follow(Node& node, std::string_view path);
+PLEACH_DETAIL_DECLARE std::optional<ChildPlace> follow(Node& node, std::string_view path);
 
 // Adds the step that leads to the part at `index` of a `whole`.
 PLEACH_DETAIL_DECLARE void append_step(std::string& path, const Form& whole, std::size_t index,

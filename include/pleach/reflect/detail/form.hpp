@@ -34,7 +34,7 @@ struct Form {
     // The rest is for a field, from its descriptor.
     std::string_view name = {};
     Role role = Role::ordinary;
-    int opens = 0;
+    int opens = 0;  // scopes, with that of a bind outside any group
     int closes = 0;
     AnyValue (*view)(const void* field, Keep&) = nullptr;
 

@@ -76,8 +76,6 @@ constexpr Form::Slot make_slot() {
     if constexpr (shape_of<T> == Shape::record) {
       slot.name = field_at<T, I>.name;
       slot.role = field_at<T, I>.role;
-      slot.opens = field_at<T, I>.opens;
-      slot.closes = field_at<T, I>.closes;
       Use::template complete<T, I>(slot);
     }
     return slot;

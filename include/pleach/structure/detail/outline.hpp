@@ -32,30 +32,17 @@ constexpr Op op_under(Role role, Op outer) {
   return role == Role::bind ? Op::bind : role == Role::def ? Op::def : outer;
 }
 
-// Calls `visit` on each field of a record while it returns true, and `mark` where scopes open and
-// close. A bind inside a group needs no scope of its own, as the group's ends at the same place.
-template <class Mark, class Visit>
-[[gnu::always_inline]] inline bool for_each_field(const Form& record, Mark&& mark, Visit&& visit) {
-  int depth = 0;
-  bool bound = false;
-  for (const Form::Slot& field : record) {
-    for (int i = 0; i != field.opens; ++i, ++depth) {
-      mark(Op::open);
-    }
-    if (field.role == Role::bind && depth == 0 && !std::exchange(bound, true)) {
-      mark(Op::open);
-    }
-    if (!visit(field)) {
-      return false;
-    }
-    for (int i = 0; i != field.closes; ++i, --depth) {
-      mark(Op::close);
-    }
+// Lists the scopes that open before a field, or close after it.
+template <class Items>
+[[gnu::always_inline]] inline void mark(Items& items, Op scope, int count) {
+  for (; count != 0; --count) {
+    detail::push(items, {scope});
   }
-  if (bound) {
-    mark(Op::close);
-  }
-  return true;
+}
+
+// Half of what a walk meets is a variable with no other field.
+inline bool is_bare_name(const Node& node) {
+  return node.is_variable() && node.form().slot_count == 1 && node.form().slots->opens == 0;
 }
 
 class Outliner {
@@ -64,22 +51,24 @@ class Outliner {
 
   // Appends the node's items, and returns the hash of its literal fields.
   std::uint64_t operator()(const Node& node) && {
-    add_fields(node.fields(), Op::use, Role::variable);
+    if (!is_bare_name(node)) {
+      add_fields(node.fields(), Op::use, Role::variable);
+    }
     return hash_;
   }
 
  private:
   void add_fields(AnyValue record, Op op, Role also_skipped) {
     Keep keep;
-    const auto mark = [&](Op scope) { push(items_, {scope}); };
-    for_each_field(*record.form, mark, [&](const Form::Slot& field) {
+    for (const Form::Slot& field : *record.form) {
+      mark(items_, Op::open, field.opens);
       if (field.view != nullptr) {
         add_view(field, field.of(record, keep));
       } else if (field.role != Role::ignore && field.role != also_skipped) {
         add(field.of(record, keep), op_under(field.role, op));
       }
-      return true;
-    });
+      mark(items_, Op::close, field.closes);
+    }
   }
 
   [[gnu::always_inline]] void add(AnyValue value, Op op) {
@@ -133,23 +122,24 @@ class Outliner {
     }
   }
 
-// A class that Pleach does not look into may hold any amount, unless it is small and owns nothing.
-static bool is_bulky(AnyValue value) {
-  return value.form->is_trivial ? value.form->size > 256 : holds_bulk(value);
-}
+  // A class that Pleach does not look into may hold any amount, unless it is small and owns
+  // nothing.
+  static bool is_bulky(AnyValue value) {
+    return value.form->is_trivial ? value.form->size > 256 : holds_bulk(value);
+  }
 
-[[gnu::noinline]] static bool holds_bulk(AnyValue value) {
-  const Shape shape = value.form->shape;
-  if (shape == Shape::leaf || shape == Shape::string) {
-    return shape == Shape::leaf || value.as<std::string>().size() > 256;
+  [[gnu::noinline]] static bool holds_bulk(AnyValue value) {
+    const Shape shape = value.form->shape;
+    if (shape == Shape::leaf || shape == Shape::string) {
+      return shape == Shape::leaf || value.as<std::string>().size() > 256;
+    }
+    AnyParts parts{value};
+    bool bulky = parts.tag() > (shape == Shape::set || shape == Shape::map ? 0 : 32);
+    for (std::size_t i = 0; !bulky && i != parts.size(); ++i) {
+      bulky = is_bulky(parts[i]);
+    }
+    return bulky;
   }
-  AnyParts parts{value};
-  bool bulky = parts.tag() > (shape == Shape::set || shape == Shape::map ? 0 : 32);
-  for (std::size_t i = 0; !bulky && i != parts.size(); ++i) {
-    bulky = is_bulky(parts[i]);
-  }
-  return bulky;
-}
 
   std::vector<Item>& items_;
   std::uint64_t hash_ = hash_seed;

@@ -42,25 +42,29 @@ struct Pairing {
 
   // Whether their fields agree.
   bool operator()(const Node& a, const Node& b) {
-    return fields(a.fields(), {&a.form(), b.value()}, Op::use, sees == Sees::structure);
+    const bool skips_name = sees == Sees::structure;
+    return (skips_name && is_bare_name(a)) ||
+           fields(a.fields(), {&a.form(), b.value()}, Op::use, skips_name);
   }
 
  private:
   bool fields(AnyValue a, AnyValue b, Op op, bool skips_name) {
     Keep keep_a;
     Keep keep_b;
-    const auto mark = [&](Op scope) { push(items, {scope}); };
-    return for_each_field(*a.form, mark, [&](const Form::Slot& field) {
-      if ((field.role == Role::ignore && sees != Sees::content) ||
-          (field.role == Role::variable && skips_name)) {
-        return true;
+    for (const Form::Slot& field : *a.form) {
+      mark(items, Op::open, field.opens);
+      if ((field.role != Role::ignore || sees == Sees::content) &&
+          (field.role != Role::variable || !skips_name)) {
+        const AnyValue x = field.of(a, keep_a);
+        const AnyValue y = field.of(b, keep_b);
+        const bool is_viewed = field.view != nullptr && sees != Sees::content;
+        if (!(is_viewed ? views(field, x, y) : values(x, y, op_under(field.role, op)))) {
+          return under(*a.form, static_cast<std::size_t>(&field - a.form->slots), x);
+        }
       }
-      const AnyValue x = field.of(a, keep_a);
-      const AnyValue y = field.of(b, keep_b);
-      const bool is_viewed = field.view != nullptr && sees != Sees::content;
-      return (is_viewed ? views(field, x, y) : values(x, y, op_under(field.role, op))) ||
-             under(*a.form, static_cast<std::size_t>(&field - a.form->slots), x);
-    });
+      mark(items, Op::close, field.closes);
+    }
+    return true;
   }
 
   [[gnu::always_inline]] bool values(AnyValue a, AnyValue b, Op op) {
@@ -113,7 +117,8 @@ struct Pairing {
   // What lies beyond a base is known to be the same only within one object.
   [[gnu::noinline]] bool are_whole(AnyValue a, AnyValue b) {
     const auto derived = a.form->derived_type;
-    if (a.address == b.address || (derived(a.address) == nullptr && derived(b.address) == nullptr)) {
+    if (a.address == b.address ||
+        (derived(a.address) == nullptr && derived(b.address) == nullptr)) {
       return true;
     }
     order = 0;
@@ -125,7 +130,7 @@ struct Pairing {
     return false;
   }
 
-  bool add(ItemPair pair) {
+  [[gnu::always_inline]] bool add(ItemPair pair) {
     push(items, pair);
     return items.size() - 1 != stop_at;
   }

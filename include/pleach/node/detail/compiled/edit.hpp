@@ -19,7 +19,7 @@ PLEACH_DETAIL_DEFINE void throw_misfit(const Node& parent, std::size_t index, co
 
 PLEACH_DETAIL_DEFINE void throw_bad_child(AnyValue parent, const Store& store) {
   std::string complaint;
-  for (const Place& place : places_of(parent)) {
+  for (const ChildPlace& place : places_of(parent)) {
     if (complaint.empty() && (place.node == nullptr || place.node->kind->store != &store)) {
       complaint = place.path +
                   (place.node == nullptr

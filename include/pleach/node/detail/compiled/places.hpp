@@ -9,7 +9,7 @@ class Explorer {
  public:
   explicit Explorer(const std::string_view* wanted = nullptr) : wanted_{wanted} {}
 
-  std::vector<Place> found;
+  std::vector<ChildPlace> found;
   bool reached = false;  // the end of the wanted way
 
   void explore(AnyValue value) {
@@ -58,19 +58,19 @@ class Explorer {
   std::string path_;
 };
 
-PLEACH_DETAIL_DEFINE std::vector<Place> places_of(AnyValue value) {
+PLEACH_DETAIL_DEFINE std::vector<ChildPlace> places_of(AnyValue value) {
   Explorer explorer;
   explorer.explore(value);
   return std::move(explorer.found);
 }
 
-PLEACH_DETAIL_DEFINE std::optional<Place> follow(Node& node, std::string_view path) {
+PLEACH_DETAIL_DEFINE std::optional<ChildPlace> follow(Node& node, std::string_view path) {
   Explorer explorer{&path};
   explorer.explore(node.fields());
   if (!explorer.found.empty()) {
     return std::move(explorer.found.front());
   }
-  return explorer.reached ? std::optional{Place{std::string{path}, &node}} : std::nullopt;
+  return explorer.reached ? std::optional{ChildPlace{std::string{path}, &node}} : std::nullopt;
 }
 
 PLEACH_DETAIL_DEFINE void append_step(std::string& path, const Form& whole, std::size_t index,

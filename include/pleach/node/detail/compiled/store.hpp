@@ -6,7 +6,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include <chrono>
+// It brings the steady clock of its timed waits, and compiles far sooner than all of <chrono>.
+#include <mutex>
 
 namespace pleach::detail {
 

@@ -94,7 +94,10 @@ struct ForNodes {
   }
 
   template <class T, std::size_t I>
-  static constexpr void complete([[maybe_unused]] Form::Slot& slot) {
+  static constexpr void complete(Form::Slot& slot) {
+    constexpr std::size_t bind = first_ungrouped_bind<T>;
+    slot.opens = field_at<T, I>.opens + (I == bind ? 1 : 0);
+    slot.closes = field_at<T, I>.closes + (I + 1 == field_count<T> && bind <= I ? 1 : 0);
     if constexpr (field_at<T, I>.role == Role::compare_as) {
       slot.view = view<T, I>;
     }

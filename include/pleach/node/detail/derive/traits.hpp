@@ -50,6 +50,30 @@ constexpr std::uint64_t find_traits(const hana::tuple<Fs...>&) {
 template <class T>
 inline constexpr std::uint64_t own_traits = detail::find_traits<T>(fields<T>);
 
+// It opens a scope that ends with the struct. A bind inside a group needs none of its own, as the
+// group's ends at the same place.
+template <class T, std::size_t... I>
+constexpr std::size_t find_ungrouped_bind(std::index_sequence<I...>) {
+  struct Marks {
+    Role role;
+    int opens, closes;
+  };
+  std::size_t index = 0;
+  int depth = 0;
+  for (const Marks field :
+       {Marks{field_at<T, I>.role, field_at<T, I>.opens, field_at<T, I>.closes}...}) {
+    if (field.role == Role::bind && depth + field.opens == 0) {
+      break;
+    }
+    depth += field.opens - field.closes;
+    ++index;
+  }
+  return index;
+}
+template <class T>
+inline constexpr std::size_t first_ungrouped_bind =
+    detail::find_ungrouped_bind<T>(PartIndices<T>{});
+
 template <class... Fs>
 constexpr int find_name_field(const hana::tuple<Fs...>&) {
   int index = 0;

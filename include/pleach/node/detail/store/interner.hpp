@@ -12,6 +12,7 @@
 // is added. A full table is replaced by a larger copy, and kept for its readers until a collection.
 #pragma once
 
+#include <pleach/detail/id_table.hpp>
 #include <pleach/node/detail/store/gate.hpp>
 #include <pleach/node/detail/store/store.hpp>
 

@@ -2,7 +2,7 @@
 // through its `NodeType`.
 #pragma once
 
-#include <pleach/detail/id_table.hpp>
+#include <pleach/detail/id.hpp>
 #include <pleach/detail/type_name.hpp>
 #include <pleach/reflect/detail/form.hpp>
 
