@@ -72,19 +72,34 @@ std::string language(int types) {
          "int use(pleach::Factory& nodes, Expr e, int sum) {\n" + uses + "  return sum;\n}\n";
 }
 
-// One of many files over a language of so many types: it tells one from the rest, and makes
-// another.
-std::string pass_file(int types) {
-  const std::string last = "T" + std::to_string(types - 1);
-  return "#include <pleach/node.hpp>\n" + declarations(types) + "PLEACH_EXTERN_NODE(" +
-         listed(types, "") + ");\n" +
-         "Expr pass(const Expr& e) {\n"
-         "  return pleach::match(e,\n"
-         "      [&](const T0& n) -> Expr { return e.factory().make<" +
-         last +
-         ">(n.number + 1, pass(n.child)); },\n"
-         "      [](const Expr& other) { return other; });\n"
-         "}\n";
+// One of many files over a language of so many types. It has a case for the first `cases` of them,
+// each of which makes a node.
+std::string pass_file(const std::string& header, int types, int cases) {
+  std::string text = "#include <pleach/" + header + ">\n" + declarations(types) +
+                     "PLEACH_EXTERN_NODE(" + listed(types, "") + ");\n" +
+                     "Expr pass(const Expr& e) {\n  return pleach::match(e,\n";
+  for (int i = 0; i != cases; ++i) {
+    const std::string type = "T" + std::to_string(i);
+    text += "[&](const " + type + "& n) -> Expr { return e.factory().make<" + type +
+            ">(n.number + 1, pass(n.child)); },\n";
+  }
+  return text + "[](const Expr& other) { return other; });\n}\n";
+}
+
+void add_passes(const std::string& header) {
+  const std::string name = "compile/pass/" + header;
+  const auto add = [&](const std::string& suffix, int types, int cases) {
+    bench::add(name + suffix, [=](bench::Trial& trial) {
+      trial.took(1, time_text(pass_file(header, types, cases)));
+    });
+  };
+  add("/1_type", 1, 1);
+  add("/40_types", 40, 1);
+  add("/40_cases", 40, 40);
+  bench::report("compile a pass over 40 extern types, with " + header + ": times the cost over one",
+                "ns", name + "/40_types", name + "/1_type", {.at_most = 1.3});
+  bench::report("the same, with a case for each", "ns", name + "/40_cases", name + "/1_type",
+                {.at_most = 1.3});
 }
 
 template <int Types, int Fewer>
@@ -101,10 +116,8 @@ const bench::Suite suite{[] {
   bench::add("compile/opening_compiled", [](bench::Trial& trial) {
     trial.took(1, time_file(source_root / "examples/opening/main.cpp", "-DPLEACH_COMPILED"));
   });
-  bench::add("compile/pass_1_type",
-             [](bench::Trial& trial) { trial.took(1, time_text(pass_file(1))); });
-  bench::add("compile/pass_40_types",
-             [](bench::Trial& trial) { trial.took(1, time_text(pass_file(40))); });
+  add_passes("pleach.hpp");
+  add_passes("node.hpp");
   bench::add("compile/20_types", each_type<20, 0>);
   bench::add("compile/19_more_types", each_type<20, 1>);
   bench::add("compile/200_types", each_type<200, 0>);
@@ -119,8 +132,6 @@ const bench::Suite suite{[] {
                 "compile/opening", "compile/includes", {.at_most = 4});
   bench::report("the same, with PLEACH_COMPILED", "ns", "compile/opening_compiled",
                 "compile/includes", {.at_most = 2.5});
-  bench::report("compile a pass over 40 extern node types: times the cost over one", "ns",
-                "compile/pass_40_types", "compile/pass_1_type", {.at_most = 1.3});
   bench::report("compile one of 200 node types: times the cost of one of 20", "ns",
                 "compile/200_types", "compile/20_types", {.at_most = 1.5});
   bench::report("the same, without what the first of the 20 costs", "ns", "compile/200_types",

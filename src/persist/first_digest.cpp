@@ -106,7 +106,7 @@ class Digester {
   }
 
   void use(const Node& variable, Id symbol) {
-    if (const Scopes::Binding* const binding = scopes_.binding(symbol)) {
+    if (const Scopes<>::Binding* const binding = scopes_.binding(symbol)) {
       out_.bytes += 'b';
       out_.count(binding->value >> 32U);
       out_.count(binding->value & 0xffffffffU);
@@ -132,11 +132,11 @@ class Digester {
   Schemas schemas_;
   Sha256 sha256_;
   Encoder out_;
-  Scopes scopes_;
+  Scopes<> scopes_;
   Visits<Digest> visits_{scopes_};
   std::vector<Frame> frames_;
   std::vector<Item> items_;
-  Tags tags_{scopes_, options_.variable_fields};
+  Tags<> tags_{scopes_, options_.variable_fields};
   Id identities_ = 0, free_ = 0;
 };
 

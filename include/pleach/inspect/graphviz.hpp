@@ -10,8 +10,7 @@ namespace pleach {
 /// coloured, as are the arrows between them. Users' strings stay text, whatever they hold. Time and
 /// text are linear in the distinct nodes and edges, and the text depends on content alone. Throws
 /// `Error` on a null handle, and what `note` or `label` throws.
-PLEACH_DETAIL_DECLARE
-std::string graphviz(const Ref<>& root, const Display& display = {});
+PLEACH_DETAIL_DECLARE std::string graphviz(const Ref<>& root, const Display& display = {});
 
 }  // namespace pleach
 

@@ -11,8 +11,7 @@ namespace pleach {
 /// values are cut, but every child appears. Time and text are linear in the distinct nodes and
 /// edges, and the text depends on content alone. Throws `Error` on a null handle, and what `note`
 /// throws.
-PLEACH_DETAIL_DECLARE
-std::string graph_text(const Ref<>& root, const Display& display = {});
+PLEACH_DETAIL_DECLARE std::string graph_text(const Ref<>& root, const Display& display = {});
 
 }  // namespace pleach
 

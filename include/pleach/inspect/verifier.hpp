@@ -71,15 +71,14 @@ class Verifier {
   /// once, after its children, and reported at its first place. Then comes each unbound variable,
   /// at the first place where it is unbound. Costs the checks, about as much as `free_variables`,
   /// and the length of the report. Throws `Error` on a null handle, and what a check throws.
-  PLEACH_DETAIL_DECLARE
-  std::vector<Problem> operator()(const Ref<>& root) const;
+  PLEACH_DETAIL_DECLARE std::vector<Problem> operator()(const Ref<>& root) const;
 
   /// The same search, but throws `Error` if it finds any problems, with their number and the first
   /// hundred, one to a line.
-  PLEACH_DETAIL_DECLARE
-  void require(const Ref<>& root) const;
+  PLEACH_DETAIL_DECLARE void require(const Ref<>& root) const;
 
  private:
+  template <class = void>
   class Findings;
 
   template <class Result>

@@ -9,9 +9,8 @@ namespace pleach {
 namespace detail {
 
 // `is_normal` may know that no rule applies anywhere in a node, and then it is not entered.
-PLEACH_DETAIL_DECLARE
-Ref<> normal_form(const Ref<>& root, const Rules& rules, Query* q,
-                  std::function<bool(const Ref<>&)> is_normal);
+PLEACH_DETAIL_DECLARE Ref<> normal_form(const Ref<>& root, const Rules& rules, Query* q,
+                                        std::function<bool(const Ref<>&)> is_normal);
 
 // A replacement is normalized by the same query one generation on, so that its parts are cached
 // too. After a few generations a plain loop takes over. So looping rules are never a cycle of

@@ -32,8 +32,7 @@ struct Pipeline {
 
   /// The passes that it would run, in order, each after its requirements. Throws `Error` for a name
   /// that is not registered, and for requirements that are missing, disabled or circular.
-  PLEACH_DETAIL_DECLARE
-  std::vector<Pass> schedule(const Passes& registry) const;
+  PLEACH_DETAIL_DECLARE std::vector<Pass> schedule(const Passes& registry) const;
 
   /// Runs the schedule through `engine`, so after an edit it works only along the edit. A
   /// requirement is passed over if the program is what it last returned. Throws as `schedule` does
@@ -50,21 +49,17 @@ struct Pipeline {
     bool is_requirement;
   };
 
-  PLEACH_DETAIL_DECLARE
-  Ref<> run_all(Engine& engine, const Ref<>& program) const;
+  PLEACH_DETAIL_DECLARE Ref<> run_all(Engine& engine, const Ref<>& program) const;
 
-  PLEACH_DETAIL_DECLARE
-  Ref<> run_one(Engine& engine, const Pass& pass, const Ref<>& program) const;
+  PLEACH_DETAIL_DECLARE Ref<> run_one(Engine& engine, const Pass& pass, const Ref<>& program) const;
 
-  PLEACH_DETAIL_DECLARE
-  static const Pass& named(const Passes& registry, const std::string& name, std::string_view by);
+  PLEACH_DETAIL_DECLARE static const Pass& named(const Passes& registry, const std::string& name,
+                                                 std::string_view by);
 
-  PLEACH_DETAIL_DECLARE
-  std::vector<Step> steps(const Passes& registry) const;
+  PLEACH_DETAIL_DECLARE std::vector<Step> steps(const Passes& registry) const;
 
-  PLEACH_DETAIL_DECLARE
-  void add_with_requirements(const Passes& registry, const Pass& wanted,
-                             std::vector<Step>& order) const;
+  PLEACH_DETAIL_DECLARE void add_with_requirements(const Passes& registry, const Pass& wanted,
+                                                   std::vector<Step>& order) const;
 };
 
 }  // namespace pleach

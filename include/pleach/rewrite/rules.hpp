@@ -83,6 +83,7 @@ class Rule {
 };
 
 namespace detail {
+template <class>
 class Normalizer;
 }
 
@@ -120,6 +121,7 @@ class Rules {
   std::size_t step_limit = usual_step_limit;
 
  private:
+  template <class>
   friend class detail::Normalizer;
 
   static constexpr std::size_t usual_step_limit = 1'000'000;
@@ -162,15 +164,12 @@ class Rules {
     return for_any_type_;
   }
 
-  PLEACH_DETAIL_DECLARE
-  void index();
+  PLEACH_DETAIL_DECLARE void index();
 
   // The field that most of a type's rules have a value for.
-  PLEACH_DETAIL_DECLARE
-  Read commonest_field(const detail::TypeId& type) const;
+  PLEACH_DETAIL_DECLARE Read commonest_field(const detail::TypeId& type) const;
 
-  PLEACH_DETAIL_DECLARE
-  void add(ForType& group, std::size_t at) const;
+  PLEACH_DETAIL_DECLARE void add(ForType& group, std::size_t at) const;
 
   std::vector<Rule> rules_;
   std::vector<ForType> by_type_;

@@ -20,10 +20,8 @@ const Expr& ask_for(Query& q, const Expr& e, const Expr& x) {
   return q.get<F>(e, x);
 }
 
-PLEACH_DETAIL_DECLARE
-Expr find_derivative(Query& q, const Expr& e, const Expr& x, Asking ask);
-PLEACH_DETAIL_DECLARE
-Expr find_steady(Query& q, const Expr& e, const Expr& x, Asking ask);
+PLEACH_DETAIL_DECLARE Expr find_derivative(Query& q, const Expr& e, const Expr& x, Asking ask);
+PLEACH_DETAIL_DECLARE Expr find_steady(Query& q, const Expr& e, const Expr& x, Asking ask);
 
 inline Expr steady(Query& q, const Expr& e, const Expr& x);
 

@@ -61,21 +61,17 @@ struct Select {
 PLEACH_FIELDS(Select, condition, if_true, if_false);
 
 /// The input with this name, whose value is the engine's `Feed` input.
-PLEACH_DETAIL_DECLARE
-Expr variable(Factory& nodes, std::string name);
+PLEACH_DETAIL_DECLARE Expr variable(Factory& nodes, std::string name);
 
 /// A constant. Beside an expression, a plain number will do.
-PLEACH_DETAIL_DECLARE
-Expr literal(Factory& nodes, double value);
+PLEACH_DETAIL_DECLARE Expr literal(Factory& nodes, double value);
 
 namespace detail {
 
-PLEACH_DETAIL_DECLARE
-Expr apply(UnaryOp op, const Expr& x);
-PLEACH_DETAIL_DECLARE
-Expr apply(BinaryOp op, const Expr& a, const Expr& b);
-PLEACH_DETAIL_DECLARE
-Expr make_select(const Expr& condition, const Expr& if_true, const Expr& if_false);
+PLEACH_DETAIL_DECLARE Expr apply(UnaryOp op, const Expr& x);
+PLEACH_DETAIL_DECLARE Expr apply(BinaryOp op, const Expr& a, const Expr& b);
+PLEACH_DETAIL_DECLARE Expr make_select(const Expr& condition, const Expr& if_true,
+                                       const Expr& if_false);
 
 inline const Expr& beside(const Expr& /*other*/, const Expr& operand) { return operand; }
 inline Expr beside(const Expr& other, double operand) { return literal(other.factory(), operand); }

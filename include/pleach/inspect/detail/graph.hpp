@@ -16,6 +16,7 @@ class Graph {
     std::string field;
   };
 
+  template <class = void>
   explicit Graph(const Ref<>& root) : root_{root} {
     struct Frame {
       Id vertex;

@@ -8,6 +8,7 @@
 
 namespace pleach::detail {
 
+template <class = void>
 class UnboundSearch {
  public:
   // One step from the root: to this child, counted from 0, of this node.
@@ -134,7 +135,7 @@ class UnboundSearch {
 
   Report report_;
   Summariser<> summarise_{true};
-  Scopes scopes_;
+  Scopes<> scopes_;
   Visits<bool, Depends::on_each> visits_{scopes_};
   std::vector<Frame> frames_;  // The first stands for a parent of the root.
   std::vector<Item> items_;

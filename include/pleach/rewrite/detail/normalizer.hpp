@@ -5,6 +5,7 @@
 
 namespace pleach::detail {
 
+template <class = void>
 class Normalizer {
  public:
   Normalizer(const Rules& rules, Query* q, std::function<bool(const Ref<>&)> is_normal)
@@ -103,7 +104,7 @@ class Normalizer {
     frames_.pop_back();
   }
 
-  std::string names_from(std::vector<Frame>::iterator first) {
+  std::string names_from(typename std::vector<Frame>::iterator first) {
     std::set<std::string> names;
     std::for_each(first, frames_.end(), [&](const Frame& frame) {
       frame.rule != nullptr ? void(names.insert(frame.rule->name())) : void();

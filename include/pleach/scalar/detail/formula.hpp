@@ -7,6 +7,7 @@
 
 namespace pleach::scalar::detail {
 
+template <class = void>
 class Formula {
  public:
   // Small parts are spelled out wherever they occur. Larger ones that occur twice are named, which

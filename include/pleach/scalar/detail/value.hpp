@@ -6,10 +6,8 @@
 
 namespace pleach::scalar::detail {
 
-PLEACH_DETAIL_DECLARE
-double value_of(UnaryOp op, double x);
-PLEACH_DETAIL_DECLARE
-double value_of(BinaryOp op, double a, double b);
+PLEACH_DETAIL_DECLARE double value_of(UnaryOp op, double x);
+PLEACH_DETAIL_DECLARE double value_of(BinaryOp op, double a, double b);
 
 }  // namespace pleach::scalar::detail
 

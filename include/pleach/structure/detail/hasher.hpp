@@ -178,7 +178,7 @@ class Hasher {
     if (!atom.is_identity()) {
       visits_.look_up({id});
     }
-    if (const Scopes::Binding* const binding = scopes_.binding(id)) {
+    if (const Scopes<>::Binding* const binding = scopes_.binding(id)) {
       return binding->value;
     }
     const bool by_number = atom.is_identity() || options_.map_free_variables;
@@ -196,11 +196,11 @@ class Hasher {
   Compare options_;
   Mentions* mentions_;
   Summariser<> summarise_;
-  Scopes scopes_;
+  Scopes<> scopes_;
   Visits<std::uint64_t> visits_{scopes_};
   std::vector<Frame> frames_;
   std::vector<Item> items_;
-  Tags tags_{scopes_, options_.variable_fields};
+  Tags<> tags_{scopes_, options_.variable_fields};
   Id numbered_ = 0;
 };
 

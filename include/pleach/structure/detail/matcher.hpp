@@ -40,7 +40,7 @@ class Matcher {
     std::vector<ItemPair> items;
     for (std::size_t i = 1; i != frames_.size(); ++i) {
       const ItemPair& parent = current(frames_[i - 1]);
-      Pairing pairing{items, Pairing::Sees::structure, &(found = {})};
+      Pairing<> pairing{items, Pairing<>::Sees::structure, &(found = {})};
       if (!fields_at_fault_ || i + 1 != frames_.size()) {
         pairing.stop_at = frames_[i].next - 1 - frames_[i].first_item;
       }
@@ -116,7 +116,7 @@ class Matcher {
       }
     }
     const std::size_t first = items_.size();
-    const bool fields_agree = Pairing{items_}(a, b);
+    const bool fields_agree = Pairing<>{items_}(a, b);
     if (fields_agree && items_.size() == first && !is_visit) {
       return match_names();
     }
@@ -183,7 +183,7 @@ class Matcher {
   bool use(const Atom& a, const Atom& b) {
     const Id x = scopes_.symbol(a);
     // Most uses are of a bound variable, whose partner is at hand.
-    const Scopes::Binding* const binding = scopes_.binding(x);
+    const Scopes<>::Binding* const binding = scopes_.binding(x);
     const auto partner = static_cast<Id>(binding != nullptr ? binding->value : 0);
     const Id y = partner != 0 && scopes_[partner].atom.same_name(b) ? partner
                                                                     : scopes_.symbol(b.in_second());
@@ -201,8 +201,8 @@ class Matcher {
   enum class Relation { different, same, unpaired };
 
   Relation relate(Id x, Id y) {
-    const Scopes::Symbol& a = scopes_[x];
-    const Scopes::Symbol& b = scopes_[y];
+    const Scopes<>::Symbol& a = scopes_[x];
+    const Scopes<>::Symbol& b = scopes_[y];
     bool same = a.mark == y;
     if (a.binding != 0 || b.binding != 0) {
       same = a.binding != 0 && b.binding == a.binding + 1;
@@ -251,7 +251,7 @@ class Matcher {
 
   Compare options_;
   Summariser<> first_, second_;
-  Scopes scopes_;
+  Scopes<> scopes_;
   // A visit's result is whether any def bound. If none did, the two have one shape everywhere.
   Visits<bool, Depends::on_each> visits_{scopes_};
   std::vector<Frame> frames_;

@@ -38,7 +38,8 @@ Nesting nesting_of(std::span<const Item> items, Below&& below) {
   return all;
 }
 
-inline Nesting nesting(const Node& root, bool variable_fields) {
+template <class = void>
+Nesting nesting(const Node& root, bool variable_fields) {
   const int key = topic(Topic::nesting, variable_fields);
   const auto known = [&](const Node& node) {
     static constexpr Nesting flat;
@@ -72,9 +73,11 @@ inline Nesting nesting(const Node& root, bool variable_fields) {
 
 // Opens and closes scopes, and gives each binding a tag: the height of its scope's node in the
 // upper half, and its place among that node's bindings in the lower.
+template <class = void>
 class Tags {
  public:
-  Tags(Scopes& scopes, bool variable_fields) : scopes_{scopes}, variable_fields_{variable_fields} {}
+  Tags(Scopes<>& scopes, bool variable_fields)
+      : scopes_{scopes}, variable_fields_{variable_fields} {}
 
   // `depth` is the number of bindings that were in force when `node` was entered.
   void open(const Node& node, std::size_t depth) {
@@ -91,12 +94,12 @@ class Tags {
 
   // 0 if the symbol is free.
   std::uint64_t of(Id symbol) const {
-    const Scopes::Binding* const binding = scopes_.binding(symbol);
+    const Scopes<>::Binding* const binding = scopes_.binding(symbol);
     return binding != nullptr ? binding->value : 0;
   }
 
  private:
-  Scopes& scopes_;
+  Scopes<>& scopes_;
   bool variable_fields_;
   std::vector<std::uint64_t> bases_;
 };

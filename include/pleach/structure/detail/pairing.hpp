@@ -27,6 +27,7 @@ inline std::string brief(AnyValue value) {
   return std::move(out).finish();
 }
 
+template <class = void>
 struct Pairing {
   enum class Sees {
     structure,  // as in an outline

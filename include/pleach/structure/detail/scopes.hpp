@@ -5,6 +5,7 @@
 
 namespace pleach::detail {
 
+template <class = void>
 class Scopes {
  public:
   // Each distinct atom that the walk has met, under an id from 1.

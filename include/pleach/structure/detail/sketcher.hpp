@@ -157,7 +157,7 @@ class Sketcher {
 
   Hasher& hash_;
   bool variable_fields_;
-  Scopes symbols_;  // Nothing is ever bound in it.
+  Scopes<> symbols_;  // Nothing is ever bound in it.
   std::unordered_map<std::uint64_t, Task> tasks_;
   std::vector<Item> items_;
 };

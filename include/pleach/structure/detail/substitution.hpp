@@ -183,7 +183,7 @@ class Substitution {
         // To a use of any other variable, all that matters is whether it is renamed.
         const bool binding_matters = (lookup.is_def && defs_may_be_renamed) ||
                                      lookup.symbol == target_ || lookup.symbol == landed_;
-        const Scopes::Binding* const binding = scopes_.binding(lookup.symbol);
+        const Scopes<>::Binding* const binding = scopes_.binding(lookup.symbol);
         return binding != nullptr ? 2 * binding->value + (binding_matters ? 1 : 0) : 0;
       };
       if (const Ref<>* const known = visits_.reuse_or_begin(node, state, lands_later ? 1 : 0)) {
@@ -225,7 +225,7 @@ class Substitution {
       } else {
         visits_.look_up({id, 0, op == Op::def});
       }
-      if (const Scopes::Binding* const binding = scopes_.binding(id)) {
+      if (const Scopes<>::Binding* const binding = scopes_.binding(id)) {
         child = binding->value != 0 ? renamed(id, node_of(child)) : child;
       } else if (id == target_) {
         child = land(op);
@@ -276,7 +276,7 @@ class Substitution {
 
   Ref<> value_;
   Node* root_ = nullptr;
-  Scopes scopes_;  // A binding's value is 1 if its variable is renamed.
+  Scopes<> scopes_;  // A binding's value is 1 if its variable is renamed.
   Id target_ = 0;
   Identity landed_token_;
   Id landed_ = 0;  // a symbol that is bound wherever the value's outermost defs are, if it has any

@@ -28,7 +28,7 @@ enum class Depends {
 template <class Result, Depends depends = Depends::on_place>
 class Visits {
  public:
-  explicit Visits(Scopes& scopes) : scopes_{scopes} {}
+  explicit Visits(Scopes<>& scopes) : scopes_{scopes} {}
 
   // How many it has logged.
   std::size_t lookups() const { return log_.now(); }
@@ -47,7 +47,7 @@ class Visits {
       bind();
       return;
     }
-    const Scopes::Binding* const found = scopes_.binding(lookup.symbol);
+    const Scopes<>::Binding* const found = scopes_.binding(lookup.symbol);
     lookup.serial = found != nullptr ? found->serial : 0;
     log_.add(lookup);
     count_step();
@@ -187,7 +187,7 @@ class Visits {
     std::vector<std::pair<Id, std::uint64_t>> left;  // the bindings that outlive the visit
     std::vector<std::uint16_t> seen;                 // for each lookup, a bit for each state
 
-    void learn(const Result& found, std::span<const Scopes::Binding> bindings) {
+    void learn(const Result& found, std::span<const Scopes<>::Binding> bindings) {
       is_known = true;
       if constexpr (depends == Depends::on_each) {
         result = result || found;
@@ -198,7 +198,7 @@ class Visits {
       for (const auto& [symbol, value] : left) {
         listed.insert(symbol);
       }
-      for (const Scopes::Binding& binding : bindings) {
+      for (const Scopes<>::Binding& binding : bindings) {
         listed.insert(binding.symbol) ? void(left.emplace_back(binding.symbol, binding.value))
                                       : void();
       }
@@ -265,13 +265,13 @@ class Visits {
       }
     }
     const auto doubtful = around.subspan(harmless);
-    return std::none_of(doubtful.begin(), doubtful.end(), [&](const Scopes::Binding& binding) {
+    return std::none_of(doubtful.begin(), doubtful.end(), [&](const Scopes<>::Binding& binding) {
       return scopes_[binding.symbol].looked_up > visit.earliest &&
              (visit.lookups <= most_to_ask_about || log_.reaches_outside(id, binding.symbol));
     });
   }
 
-  Scopes& scopes_;
+  Scopes<>& scopes_;
   LookupLog<> log_;
   IdTable index_;
   std::vector<Record> records_;

@@ -7,8 +7,7 @@
 
 namespace pleach {
 
-PLEACH_DETAIL_DEFINE
-std::string graphviz(const Ref<>& root, const Display& display) {
+PLEACH_DETAIL_DEFINE std::string graphviz(const Ref<>& root, const Display& display) {
   const detail::Graph graph{root};
   const std::vector<bool> marked = graph.among(display.highlight);
   const auto name = [](detail::Id vertex) { return 'n' + std::to_string(vertex); };

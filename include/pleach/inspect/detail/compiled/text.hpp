@@ -7,8 +7,7 @@
 
 namespace pleach {
 
-PLEACH_DETAIL_DEFINE
-std::string graph_text(const Ref<>& root, const Display& display) {
+PLEACH_DETAIL_DEFINE std::string graph_text(const Ref<>& root, const Display& display) {
   constexpr std::size_t longest_inline = 48;
   const detail::Graph graph{root};
   const std::vector<bool> marked = graph.among(display.highlight);

@@ -4,11 +4,9 @@
 
 namespace pleach {
 
-PLEACH_DETAIL_DEFINE
-Uses::Uses(const Ref<>& root) : graph_{root} {}
+PLEACH_DETAIL_DEFINE Uses::Uses(const Ref<>& root) : graph_{root} {}
 
-PLEACH_DETAIL_DEFINE
-std::vector<Use> Uses::of(const Ref<>& node) const {
+PLEACH_DETAIL_DEFINE std::vector<Use> Uses::of(const Ref<>& node) const {
   std::vector<Use> uses;
   if (const std::optional<detail::Id> vertex = find(node)) {
     for (const std::size_t index : graph_.uses(*vertex)) {
@@ -19,8 +17,7 @@ std::vector<Use> Uses::of(const Ref<>& node) const {
   return uses;
 }
 
-PLEACH_DETAIL_DEFINE
-Path Uses::first_path(const Ref<>& node) const {
+PLEACH_DETAIL_DEFINE Path Uses::first_path(const Ref<>& node) const {
   const std::optional<detail::Id> vertex = find(node);
   if (!vertex) {
     throw Error{"there is no path to " + to_text(node) +
@@ -29,8 +26,7 @@ Path Uses::first_path(const Ref<>& node) const {
   return graph_.first_path(*vertex);
 }
 
-PLEACH_DETAIL_DEFINE
-std::vector<Path> Uses::paths(const Ref<>& node, std::size_t limit) const {
+PLEACH_DETAIL_DEFINE std::vector<Path> Uses::paths(const Ref<>& node, std::size_t limit) const {
   const std::optional<detail::Id> target = find(node);
   if (!target) {
     return {};
@@ -59,8 +55,7 @@ std::vector<Path> Uses::paths(const Ref<>& node, std::size_t limit) const {
   return paths;
 }
 
-PLEACH_DETAIL_DEFINE
-Uses::Ways Uses::ways_to(detail::Id target) const {
+PLEACH_DETAIL_DEFINE Uses::Ways Uses::ways_to(detail::Id target) const {
   Ways ways;
   for (std::vector<detail::Id> pending{target}; !pending.empty();) {
     const detail::Id vertex = pending.back();

@@ -11,6 +11,7 @@
 namespace pleach {
 
 // One search: how many problems there are, and the first `most_listed` of them.
+template <class>
 class Verifier::Findings {
  public:
   Findings(const Verifier& verifier, Ref<> root, std::size_t most_listed)
@@ -40,8 +41,8 @@ class Verifier::Findings {
   }
 
   void find_unbound(const Verifier& verifier) {
-    using Route = std::vector<detail::UnboundSearch::Step>;
-    detail::UnboundSearch search{[&](const detail::Node& variable, const Route& route) {
+    using Route = std::vector<detail::UnboundSearch<>::Step>;
+    detail::UnboundSearch<> search{[&](const detail::Node& variable, const Route& route) {
       if (++count > most_listed_) {
         return;
       }
@@ -67,14 +68,12 @@ class Verifier::Findings {
   std::optional<detail::Graph> index_;
 };
 
-PLEACH_DETAIL_DEFINE
-std::vector<Problem> Verifier::operator()(const Ref<>& root) const {
-  return Findings{*this, root, std::numeric_limits<std::size_t>::max()}.problems;
+PLEACH_DETAIL_DEFINE std::vector<Problem> Verifier::operator()(const Ref<>& root) const {
+  return Findings<>{*this, root, std::numeric_limits<std::size_t>::max()}.problems;
 }
 
-PLEACH_DETAIL_DEFINE
-void Verifier::require(const Ref<>& root) const {
-  const Findings findings{*this, root, 100};
+PLEACH_DETAIL_DEFINE void Verifier::require(const Ref<>& root) const {
+  const Findings<> findings{*this, root, 100};
   if (findings.count == 0) {
     return;
   }

@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <forward_list>
 #include <mutex>
 
 namespace pleach::detail {
@@ -76,7 +77,7 @@ class Arena {
       return *head;
     }
     const std::lock_guard lock{mutex_};
-    Page& page = directories_.back()[node.id / page_slots];
+    Page& page = directories_.front()[node.id / page_slots];
     if (page.notes == nullptr) {
       auto* const heads = new NoteList[page.count]{};
       __atomic_store_n(&page.notes, heads, __ATOMIC_RELEASE);
@@ -164,8 +165,8 @@ class Arena {
       }
       lane.made.store(0, std::memory_order_release);
     });
-    for (const std::unique_ptr<Kind>& kind : kinds_) {
-      kind->spare = 0;
+    for (Kind& kind : kinds_) {
+      kind.spare = 0;
     }
     survivors_ = 0;
     for_each_page([&](Page& page) {
@@ -232,7 +233,7 @@ class Arena {
   template <class Visit>
   void for_each_page(Visit&& visit) {
     if (!directories_.empty()) {
-      for (Page& page : directories_.back()) {
+      for (Page& page : directories_.front()) {
         if (page.memory != nullptr) {
           visit(page);
         }
@@ -267,15 +268,15 @@ class Arena {
   Kind& kind_of(const NodeType& type) {
     const TypeId& id = type.id();
     const std::lock_guard lock{mutex_};
-    for (const std::unique_ptr<Kind>& kind : kinds_) {
-      if (kind->id == id) {
-        return *kind;
+    for (Kind& kind : kinds_) {
+      if (kind.id == id) {
+        return kind;
       }
     }
     std::string name = qualified_name(id.info());
     const std::uint64_t name_hash = id.hash() & ~trait::all;
-    return *kinds_.emplace_back(std::make_unique<Kind>(Kind{
-        id, &type, store_, round_up(sizeof(Node), type.alignment), name_hash, std::move(name)}));
+    return kinds_.emplace_front(Kind{id, &type, store_, round_up(sizeof(Node), type.alignment),
+                                     name_hash, std::move(name)});
   }
 
   // A list of up to a page's worth of free slots.
@@ -317,8 +318,8 @@ class Arena {
 
   // Leaves its number in `first_vacant_`. Page 0 is never used, so that id 0 can mean none.
   Page& vacant_page() {
-    const std::size_t size = directories_.empty() ? 0 : directories_.back().size();
-    while (first_vacant_ < size && directories_.back()[first_vacant_].memory != nullptr) {
+    const std::size_t size = directories_.empty() ? 0 : directories_.front().size();
+    while (first_vacant_ < size && directories_.front()[first_vacant_].memory != nullptr) {
       ++first_vacant_;
     }
     if (first_vacant_ == max_pages) {
@@ -327,9 +328,9 @@ class Arena {
     if (first_vacant_ >= size) {
       std::vector<Page> larger(std::max<std::size_t>(2 * size, 16));
       std::copy_n(pages_.load(), size, larger.begin());
-      pages_.store(directories_.emplace_back(std::move(larger)).data());
+      pages_.store(directories_.emplace_front(std::move(larger)).data());
     }
-    return directories_.back()[first_vacant_];
+    return directories_.front()[first_vacant_];
   }
 
   std::atomic<Page*> pages_ = nullptr;
@@ -337,8 +338,8 @@ class Arena {
 
   mutable std::mutex mutex_;
   Store* store_;
-  std::vector<std::unique_ptr<Kind>> kinds_;
-  std::vector<std::vector<Page>> directories_;
+  std::forward_list<Kind> kinds_;
+  std::forward_list<std::vector<Page>> directories_;  // the newest first
   Id first_vacant_ = 1;
   std::size_t survivors_ = 0;  // of the last sweep
 };

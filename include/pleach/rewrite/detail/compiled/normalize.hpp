@@ -6,9 +6,8 @@
 
 namespace pleach::detail {
 
-PLEACH_DETAIL_DEFINE
-Ref<> normal_form(const Ref<>& root, const Rules& rules, Query* q,
-                  std::function<bool(const Ref<>&)> is_normal) {
+PLEACH_DETAIL_DEFINE Ref<> normal_form(const Ref<>& root, const Rules& rules, Query* q,
+                                       std::function<bool(const Ref<>&)> is_normal) {
   return Normalizer{rules, q, std::move(is_normal)}(root);
 }
 

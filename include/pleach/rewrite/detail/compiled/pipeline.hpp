@@ -8,37 +8,39 @@ namespace pleach {
 
 namespace detail {
 
-// An engine's results depend on the registry only through this, which stops a change to another
-// entry.
-inline Pass registered_pass(Query& q, const std::string& name) {
-  const Pass* const pass = q.get<PassRegistry>().find(name);
-  if (pass == nullptr) {
-    throw Error{"there is no pass " + to_text(name) + "; add it to the engine's PassRegistry"};
-  }
-  return *pass;
-}
-
-inline Ref<> run_pass(Query& q, const std::string& name, const Ref<>& program) {
-  Ref<> result;
-  try {
-    result = q.get<registered_pass>(name).run(q, program);
-  } catch (const Error& error) {
-    // A subclass keeps its type, for those who catch it.
-    if (typeid(error) != typeid(Error)) {
-      throw;
+template <class = void>
+struct PassQueries {
+  // An engine's results depend on the registry only through this, which stops a change to another
+  // entry.
+  static Pass registered_pass(Query& q, const std::string& name) {
+    const Pass* const pass = q.get<PassRegistry>().find(name);
+    if (pass == nullptr) {
+      throw Error{"there is no pass " + to_text(name) + "; add it to the engine's PassRegistry"};
     }
-    throw Error{"in the pass " + printable(name) + ": " + error.what()};
+    return *pass;
   }
-  if (!result) {
-    throw Error{"the pass " + to_text(name) + " returned a null handle; return the program"};
+
+  static Ref<> run_pass(Query& q, const std::string& name, const Ref<>& program) {
+    Ref<> result;
+    try {
+      result = q.get<registered_pass>(name).run(q, program);
+    } catch (const Error& error) {
+      // A subclass keeps its type, for those who catch it.
+      if (typeid(error) != typeid(Error)) {
+        throw;
+      }
+      throw Error{"in the pass " + printable(name) + ": " + error.what()};
+    }
+    if (!result) {
+      throw Error{"the pass " + to_text(name) + " returned a null handle; return the program"};
+    }
+    return result;
   }
-  return result;
-}
+};
 
 }  // namespace detail
 
-PLEACH_DETAIL_DEFINE
-std::vector<Pass> Pipeline::schedule(const Passes& registry) const {
+PLEACH_DETAIL_DEFINE std::vector<Pass> Pipeline::schedule(const Passes& registry) const {
   std::vector<Pass> order;
   for (const Step& step : steps(registry)) {
     order.push_back(*step.pass);
@@ -46,8 +48,7 @@ std::vector<Pass> Pipeline::schedule(const Passes& registry) const {
   return order;
 }
 
-PLEACH_DETAIL_DEFINE
-Ref<> Pipeline::run_all(Engine& engine, const Ref<>& program) const {
+PLEACH_DETAIL_DEFINE Ref<> Pipeline::run_all(Engine& engine, const Ref<>& program) const {
   const Passes registry = engine.get<PassRegistry>();
   std::map<const Pass*, Ref<>> last_output;
   Ref<> current = detail::handle_of(detail::node_of(program));
@@ -59,14 +60,14 @@ Ref<> Pipeline::run_all(Engine& engine, const Ref<>& program) const {
   return current;
 }
 
-PLEACH_DETAIL_DEFINE
-Ref<> Pipeline::run_one(Engine& engine, const Pass& pass, const Ref<>& program) const {
+PLEACH_DETAIL_DEFINE Ref<> Pipeline::run_one(Engine& engine, const Pass& pass,
+                                             const Ref<>& program) const {
   PassRun event{pass, program};
   for (const Hook& hook : before) {
     hook(event);
   }
   const auto start = std::chrono::steady_clock::now();
-  event.output = engine.get<detail::run_pass>(pass.name, program);
+  event.output = engine.get<detail::PassQueries<>::run_pass>(pass.name, program);
   event.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
   for (const Hook& hook : after) {
     hook(event);
@@ -74,8 +75,8 @@ Ref<> Pipeline::run_one(Engine& engine, const Pass& pass, const Ref<>& program) 
   return event.output;
 }
 
-PLEACH_DETAIL_DEFINE
-const Pass& Pipeline::named(const Passes& registry, const std::string& name, std::string_view by) {
+PLEACH_DETAIL_DEFINE const Pass& Pipeline::named(const Passes& registry, const std::string& name,
+                                                 std::string_view by) {
   if (const Pass* const pass = registry.find(name)) {
     return *pass;
   }
@@ -83,8 +84,7 @@ const Pass& Pipeline::named(const Passes& registry, const std::string& name, std
               ", which is not registered; there are " + to_text(registry.names(), 400)};
 }
 
-PLEACH_DETAIL_DEFINE
-std::vector<Pipeline::Step> Pipeline::steps(const Passes& registry) const {
+PLEACH_DETAIL_DEFINE std::vector<Pipeline::Step> Pipeline::steps(const Passes& registry) const {
   for (const std::string& name : enabled) {
     if (std::find(passes.begin(), passes.end(), name) == passes.end()) {
       throw Error{"the pass " + to_text(name) +
@@ -107,9 +107,9 @@ std::vector<Pipeline::Step> Pipeline::steps(const Passes& registry) const {
   return order;
 }
 
-PLEACH_DETAIL_DEFINE
-void Pipeline::add_with_requirements(const Passes& registry, const Pass& wanted,
-                                     std::vector<Step>& order) const {
+PLEACH_DETAIL_DEFINE void Pipeline::add_with_requirements(const Passes& registry,
+                                                          const Pass& wanted,
+                                                          std::vector<Step>& order) const {
   std::vector<std::pair<const Pass*, std::size_t>> chain{{&wanted, 0}};  // with requirements done
   std::map<const Pass*, bool> finished{{&wanted, false}};
   while (!chain.empty()) {

@@ -4,8 +4,7 @@
 
 namespace pleach {
 
-PLEACH_DETAIL_DEFINE
-void Rules::index() {
+PLEACH_DETAIL_DEFINE void Rules::index() {
   by_type_.clear();
   for_any_type_.clear();
   for (std::size_t at = 0; at != rules_.size(); ++at) {
@@ -25,8 +24,7 @@ void Rules::index() {
   }
 }
 
-PLEACH_DETAIL_DEFINE
-Rules::Read Rules::commonest_field(const detail::TypeId& type) const {
+PLEACH_DETAIL_DEFINE Rules::Read Rules::commonest_field(const detail::TypeId& type) const {
   std::unordered_map<Read, std::size_t> votes;
   Read best = nullptr;
   for (const Rule& rule : rules_) {
@@ -38,8 +36,7 @@ Rules::Read Rules::commonest_field(const detail::TypeId& type) const {
   return best;
 }
 
-PLEACH_DETAIL_DEFINE
-void Rules::add(ForType& group, std::size_t at) const {
+PLEACH_DETAIL_DEFINE void Rules::add(ForType& group, std::size_t at) const {
   const detail::RuleKey& key = rules_[at].key_;
   if (key.read == nullptr || key.read != group.read) {
     for (Candidates& candidates : group.candidates) {

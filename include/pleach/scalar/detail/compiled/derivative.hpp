@@ -24,8 +24,7 @@ inline Expr steady_where(const Expr& y, const Binary& n, const Expr& a, const Ex
   }
 }
 
-PLEACH_DETAIL_DEFINE
-Expr find_steady(Query& q, const Expr& e, const Expr& x, Asking ask) {
+PLEACH_DETAIL_DEFINE Expr find_steady(Query& q, const Expr& e, const Expr& x, Asking ask) {
   if (is_literal(ask.derivative(q, e, x), 0)) {
     return beside(e, 1);
   }
@@ -43,8 +42,7 @@ Expr find_steady(Query& q, const Expr& e, const Expr& x, Asking ask) {
       [&](const Expr&) { return beside(e, 0); });
 }
 
-PLEACH_DETAIL_DEFINE
-Expr find_derivative(Query& q, const Expr& e, const Expr& x, Asking ask) {
+PLEACH_DETAIL_DEFINE Expr find_derivative(Query& q, const Expr& e, const Expr& x, Asking ask) {
   if (!is<Variable>(x)) {
     throw Error{"cannot differentiate by " + to_text(x) +
                 "; pass an expression made by `variable`"};

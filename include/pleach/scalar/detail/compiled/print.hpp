@@ -6,7 +6,6 @@
 
 namespace pleach::scalar {
 
-PLEACH_DETAIL_DEFINE
-std::string to_string(const Expr& e) { return detail::Formula::of(e); }
+PLEACH_DETAIL_DEFINE std::string to_string(const Expr& e) { return detail::Formula<>::of(e); }
 
 }  // namespace pleach::scalar

@@ -6,10 +6,10 @@
 
 namespace pleach::scalar::detail {
 
-PLEACH_DETAIL_DEFINE
-double value_of(UnaryOp op, double x) { return lookup(op).compute(x); }
+PLEACH_DETAIL_DEFINE double value_of(UnaryOp op, double x) { return lookup(op).compute(x); }
 
-PLEACH_DETAIL_DEFINE
-double value_of(BinaryOp op, double a, double b) { return lookup(op).compute(a, b); }
+PLEACH_DETAIL_DEFINE double value_of(BinaryOp op, double a, double b) {
+  return lookup(op).compute(a, b);
+}
 
 }  // namespace pleach::scalar::detail

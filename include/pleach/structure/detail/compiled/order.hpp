@@ -9,8 +9,8 @@ namespace detail {
 
 // The sign of the first difference between two graphs, read as trees in visiting order. A pair that
 // is met again was equal the first time.
-PLEACH_DETAIL_DECLARE int compare_graphs(const Node& a, const Node& b, Pairing::Sees sees);
-PLEACH_DETAIL_DEFINE int compare_graphs(const Node& a, const Node& b, Pairing::Sees sees) {
+PLEACH_DETAIL_DECLARE int compare_graphs(const Node& a, const Node& b, Pairing<>::Sees sees);
+PLEACH_DETAIL_DEFINE int compare_graphs(const Node& a, const Node& b, Pairing<>::Sees sees) {
   // A mismatch of fields waits on the stack for the children listed before it.
   static constexpr int less = -1, greater = 1;
   std::vector<ItemPair> pending;
@@ -40,7 +40,7 @@ PLEACH_DETAIL_DEFINE int compare_graphs(const Node& a, const Node& b, Pairing::S
       return x->kind->name.compare(y->kind->name);
     } else if (seen.emplace(x, y).second) {
       const auto first = static_cast<std::ptrdiff_t>(pending.size());
-      Pairing pairing{pending, sees};
+      Pairing<> pairing{pending, sees};
       if (!pairing(*x, *y) && pairing.order != 0) {
         pending.push_back({Op::hidden, pairing.order < 0 ? &less : &greater});
       }
@@ -54,8 +54,8 @@ PLEACH_DETAIL_DEFINE int compare_graphs(const Node& a, const Node& b, Pairing::S
 
 PLEACH_DETAIL_DEFINE std::weak_ordering content_order(const Ref<>& a, const Ref<>& b) {
   using namespace detail;
-  const int order = compare_graphs(node_of(a), node_of(b), Pairing::Sees::names);
-  return (order != 0 ? order : compare_graphs(node_of(a), node_of(b), Pairing::Sees::content)) <=>
+  const int order = compare_graphs(node_of(a), node_of(b), Pairing<>::Sees::names);
+  return (order != 0 ? order : compare_graphs(node_of(a), node_of(b), Pairing<>::Sees::content)) <=>
          0;
 }
 
