@@ -38,6 +38,6 @@ at_most() {
 # These are for `pleach::dump`, which a debugger must find.
 at_most 100 -UPLEACH_COMPILED
 # These are all the inline functions, with what they instantiate.
-at_most 9000 -DPLEACH_COMPILED -fkeep-inline-functions
+at_most 6000 -DPLEACH_COMPILED -fkeep-inline-functions
 
 exit "$status"

@@ -22,3 +22,10 @@
   template <class>           \
   inline
 #endif
+
+// Marks a step of an inner loop that is larger than a compiler would inline by itself.
+#if defined(PLEACH_COMPILED) || !defined(__OPTIMIZE__)
+#define PLEACH_DETAIL_HOT
+#else
+#define PLEACH_DETAIL_HOT [[gnu::always_inline]]
+#endif

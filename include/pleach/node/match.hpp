@@ -94,10 +94,10 @@ using Outliving = std::conditional_t<std::is_same_v<std::remove_cvref_t<Result>,
                                          !std::is_same_v<Result, Argument&>,
                                      Argument, Result>;
 
-// One arm of a match: nodes that `Test` takes go to handler `Index`, as an `Argument`.
-template <class Tested, std::size_t Index, class Argument, class Handler>
-struct Arm {
-  using Test = Tested;
+// Handler `Index`, when it is given an `Argument`.
+template <std::size_t Index, class Argument, class Handler>
+struct Target {
+  using TakesHandle = std::bool_constant<is_ref<Argument>>;
 
   template <class Matched>
   static decltype(auto) call(const Matched& ref, const Held<Index, Handler>& held) {
@@ -118,11 +118,33 @@ struct Arm {
   }
 };
 
+// One arm of a match: the nodes that `Tested` takes, and where they go.
+template <class Tested, class Where>
+struct Arm {
+  using Test = Tested;
+  using To = Where;
+};
+
 template <class T, class Handlers, std::size_t Index = Handlers::template choose<T>(),
           class Handler = std::remove_reference_t<decltype(detail::handler_at<Index>(
               std::declval<Handlers>()))>>
 using ArmFor =
-    Arm<T, Index, std::conditional_t<is_ref<Parameter<Handler>>, Parameter<Handler>, T>, Handler>;
+    Arm<T, Target<Index, std::conditional_t<is_ref<Parameter<Handler>>, Parameter<Handler>, T>,
+                  Handler>>;
+
+// A handler that takes a handle may serve many types. Its arms become one, which needs no test.
+template <class Arms, class ToHandles>
+struct Merged {
+  using Type = Arms;
+};
+template <class Arms, class First, class... Others>
+struct Merged<Arms, List<First, Others...>> {
+  template <class Other>
+  using IsAlike = std::is_same<typename Other::To, typename First::To>;
+  using Type = mp11::mp_append<mp11::mp_remove_if<Arms, IsAlike>, List<First>>;
+};
+template <class Arm>
+using GoesToHandle = typename Arm::To::TakesHandle;
 
 // On a `Ref<>`, a generic handler gets the handle.
 template <class Handler>
@@ -186,29 +208,33 @@ requires(is_or_holds_view<typename Common<Results...>::type>()) struct ResultOf<
 
 // The last arm needs no test: the arms cover all that the handle can hold.
 template <class Result, class First, class... Rest, class Matched, class Handlers>
-Result run_arms(const Matched& ref, Handlers& handlers) {
+Result run_arms(List<First, Rest...>, const Matched& ref, Handlers& handlers) {
   if constexpr (sizeof...(Rest) != 0) {
     if (!HandleTraits<Handle<typename First::Test>>::accepts(*Access::node(ref))) {
-      return detail::run_arms<Result, Rest...>(ref, handlers);
+      return detail::run_arms<Result>(List<Rest...>{}, ref, handlers);
     }
   }
-  if constexpr (std::is_convertible_v<decltype(First::call(ref, handlers)), Result>) {
-    return First::call(ref, handlers);
+  if constexpr (std::is_convertible_v<decltype(First::To::call(ref, handlers)), Result>) {
+    return First::To::call(ref, handlers);
   } else {
-    return static_cast<Result>(First::call(ref, handlers));
+    return static_cast<Result>(First::To::call(ref, handlers));
   }
 }
 
 template <class... Arms, class Matched, class Handlers>
 decltype(auto) dispatch(const Matched& ref, Handlers handlers) {
   detail::node_of(ref);
-  using Results = ResultOf<decltype(Arms::call(ref, handlers))...>;
+  using Results = ResultOf<decltype(Arms::To::call(ref, handlers))...>;
   constexpr bool agree = requires { typename Results::type; };
   static_assert(agree,
                 "pleach: the handlers of a match return unrelated types; give each the same "
                 "return type, as in [](const Num& n) -> Expr");
+  // On a `Ref<>` the arms may overlap, and so keep their order.
+  using ToHandles = std::conditional_t<std::is_same_v<Matched, Ref<>>, List<>,
+                                       mp11::mp_copy_if<List<Arms...>, GoesToHandle>>;
   if constexpr (agree) {
-    return detail::run_arms<typename Results::type, Arms...>(ref, handlers);
+    return detail::run_arms<typename Results::type>(
+        typename Merged<List<Arms...>, ToHandles>::Type{}, ref, handlers);
   }
 }
 
@@ -249,8 +275,10 @@ decltype(auto) match(const Ref<Ts...>& ref, Handlers&&... handlers) {
     }
   } else if constexpr (takes_the_rest<Handlers...>()) {
     return [&]<std::size_t... I>(std::index_sequence<I...>)->decltype(auto) {
-      return detail::dispatch<Arm<OpenParameter<Handlers>, I, OpenParameter<Handlers>,
-                                  std::remove_reference_t<Handlers>>...>(ref, All{{handlers}...});
+      return detail::dispatch<
+          Arm<OpenParameter<Handlers>,
+              Target<I, OpenParameter<Handlers>, std::remove_reference_t<Handlers>>>...>(
+          ref, All{{handlers}...});
     }
     (std::index_sequence_for<Handlers...>{});
   } else {

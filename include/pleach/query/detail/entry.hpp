@@ -126,7 +126,7 @@ struct Entry : Header {
 
   // The cell with these keys. One that is added has no value.
   template <IfAbsent Absent>
-  static Place find(Worker& worker, const CellType& type, const Keys&... wanted) {
+  PLEACH_DETAIL_HOT static Place find(Worker& worker, const CellType& type, const Keys&... wanted) {
     const auto is_wanted = [&](const Cell& cell) { return has_keys(cell, wanted...); };
     // A query mostly reads what its last run did, and then no index need be looked at.
     if (const Place due = due_read(worker, type); due.cell != nullptr && is_wanted(*due.cell)) {

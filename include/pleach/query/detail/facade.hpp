@@ -9,13 +9,6 @@
 
 #include <new>
 
-// Marks a step of every run that is larger than a compiler would inline by itself.
-#if defined(PLEACH_COMPILED) || !defined(__OPTIMIZE__)
-#define PLEACH_DETAIL_HOT
-#else
-#define PLEACH_DETAIL_HOT [[gnu::always_inline]]
-#endif
-
 namespace pleach {
 class Factory;
 }
@@ -37,10 +30,11 @@ PLEACH_DETAIL_DECLARE [[noreturn]] void refuse_foreign(const CellType& type,
                                                        const std::string& node);
 
 // The cell that the running query's last run read next, if that is of this type.
-PLEACH_DETAIL_DECLARE Place due_read(Worker& worker, const CellType& type) noexcept;
+PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT Place due_read(Worker& worker,
+                                                       const CellType& type) noexcept;
 
 // It is reading that cell again, so the one after is now due.
-PLEACH_DETAIL_DECLARE void pass_due_read(Worker& worker) noexcept;
+PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT void pass_due_read(Worker& worker) noexcept;
 
 PLEACH_DETAIL_DECLARE Table& table_of(Worker& worker, const CellType& type);
 
@@ -89,7 +83,7 @@ PLEACH_DETAIL_DECLARE void doom_all(Worker& worker) noexcept;
 PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT void end_run(Worker& worker);
 
 // The value is about to be replaced by another.
-PLEACH_DETAIL_DECLARE void will_store(Worker& worker, const Cell& cell);
+PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT void will_store(Worker& worker, const Cell& cell);
 PLEACH_DETAIL_DECLARE void will_store(Worker& worker, const SizedCell& cell);
 
 PLEACH_DETAIL_DECLARE void stored_sized(Worker& worker, std::size_t bytes) noexcept;

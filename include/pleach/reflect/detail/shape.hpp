@@ -6,6 +6,7 @@
 #include <pleach/reflect/fields.hpp>
 #include <pleach/reflect/leaf.hpp>
 
+#include <boost/mp11/list.hpp>
 #include <boost/mp11/set.hpp>
 
 #include <array>

@@ -121,7 +121,7 @@ class QueryGraph {
   }
 
   // A query's value is about to be replaced by another.
-  void will_store(Id id, const Cell& cell) {
+  PLEACH_DETAIL_HOT void will_store(Id id, const Cell& cell) {
     marks.will_change(id, cell);
     save_value(id);
   }

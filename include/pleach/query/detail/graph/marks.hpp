@@ -10,6 +10,7 @@
 // all that has gone stale.
 #pragma once
 
+#include <pleach/detail/push.hpp>
 #include <pleach/query/detail/graph/edges.hpp>
 #include <pleach/query/detail/graph/states.hpp>
 #include <pleach/query/settings.hpp>
@@ -24,7 +25,7 @@ class Marks {
   // An input is about to change.
   void queue(Id id, Cell& cell) {
     if (cell.readers != 0 && !cell.queued) {
-      changed_.push_back(Id{id});
+      push(changed_, id);
       cell.queued = true;
     }
   }
@@ -79,7 +80,7 @@ class Marks {
                                    Counters& counters) {
     Cell& reader = cells_[id];
     if (reader.state() == State::clean) {
-      changed_.push_back(Id{id});  // If the next step throws, starting over marks it all the same.
+      push(changed_, id);  // If the next step throws, starting over marks it all the same.
       is_written ? states_.outdate(id, reader, source, is_heard)
                  : states_.doubt(id, reader, is_heard);
       ++counters.marks;

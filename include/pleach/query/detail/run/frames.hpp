@@ -2,6 +2,7 @@
 // running ones have read so far.
 #pragma once
 
+#include <pleach/detail/push.hpp>
 #include <pleach/query/detail/graph/edges.hpp>
 
 namespace pleach::detail {
@@ -23,8 +24,8 @@ class Frames {
   const Frame& operator[](std::size_t depth) const { return frames_[depth]; }
 
   // If it throws, it has changed nothing.
-  void push(Id id, Cell& cell, Id edge) {
-    frames_.push_back({id, edge, read_count_});
+  [[gnu::always_inline]] void push(Id id, Cell& cell, Id edge) {
+    detail::push(frames_, {id, edge, read_count_});
     cell.needed = cell.active = true;
   }
 
