@@ -1,5 +1,7 @@
 // Seeded random programs, each against a plain model of what it should do.
 
+#include <pleach/detail/id_map.hpp>
+
 #include <numeric>
 #include <random>
 
