@@ -16,8 +16,13 @@
 
 #define PLEACH_DETAIL_EACH_TYPE(m, ...) \
   BOOST_PP_SEQ_FOR_EACH(m, ~, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) static_assert(true)
-#define PLEACH_DETAIL_EXTERN(r, unused, T) \
-  const ::pleach::detail::NodeType& pleach_instantiate_node(::PleachDetailNode<T>);
+#define PLEACH_DETAIL_EXTERN(r, unused, T)                                                  \
+  [[gnu::visibility("default")]] const ::pleach::detail::NodeType& pleach_instantiate_node( \
+      ::PleachDetailNode<T>);                                                               \
+  static_assert(                                                                            \
+      ::pleach::detail::is_declared_extern<T>,                                              \
+      "pleach: make would not find this PLEACH_EXTERN_NODE; list node types, not handle "   \
+      "types, in the namespace that declares them or in the global one");
 #define PLEACH_DETAIL_INSTANTIATE(r, unused, T)                                      \
   const ::pleach::detail::NodeType& pleach_instantiate_node(::PleachDetailNode<T>) { \
     return ::pleach::detail::generate_node_type<T>();                                \
@@ -32,6 +37,12 @@ namespace pleach::detail {
 template <class T>
 concept ExternNode = requires {
   pleach_instantiate_node(PleachDetailNode<T>{});
+};
+
+// Asked only where the macro stands: a `make` before that must not have settled the answer.
+template <class T>
+inline constexpr bool is_declared_extern = !is_ref<T> && requires(PleachDetailNode<T> declared) {
+  pleach_instantiate_node(declared);
 };
 
 template <class T>

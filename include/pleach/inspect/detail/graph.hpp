@@ -18,12 +18,12 @@ class Graph {
 
   template <class = void>
   explicit Graph(const Ref<>& root) : root_{root} {
-    struct Frame {
+    struct Entered {
       Id vertex;
       std::size_t next;  // among all edges
     };
     std::vector<const Node*> targets;  // of each edge
-    std::vector<Frame> frames;
+    std::vector<Entered> frames;
     const auto enter = [&](const Node& node) {
       const auto vertex = static_cast<Id>(vertices_.size());
       const std::size_t first = edges_.size();
@@ -39,7 +39,7 @@ class Graph {
     };
     enter(node_of(root));
     while (!frames.empty()) {
-      if (Frame& frame = frames.back(); frame.next == vertices_[frame.vertex].end_edge) {
+      if (Entered& frame = frames.back(); frame.next == vertices_[frame.vertex].end_edge) {
         post_order_.push_back(frame.vertex);
         frames.pop_back();
       } else {
