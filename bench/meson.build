@@ -26,6 +26,7 @@ executable(
   'rewrite.cpp',
   'saving.cpp',
   'structure.cpp',
+  'subscriptions.cpp',
   'sum_tree.cpp',
   cpp_args: [
     '-DPLEACH_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),

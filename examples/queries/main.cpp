@@ -3,6 +3,7 @@
 #include <pleach/query.hpp>
 #include <pleach/query/causes.hpp>
 #include <pleach/query/graphviz.hpp>
+#include <pleach/query/subscription.hpp>
 #include <pleach/query/trace.hpp>
 
 #include <cstdlib>
@@ -39,6 +40,7 @@ std::string report(pleach::Query& q) {
 struct Warning {
   std::string text;
 };
+PLEACH_FIELDS(Warning, text);
 
 double checked_price(pleach::Query& q, const std::string& stock) {
   const double price = q.get<net_price>(stock);
@@ -139,6 +141,32 @@ void examine() {
   engine.factory().collect();
 }
 
+void announce() {
+  pleach::Engine engine;
+  engine.set<Holdings>({{"ACME", 2}});
+  engine.set<Price>("ACME", 10);
+
+  std::vector<double> shown;
+  const pleach::Subscription ticker =
+      pleach::subscribe<worth>(engine, [&](double now) { shown.push_back(now); });
+  pleach::notify(engine);  // 20
+  engine.set<Price>("ACME", 13);
+  pleach::notify(engine);  // 26
+  pleach::notify(engine);  // nothing
+  check(shown == std::vector<double>{20, 26}, "a subscriber hears of each change once");
+
+  std::map<std::string, std::vector<Warning>> published;
+  const pleach::Subscription warnings = pleach::subscribe_emitted<Warning, checked_price>(
+      engine,
+      [&](const pleach::QueryCall& call, const std::vector<Warning>& own) {
+        published[call.text()] = own;
+      },
+      "ACME");
+  engine.set<Price>("ACME", -1);
+  pleach::notify(engine);
+  check(published.size() == 1, "and of the queries whose own warnings changed");
+}
+
 void follow_links() {
   pleach::Engine engine;
   engine.set<Link>("A1", "B1");
@@ -171,6 +199,7 @@ void turn_pages() {
 int main() {
   revalue();
   examine();
+  announce();
   follow_links();
   turn_pages();
 }

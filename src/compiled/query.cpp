@@ -9,4 +9,5 @@
 #include <pleach/query/detail/compiled/hold.hpp>
 #include <pleach/query/detail/compiled/journal.hpp>
 #include <pleach/query/detail/compiled/report.hpp>
+#include <pleach/query/detail/compiled/subscription.hpp>
 #include <pleach/query/detail/compiled/world.hpp>

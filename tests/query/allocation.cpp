@@ -1,5 +1,6 @@
 // Replaces operator new, to count the blocks in use and to make any one allocation fail.
 #include <pleach/query/causes.hpp>
+#include <pleach/query/subscription.hpp>
 
 #include "invariants.hpp"
 #include "programs.hpp"
@@ -382,4 +383,45 @@ TEST_CASE("reading the same inputs again and again, edit after edit, takes next 
 }
 
 }  // namespace
+namespace {
+
+struct Level : Input<int(int)> {};
+
+// Each one below 3 reads the next if its level is odd.
+int floor_at(Query& q, int place) {
+  const int level = q.get<Level>(place);
+  q.emit(level);
+  return level + (place < 3 && level % 2 != 0 ? q.get<floor_at>(place + 1) : 0);
+}
+
+}  // namespace
+
+TEST_CASE("a notify that runs out of memory loses no news") {
+  bool reached = true;
+  for (long nth = 0; reached; ++nth) {
+    Engine engine;
+    int sum = 0;
+    std::array<int, 4> levels{};
+    const Subscription sums = subscribe<floor_at>(
+        engine, [&](int now) { sum = now; }, 0);
+    const Subscription owners = subscribe_emitted<int, floor_at>(
+        engine,
+        [&](const QueryCall& call, const std::vector<int>& own) {
+          levels.at(static_cast<std::size_t>(std::get<0>(*call.keys<floor_at>()))) =
+              own.empty() ? 0 : own[0];
+        },
+        0);
+    reached = false;
+    for (const std::array<int, 4> wanted : {std::array{1, 3, 5, 2}, {3, 4, 0, 0}}) {
+      for (int place = 0; place != 4; ++place) {
+        engine.set<Level>(place, wanted.at(static_cast<std::size_t>(place)));
+      }
+      reached = fails_at(nth, [&] { notify(engine); }) || reached;
+      notify(engine);
+      REQUIRE(levels == wanted);
+      REQUIRE(sum == wanted[0] + wanted[1] + wanted[2] + wanted[3]);
+    }
+  }
+}
+
 }  // namespace pleach::test

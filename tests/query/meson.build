@@ -23,6 +23,8 @@ query_tests = executable(
   'model.cpp',
   'scenarios.cpp',
   'services.cpp',
+  'subscription_model.cpp',
+  'subscriptions.cpp',
   'types.cpp',
   cpp_pch: test_header,
   dependencies: [test_dep, invariants_dep],

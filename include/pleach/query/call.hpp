@@ -4,7 +4,13 @@
 
 namespace pleach {
 
-/// One query with its keys, as an observer sees it. It lasts until the observer returns.
+class QueryCall;
+
+namespace detail {
+inline QueryCall call_of(const CellType& type, const Cell& cell);
+}
+
+/// One query with its keys, as an observer or a callback sees it. It lasts until that returns.
 class QueryCall {
  public:
   /// The function's name, without its namespaces.
@@ -24,11 +30,13 @@ class QueryCall {
   }
 
  private:
-  friend Engine;
+  friend QueryCall detail::call_of(const detail::CellType&, const detail::Cell&);
   QueryCall(const detail::CellType& type, const detail::Cell& cell) : type_{&type}, cell_{&cell} {}
 
   const detail::CellType* type_;
   const detail::Cell* cell_;
 };
+
+inline QueryCall detail::call_of(const CellType& type, const Cell& cell) { return {type, cell}; }
 
 }  // namespace pleach

@@ -66,7 +66,7 @@ class World {
   template <auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Token stop, Keys&&... keys) {
     const detail::Turn turn{worker(), "get"};
-    const detail::Stoppable stoppable{worker(), stop};
+    const detail::Stoppable stoppable{worker(), &stop, detail::ask_token<Token>};
     return settle<F>(Copy{}, std::forward<Keys>(keys)...);
   }
 
@@ -100,7 +100,7 @@ class World {
   requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Token stop,
                                                                              Keys&&... keys) {
     const detail::Turn turn{worker(), "diagnostics"};
-    const detail::Stoppable stoppable{worker(), stop};
+    const detail::Stoppable stoppable{worker(), &stop, detail::ask_token<Token>};
     return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
   }
 

@@ -24,6 +24,14 @@ struct Emitted {
   const Emitted* below = nullptr;
 };
 
+// The last of one type in a list, or null.
+inline const Emitted* last_of_type(const Emitted* last, const TypeId& type) {
+  while (last != nullptr && last->type != type) {
+    last = last->earlier;
+  }
+  return last;
+}
+
 template <class T>
 struct EmittedValue final : Emitted {
   explicit EmittedValue(T& given) : Emitted{type_id<T>()}, value(std::move(given)) {}

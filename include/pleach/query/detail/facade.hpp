@@ -177,14 +177,17 @@ class OutermostLoan {
   Worker& worker_;
 };
 
-// While it lasts, the token is the one that is asked.
+template <StopToken Token>
+bool ask_token(const void* token) noexcept {
+  return static_cast<const Token*>(token)->stop_requested();
+}
+
+// While it lasts, the token is the one that is asked. It may be null.
 class Stoppable {
  public:
-  template <StopToken Token>
-  Stoppable(Worker& worker, const Token& token) : worker_{worker} {
-    set_stop(worker, &token, [](const void* erased) noexcept -> bool {
-      return static_cast<const Token*>(erased)->stop_requested();
-    });
+  template <class Ask>
+  Stoppable(Worker& worker, const void* token, Ask ask) : worker_{worker} {
+    set_stop(worker, token, ask);
   }
   Stoppable(const Stoppable&) = delete;
   Stoppable& operator=(const Stoppable&) = delete;

@@ -33,7 +33,7 @@ PLEACH_DETAIL_DEFINE void Engine::observe(std::function<void(const QueryCall&)> 
     explicit Observer(const detail::Cells& given) : cells{given} {}
 
     void started(detail::Id query, detail::Id) override {
-      notify(QueryCall{cells.type(query), cells[query]});
+      notify(detail::call_of(cells.type(query), cells[query]));
     }
 
     const detail::Cells& cells;

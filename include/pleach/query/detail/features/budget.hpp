@@ -2,7 +2,7 @@
 //
 // A value is *lent* to a frame that has read it (loans.hpp), and *held* by each of its `Hold`s. One
 // that is neither, and has any bytes, is in the list of those that may be dropped. Nothing here
-// allocates, but to hold a cell that has no size, and so no room for a count.
+// allocates, but to keep a cell, which is all that it takes to hold one that has no size.
 #pragma once
 
 #include <pleach/query/detail/graph/cells.hpp>
@@ -18,7 +18,7 @@ class Budget {
   std::size_t bytes() const { return bytes_; }
 
   bool is_held(Id id) const {
-    return (cells_.type(id).sized ? at(id).holds : unsized_holds_.find(id)) != 0;
+    return kept_.find(id) != 0 || (cells_.type(id).sized && at(id).holds != 0);
   }
 
   void set_limit(std::size_t limit) noexcept {
@@ -43,7 +43,7 @@ class Budget {
     if (cells_.type(id).sized) {
       change(id, [](SizedCell& cell) { ++cell.holds; });
     } else {
-      unsized_holds_.assign(id, unsized_holds_.find(id) + 1);
+      keep(id);
     }
   }
 
@@ -52,11 +52,15 @@ class Budget {
       change(id, [](SizedCell& cell) { --cell.holds; });
       trim();
     } else {
-      unsized_holds_.assign(id, unsized_holds_.find(id) - 1);
+      let_go(id);
     }
   }
 
-  void shrink() { unsized_holds_.shrink(); }
+  // These keep a cell from being collected, but leave its value to the budget.
+  void keep(Id id) { kept_.assign(id, kept_.find(id) + 1); }
+  void let_go(Id id) noexcept { kept_.assign(id, kept_.find(id) - 1); }
+
+  void shrink() { kept_.shrink(); }
 
  private:
   friend class Loans;
@@ -98,7 +102,7 @@ class Budget {
   std::size_t bytes_ = 0;
   Id oldest_ = 0;
   Id newest_ = 0;
-  IdMap unsized_holds_;  // how many each has
+  IdMap kept_;  // how many times each is
 };
 
 }  // namespace pleach::detail

@@ -18,6 +18,9 @@ class Watcher {
   // It returned or threw. If a watcher threw as it started, the others may not have heard of that.
   virtual void ended(Id /*query*/) noexcept {}
 
+  // A query is about to be made suspect or dirty.
+  virtual void staled(Id /*query*/) {}
+
   // `reader` must run again, because `source` has changed.
   virtual void dirtied(Id /*reader*/, Id /*source*/) {}
 

@@ -30,7 +30,8 @@ class QueryGraph {
   Limits limits;
   Services services;
   Watchers watchers;
-  Watcher* observer = nullptr;  // hears only of starts, but of an audit's too
+  Watcher* observer = nullptr;       // hears only of starts, but of an audit's too
+  Watcher* subscriptions = nullptr;  // one of the watchers, from the first subscription on
   Budget budget{cells};
   Diagnostics diagnostics{cells, edges};
   Scenarios scenarios;

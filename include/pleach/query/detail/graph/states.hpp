@@ -42,8 +42,11 @@ class States {
     if (scenarios_.is_open()) {
       scenarios_.recorder->on_state(id);
     }
-    for (Watcher* each = watchers_.first(); source != 0 && each != nullptr; each = each->next()) {
-      each->dirtied(id, source);
+    for (Watcher* each = watchers_.first(); each != nullptr; each = each->next()) {
+      each->staled(id);
+      if (source != 0) {
+        each->dirtied(id, source);
+      }
     }
   }
 

@@ -12,6 +12,7 @@ struct EngineState {
 
   virtual ~EngineState() {
     delete graph.observer;
+    delete graph.subscriptions;
     delete timer;
   }
 
