@@ -52,7 +52,7 @@ void Encoder::fields(AnyValue record, Op op, Role also_skipped) {
     mark(*items, Op::open, field.opens);
     if (field.role != Role::ignore && field.role != also_skipped) {
       const AnyValue value = field.of(record, copy);
-      may_borrow_ = outer_may_borrow && copy == nullptr;
+      may_borrow_ = outer_may_borrow && copy.large == nullptr;
       field.view != nullptr ? view(field, value) : write(value, op_under(field.role, op));
     }
     mark(*items, Op::close, field.closes);

@@ -20,8 +20,15 @@ struct AnyValue {
   void print(Printer& out) const;
 };
 
-// Owns what had to be made to reach a part: an accessor's result, or a set's elements in order.
-using Keep = std::shared_ptr<const void>;
+// Holds what had to be made to reach a part: a function's result, or a set's elements in order.
+struct Keep {
+  std::shared_ptr<const void> large;
+  union {
+    std::max_align_t small;  // Anything as plain as this needs no allocation.
+  };
+
+  Keep() {}  // NOLINT(*-equals-default,*-member-init): `small` is written before it is read
+};
 
 constexpr unsigned bit_of(Role role) { return 1U << static_cast<unsigned>(role); }
 

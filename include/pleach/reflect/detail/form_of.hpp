@@ -23,9 +23,11 @@ template <class Part>
 const void* kept(Part&& part, [[maybe_unused]] Keep& keep) {
   if constexpr (std::is_lvalue_reference_v<Part>) {
     return const_cast<const void*>(static_cast<const volatile void*>(std::addressof(part)));
+  } else if constexpr (std::is_trivial_v<Part> && sizeof(Part) <= sizeof keep.small && alignof(Part) <= alignof(std::max_align_t)) {
+    return new (&keep.small) std::remove_cv_t<Part>(std::forward<Part>(part));
   } else {
-    keep = std::make_shared<std::remove_cv_t<Part>>(std::forward<Part>(part));
-    return keep.get();
+    keep.large = std::make_shared<std::remove_cv_t<Part>>(std::forward<Part>(part));
+    return keep.large.get();
   }
 }
 
@@ -40,17 +42,16 @@ const void* get_element(const void* whole, std::size_t index, [[maybe_unused]] K
   const T& container = *static_cast<const T*>(whole);
   if constexpr (shape_of<T> != Shape::sequence) {
     using Listing = std::vector<const void*>;
-    if (keep == nullptr) {
+    if (keep.large == nullptr) {
       Listing listing;
       listing.reserve(container.size());
       detail::for_each_in_order(
           container, [&](const Element& each) { listing.push_back(std::addressof(each)); });
-      keep = std::make_shared<Listing>(std::move(listing));
+      keep.large = std::make_shared<Listing>(std::move(listing));
     }
-    return (*static_cast<const Listing*>(keep.get()))[index];
+    return (*static_cast<const Listing*>(keep.large.get()))[index];
   } else if constexpr (std::is_same_v<Element, bool>) {
-    static constexpr bool yes = true, no = false;  // A vector holds only bits.
-    return container[index] ? &yes : &no;
+    return detail::kept(static_cast<bool>(container[index]), keep);  // A vector holds only bits.
   } else {
     return container.data() + index;
   }

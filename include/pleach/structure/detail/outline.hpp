@@ -45,6 +45,14 @@ inline bool is_bare_name(const Node& node) {
   return node.is_variable() && node.form().slot_count == 1 && node.form().slots->opens == 0;
 }
 
+// The commonest container by far. Its handles lie side by side.
+inline bool lists_handles(const Form& form) {
+  return form.shape == Shape::sequence && form.slots->form->shape == Shape::handle;
+}
+inline Node* node_at(AnyValue first, std::size_t index) {
+  return node_in({first.form, &first.as<char>() + index * sizeof(Ref<>)});
+}
+
 class Outliner {
  public:
   explicit Outliner(std::vector<Item>& items) : items_{items} {}
@@ -92,6 +100,13 @@ class Outliner {
     AnyParts parts{whole};
     if (whole.form->tag != nullptr) {
       hash_ = mix(hash_, parts.tag());
+    }
+    if (lists_handles(*whole.form) && parts.tag() != 0) {
+      const AnyValue first = parts[0];
+      for (std::size_t i = 0; i != parts.tag(); ++i) {
+        push(items_, {op, node_at(first, i)});
+      }
+      return;
     }
     for (std::size_t i = 0; i != parts.size(); ++i) {
       if (whole.form->shape == Shape::map) {

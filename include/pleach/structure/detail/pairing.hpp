@@ -91,6 +91,14 @@ struct Pairing {
     if (x.tag() != y.tag() && step == PathStep::nothing) {
       return differ_in_tag(a, b);
     }
+    if (lists_handles(form) && x.tag() == y.tag() && x.tag() != 0 && mismatch == nullptr) {
+      const AnyValue u = x[0];
+      const AnyValue v = y[0];
+      for (std::size_t i = 0; i != x.tag(); ++i) {
+        push(items, {op, node_at(u, i), node_at(v, i)});
+      }
+      return true;
+    }
     for (std::size_t i = 0, common = std::min(x.size(), y.size()); i != common; ++i) {
       const AnyValue u = x[i];
       const AnyValue v = y[i];
