@@ -5,7 +5,8 @@
 namespace pleach::detail {
 
 void Encoder::name(const Node& variable) {
-  exactly(AnyParts{variable.fields()}[static_cast<std::size_t>(variable.type().name_field)]);
+  Keep keep;
+  exactly(name_slot(variable).of(variable.fields(), keep));
 }
 
 void Encoder::write(AnyValue value, Op op) {

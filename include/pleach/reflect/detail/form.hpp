@@ -4,6 +4,8 @@
 
 #include <pleach/reflect/detail/shape.hpp>
 
+#include <cstring>
+
 namespace pleach::detail {
 
 class Printer;
@@ -37,7 +39,9 @@ struct Form {
   // One of the types that it is made of.
   struct Slot {
     const Form* form;
-    const void* (*get)(const void* whole, std::size_t index, Keep&);
+    const void* (*get)(const void* whole, std::size_t index, Keep&) = nullptr;
+    // In place of that, the address of a pointer to member, which the C++ ABI makes an offset.
+    const void* member = nullptr;
     // The rest is for a field, from its descriptor.
     std::string_view name = {};
     Role role = Role::ordinary;
@@ -45,9 +49,17 @@ struct Form {
     int closes = 0;
     AnyValue (*view)(const void* field, Keep&) = nullptr;
 
-    AnyValue of(AnyValue whole, Keep& keep, std::size_t index = 0) const {
-      return {form, get(whole.address, index, keep)};
+    // The address of this part of a value.
+    [[gnu::always_inline]] const void* in(const void* whole, Keep& keep,
+                                          std::size_t index = 0) const {
+      if (member == nullptr) [[unlikely]] {
+        return get(whole, index, keep);
+      }
+      std::ptrdiff_t offset = 0;
+      std::memcpy(&offset, member, sizeof offset);
+      return static_cast<const char*>(whole) + offset;
     }
+    AnyValue of(AnyValue whole, Keep& keep) const { return {form, in(whole.address, keep)}; }
   };
 
   Shape shape;
@@ -65,7 +77,6 @@ struct Form {
   bool is_trivial = false;  // to copy
   bool is_block = false;    // a sequence of bytes, floats or doubles
   bool is_identity = false;
-  bool is_string = false;  // even if a `Leaf` makes a leaf of it
   bool has_leaf_traits = false;
   bool holds_handle = false;
   bool is_literal =
@@ -95,26 +106,32 @@ inline void AnyValue::print(Printer& out) const { form->print(out, *this); }
 class AnyParts {
  public:
   explicit AnyParts(AnyValue whole)
-      : whole_{whole},
+      : form_{whole.form},
         holds_{whole.form->rules().holds},
+        address_{whole.address},
         tag_{whole.form->tag != nullptr ? whole.form->tag(whole.address) : 0} {}
 
   std::size_t tag() const { return tag_; }
 
   std::size_t size() const {
-    const std::size_t slots = whole_.form->slot_count;
+    const std::size_t slots = form_->slot_count;
     return holds_ == Holds::many ? tag_ : holds_ == Holds::one ? (tag_ < slots ? 1 : 0) : slots;
   }
 
   const Form::Slot& slot(std::size_t index) const {
-    return whole_.form->slots[holds_ == Holds::each ? index : holds_ == Holds::one ? tag_ : 0];
+    return form_->slots[holds_ == Holds::each ? index : holds_ == Holds::one ? tag_ : 0];
   }
 
-  AnyValue operator[](std::size_t index) { return slot(index).of(whole_, keep_, index); }
+  AnyValue operator[](std::size_t index) {
+    const Form::Slot& at = slot(index);
+    return {at.form, at.in(address_, keep_, index)};
+  }
 
  private:
-  AnyValue whole_;
+  // Side by side, the two pointers would be copied as one, which stalls the processor.
+  const Form* form_;
   Holds holds_;
+  const void* address_;
   std::size_t tag_;
   Keep keep_;
 };

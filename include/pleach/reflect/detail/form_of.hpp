@@ -23,7 +23,8 @@ template <class Part>
 const void* kept(Part&& part, [[maybe_unused]] Keep& keep) {
   if constexpr (std::is_lvalue_reference_v<Part>) {
     return const_cast<const void*>(static_cast<const volatile void*>(std::addressof(part)));
-  } else if constexpr (std::is_trivial_v<Part> && sizeof(Part) <= sizeof keep.small && alignof(Part) <= alignof(std::max_align_t)) {
+  } else if constexpr (std::is_trivial_v<Part> && sizeof(Part) <= sizeof keep.small &&
+                       alignof(Part) <= alignof(std::max_align_t)) {
     return new (&keep.small) std::remove_cv_t<Part>(std::forward<Part>(part));
   } else {
     keep.large = std::make_shared<std::remove_cv_t<Part>>(std::forward<Part>(part));
@@ -67,13 +68,25 @@ void print_whole(Printer& out, AnyValue value) {
   detail::print_plain(out, *static_cast<const T*>(value.address));
 }
 
+// A field that is neither computed nor in a virtual base.
+template <class T, std::size_t I, class Part>
+concept IsMember = (shape_of<T> == Shape::record) &&
+                   std::is_convertible_v<decltype(field_at<T, I>.member), const Part T::*>;
+template <class T, std::size_t I, class Part>
+inline constexpr const Part T::*member_at = field_at<T, I>.member;
+
 template <class T, class Use, std::size_t I>
 constexpr Form::Slot make_slot() {
   if constexpr (Container<T>) {
     return {&FormOf<std::remove_cv_t<typename T::value_type>, Use>::form, get_element<T>};
   } else {
     using Part = std::remove_cvref_t<decltype(detail::part_at<I>(std::declval<const T&>()))>;
-    Form::Slot slot{&FormOf<Part, Use>::form, get_part<T, I>};
+    Form::Slot slot{&FormOf<Part, Use>::form};
+    if constexpr (IsMember<T, I, Part>) {
+      slot.member = &member_at<T, I, Part>;
+    } else {
+      slot.get = get_part<T, I>;
+    }
     if constexpr (shape_of<T> == Shape::record) {
       slot.name = field_at<T, I>.name;
       slot.role = field_at<T, I>.role;

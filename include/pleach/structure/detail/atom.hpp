@@ -6,17 +6,8 @@
 
 namespace pleach::detail {
 
-inline const Form::Slot& name_slot(const Node& variable) {
-  return variable.form().slots[variable.type().name_field];
-}
-
-// The bytes of a variable's name.
 inline std::string_view name_of(const Node& variable) {
-  const Form::Slot& slot = name_slot(variable);
-  Keep unused;
-  const AnyValue name = slot.of(variable.fields(), unused);
-  return slot.form->is_string ? name.as<std::string>()
-                              : std::string_view{&name.as<char>(), slot.form->size};
+  return variable.type().name(variable.value());
 }
 
 inline bool same_type(const Node& a, const Node& b) {

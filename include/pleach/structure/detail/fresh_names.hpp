@@ -17,7 +17,7 @@ class FreshNames {
     const Form& naming = *name_slot(variable).form;
     for (std::uint64_t attempt = 1;; ++attempt) {
       std::string candidate{name};
-      if (naming.is_string) {
+      if (*naming.type == typeid(std::string)) {
         (candidate += '_') += std::to_string(attempt);
       } else if (naming.is_identity) {
         Identity identity;

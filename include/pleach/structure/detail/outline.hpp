@@ -40,6 +40,14 @@ template <class Items>
   }
 }
 
+inline const Form::Slot& name_slot(const Node& variable) {
+  const Form::Slot* field = variable.form().slots;
+  while (field->role != Role::variable) {
+    ++field;
+  }
+  return *field;
+}
+
 // Half of what a walk meets is a variable with no other field.
 inline bool is_bare_name(const Node& node) {
   return node.is_variable() && node.form().slot_count == 1 && node.form().slots->opens == 0;
@@ -60,48 +68,49 @@ class Outliner {
   // Appends the node's items, and returns the hash of its literal fields.
   std::uint64_t operator()(const Node& node) && {
     if (!is_bare_name(node)) {
-      add_fields(node.fields(), Op::use, Role::variable);
+      add_fields(node.form(), node.value(), Op::use, Role::variable);
     }
     return hash_;
   }
 
  private:
-  void add_fields(AnyValue record, Op op, Role also_skipped) {
+  // The inner loops take a form and an address apart: g++ would pass the pair through memory.
+  void add_fields(const Form& record, const void* address, Op op, Role also_skipped) {
     Keep keep;
-    for (const Form::Slot& field : *record.form) {
+    for (const Form::Slot& field : record) {
       mark(items_, Op::open, field.opens);
       if (field.view != nullptr) {
-        add_view(field, field.of(record, keep));
+        add_view(field, field.in(address, keep));
       } else if (field.role != Role::ignore && field.role != also_skipped) {
-        add(field.of(record, keep), op_under(field.role, op));
+        add(*field.form, field.in(address, keep), op_under(field.role, op));
       }
       mark(items_, Op::close, field.closes);
     }
   }
 
-  [[gnu::always_inline]] void add(AnyValue value, Op op) {
-    if (value.form->shape == Shape::handle) {
-      push(items_, {op, node_in(value)});
-    } else if (value.form->is_literal) {
-      is_bulky(value) ? push(items_, {Op::bulk}) : void();
-      add_literal(value);
+  [[gnu::always_inline]] void add(const Form& form, const void* address, Op op) {
+    if (form.shape == Shape::handle) {
+      push(items_, {op, node_in({&form, address})});
+    } else if (form.is_literal) {
+      is_bulky(form, address) ? push(items_, {Op::bulk}) : void();
+      hash_ = form.hash(hash_, address);
     } else {
-      add_parts(value, op);
+      add_parts(form, address, op);
     }
   }
 
-  [[gnu::noinline]] void add_parts(AnyValue whole, Op op) {
-    if (whole.form->is_identity) {
-      return push(items_, {Op::identity, whole.address});
+  [[gnu::noinline]] void add_parts(const Form& form, const void* address, Op op) {
+    if (form.is_identity) {
+      return push(items_, {Op::identity, address});
     }
-    if (whole.form->shape == Shape::record) {
-      return add_fields(whole, op, Role::ignore);
+    if (form.shape == Shape::record) {
+      return add_fields(form, address, op, Role::ignore);
     }
-    AnyParts parts{whole};
-    if (whole.form->tag != nullptr) {
+    AnyParts parts{{&form, address}};
+    if (form.tag != nullptr) {
       hash_ = mix(hash_, parts.tag());
     }
-    if (lists_handles(*whole.form) && parts.tag() != 0) {
+    if (lists_handles(form) && parts.tag() != 0) {
       const AnyValue first = parts[0];
       for (std::size_t i = 0; i != parts.tag(); ++i) {
         push(items_, {op, node_at(first, i)});
@@ -109,21 +118,21 @@ class Outliner {
       return;
     }
     for (std::size_t i = 0; i != parts.size(); ++i) {
-      if (whole.form->shape == Shape::map) {
-        add_literal(key_in(parts[i]));
-        add(value_in(parts[i]), op);
-      } else {
-        add(parts[i], op);
+      AnyValue part = parts[i];
+      if (form.shape == Shape::map) {
+        add_literal(key_in(part));
+        part = value_in(part);
       }
+      add(*part.form, part.address, op);
     }
   }
 
   void add_literal(AnyValue value) { hash_ = value.form->hash(hash_, value.address); }
 
-  [[gnu::noinline]] void add_view(const Form::Slot& slot, AnyValue field) {
+  [[gnu::noinline]] void add_view(const Form::Slot& field, const void* address) {
     Keep keep;
-    add_literal(slot.view(field.address, keep));
-    hide_children(field);
+    add_literal(field.view(address, keep));
+    field.form->holds_handle ? hide_children({field.form, address}) : void();
   }
 
   void hide_children(AnyValue value) {
@@ -139,19 +148,19 @@ class Outliner {
 
   // A class that Pleach does not look into may hold any amount, unless it is small and owns
   // nothing.
-  static bool is_bulky(AnyValue value) {
-    return value.form->is_trivial ? value.form->size > 256 : holds_bulk(value);
+  static bool is_bulky(const Form& form, const void* address) {
+    if (form.shape == Shape::string) {
+      return static_cast<const std::string*>(address)->size() > 256;
+    }
+    return form.is_trivial ? form.size > 256
+                           : form.shape == Shape::leaf || holds_bulk(form, address);
   }
 
-  [[gnu::noinline]] static bool holds_bulk(AnyValue value) {
-    const Shape shape = value.form->shape;
-    if (shape == Shape::leaf || shape == Shape::string) {
-      return shape == Shape::leaf || value.as<std::string>().size() > 256;
-    }
-    AnyParts parts{value};
-    bool bulky = parts.tag() > (shape == Shape::set || shape == Shape::map ? 0 : 32);
+  [[gnu::noinline]] static bool holds_bulk(const Form& form, const void* address) {
+    AnyParts parts{{&form, address}};
+    bool bulky = parts.tag() > (form.shape == Shape::set || form.shape == Shape::map ? 0 : 32);
     for (std::size_t i = 0; !bulky && i != parts.size(); ++i) {
-      bulky = is_bulky(parts[i]);
+      bulky = is_bulky(*parts.slot(i).form, parts[i].address);
     }
     return bulky;
   }

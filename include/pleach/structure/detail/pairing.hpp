@@ -45,22 +45,23 @@ struct Pairing {
   bool operator()(const Node& a, const Node& b) {
     const bool skips_name = sees == Sees::structure;
     return (skips_name && is_bare_name(a)) ||
-           fields(a.fields(), {&a.form(), b.value()}, Op::use, skips_name);
+           fields(a.form(), a.value(), b.value(), Op::use, skips_name);
   }
 
  private:
-  bool fields(AnyValue a, AnyValue b, Op op, bool skips_name) {
+  bool fields(const Form& record, const void* a, const void* b, Op op, bool skips_name) {
     Keep keep_a;
     Keep keep_b;
-    for (const Form::Slot& field : *a.form) {
+    for (const Form::Slot& field : record) {
       mark(items, Op::open, field.opens);
       if ((field.role != Role::ignore || sees == Sees::content) &&
           (field.role != Role::variable || !skips_name)) {
-        const AnyValue x = field.of(a, keep_a);
-        const AnyValue y = field.of(b, keep_b);
+        const void* const x = field.in(a, keep_a);
+        const void* const y = field.in(b, keep_b);
         const bool is_viewed = field.view != nullptr && sees != Sees::content;
-        if (!(is_viewed ? views(field, x, y) : values(x, y, op_under(field.role, op)))) {
-          return under(*a.form, static_cast<std::size_t>(&field - a.form->slots), x);
+        if (!(is_viewed ? views(field, x, y)
+                        : values(*field.form, x, y, op_under(field.role, op)))) {
+          return under(record, static_cast<std::size_t>(&field - record.slots), {field.form, x});
         }
       }
       mark(items, Op::close, field.closes);
@@ -68,28 +69,29 @@ struct Pairing {
     return true;
   }
 
-  [[gnu::always_inline]] bool values(AnyValue a, AnyValue b, Op op) {
-    const Form& form = *a.form;
+  [[gnu::always_inline]] bool values(const Form& form, const void* a, const void* b, Op op) {
     if (form.shape == Shape::handle) {
-      return add({op, node_in(a), node_in(b)});
+      return add({op, node_in({&form, a}), node_in({&form, b})});
     }
-    return ((form.is_literal && form.equal(a.address, b.address)) || parts(a, b, op)) &&
-           (form.derived_type == nullptr || are_whole(a, b));
+    return ((form.is_literal && form.equal(a, b)) || parts(form, a, b, op)) &&
+           (form.derived_type == nullptr || are_whole(form, a, b));
   }
 
-  [[gnu::noinline]] bool parts(AnyValue a, AnyValue b, Op op) {
-    const Form& form = *a.form;
+  [[gnu::noinline]] bool parts(const Form& form, const void* a, const void* b, Op op) {
     const PathStep step = form.rules().step;
     if (form.is_identity) {
-      return add({Op::identity, a.address, b.address});
+      return add({Op::identity, a, b});
     }
-    if (step == PathStep::cannot || step == PathStep::name) {
-      return step == PathStep::name ? fields(a, b, op, false) : literals(a, b, a, b);
+    if (step == PathStep::name) {
+      return fields(form, a, b, op, false);
     }
-    AnyParts x{a};
-    AnyParts y{b};
+    if (step == PathStep::cannot) {
+      return form.equal(a, b) || differ(form.compare(a, b), {&form, a}, {&form, b});
+    }
+    AnyParts x{{&form, a}};
+    AnyParts y{{&form, b}};
     if (x.tag() != y.tag() && step == PathStep::nothing) {
-      return differ_in_tag(a, b);
+      return differ_in_tag({&form, a}, {&form, b});
     }
     if (lists_handles(form) && x.tag() == y.tag() && x.tag() != 0 && mismatch == nullptr) {
       const AnyValue u = x[0];
@@ -99,23 +101,30 @@ struct Pairing {
       }
       return true;
     }
+    return elements(form, x, y, op) && (x.size() == y.size() || differ_in_size(x, y));
+  }
+
+  // As many as both have.
+  bool elements(const Form& form, AnyParts& x, AnyParts& y, Op op) {
+    const bool is_keyed = form.rules().step == PathStep::key;
     for (std::size_t i = 0, common = std::min(x.size(), y.size()); i != common; ++i) {
       const AnyValue u = x[i];
       const AnyValue v = y[i];
-      if (step == PathStep::key && !literals(key_in(u), key_in(v), u, v)) {
+      if (is_keyed && !literals(key_in(u), key_in(v), u, v)) {
         return false;
       }
-      if (!(step == PathStep::key ? values(value_in(u), value_in(v), op) : values(u, v, op))) {
+      const AnyValue held = is_keyed ? value_in(u) : u;
+      if (!values(*held.form, held.address, (is_keyed ? value_in(v) : v).address, op)) {
         return under(form, i, u);
       }
     }
-    return x.size() == y.size() || differ_in_size(x, y);
+    return true;
   }
 
-  [[gnu::noinline]] bool views(const Form::Slot& slot, AnyValue a, AnyValue b) {
+  [[gnu::noinline]] bool views(const Form::Slot& field, const void* a, const void* b) {
     Keep keep_a;
     Keep keep_b;
-    return literals(slot.view(a.address, keep_a), slot.view(b.address, keep_b), a, b);
+    return literals(field.view(a, keep_a), field.view(b, keep_b), {field.form, a}, {field.form, b});
   }
 
   bool literals(AnyValue a, AnyValue b, AnyValue shown_a, AnyValue shown_b) {
@@ -124,10 +133,8 @@ struct Pairing {
   }
 
   // What lies beyond a base is known to be the same only within one object.
-  [[gnu::noinline]] bool are_whole(AnyValue a, AnyValue b) {
-    const auto derived = a.form->derived_type;
-    if (a.address == b.address ||
-        (derived(a.address) == nullptr && derived(b.address) == nullptr)) {
+  [[gnu::noinline]] bool are_whole(const Form& base, const void* a, const void* b) {
+    if (a == b || (base.derived_type(a) == nullptr && base.derived_type(b) == nullptr)) {
       return true;
     }
     order = 0;

@@ -63,7 +63,6 @@ struct ForNodes {
     form.is_trivial = std::is_trivially_copyable_v<T>;
     form.is_block = Block<T>;
     form.is_identity = std::is_same_v<T, Identity>;
-    form.is_string = std::is_same_v<T, std::string>;
     form.has_leaf_traits = HasLeafTraits<T>;
     form.holds_handle = holds_handle<T>;
     form.is_literal = is_literal<T>;

@@ -33,6 +33,25 @@ struct CheckChild {
 };
 
 template <class T>
+std::string_view name_bytes(const void* variable) {
+  const auto& name = detail::part_at<name_field_of<T>>(*static_cast<const T*>(variable));
+  if constexpr (std::is_same_v<decltype(name), const std::string&>) {
+    return name;
+  } else {
+    return {reinterpret_cast<const char*>(&name), sizeof name};
+  }
+}
+
+template <class T>
+constexpr auto name_function() {
+  if constexpr (name_field_of<T> >= 0) {
+    return name_bytes<T>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T>
 struct Operations {
   static void move(void* to, void* from) { new (to) T(std::move(*static_cast<T*>(from))); }
   static void destroy(void* value) noexcept { static_cast<T*>(value)->~T(); }
@@ -62,7 +81,7 @@ struct Operations {
 
   static constexpr NodeType table{.id = type_id<T>,
                                   .form = &FormOf<T, ForNodes>::form,
-                                  .name_field = name_field_of<T>,
+                                  .name = name_function<T>(),
                                   .alignment = alignof(T),
                                   .move = move,
                                   .destroy = destroy,

@@ -275,8 +275,9 @@ class Arena {
     }
     std::string name = qualified_name(id.info());
     const std::uint64_t name_hash = id.hash() & ~trait::all;
-    return kinds_.emplace_front(Kind{id, &type, store_, round_up(sizeof(Node), type.alignment),
-                                     name_hash, std::move(name)});
+    return kinds_.emplace_front(Kind{id, &type, type.form, store_,
+                                     round_up(sizeof(Node), type.alignment), name_hash,
+                                     std::move(name)});
   }
 
   // A list of up to a page's worth of free slots.

@@ -30,7 +30,8 @@ inline constexpr std::uint64_t all = variables | identities | scopes | inexact;
 struct NodeType {
   const TypeId& (*id)();
   const Form* form;
-  int name_field;  // which one names a variable; -1 for any other node
+  // The bytes of its name, if the node is a variable; else null.
+  std::string_view (*name)(const void* value);
   std::size_t alignment;
   void (*move)(void* to, void* from);
   void (*destroy)(void* value) noexcept;
@@ -47,6 +48,7 @@ struct NodeType {
 struct Kind {
   TypeId id;
   const NodeType* type;
+  const Form* form;  // its type's, a step nearer
   Store* store;
   std::size_t offset;  // of the value from its header
   std::uint64_t name_hash;
@@ -65,10 +67,10 @@ struct Node {
   void* value() { return reinterpret_cast<std::byte*>(this) + kind->offset; }
   const void* value() const { return reinterpret_cast<const std::byte*>(this) + kind->offset; }
   bool has(std::uint64_t traits) const { return (hash & traits) != 0; }
-  bool is_variable() const { return type().name_field >= 0; }
+  bool is_variable() const { return type().name != nullptr; }
   const NodeType& type() const { return *kind->type; }
-  const Form& form() const { return *type().form; }
-  AnyValue fields() const { return {type().form, value()}; }
+  const Form& form() const { return *kind->form; }
+  AnyValue fields() const { return {kind->form, value()}; }
   void append_children(std::vector<Node*>& out) const { type().children(value(), out, false); }
 };
 
