@@ -29,7 +29,7 @@ inline bool holds_anywhere(const std::optional<Summary>& summary) {
 // Whether it lists a def, and other children too.
 inline bool is_statement(const Form& form) {
   const auto is_def = [](const Form::Slot& field) { return field.role == Role::def; };
-  return form.holds(Role::def) && std::any_of(form.begin(), form.end(), is_def) &&
+  return std::any_of(form.begin(), form.end(), is_def) &&
          std::any_of(form.begin(), form.end(), [&](const Form::Slot& field) {
            return !is_def(field) && field.role != Role::ignore && field.form->holds_handle;
          });
@@ -102,7 +102,8 @@ class Summariser {
     }
     const Notes notes{node};
     if (notes.has_flag(unsummarised_) ||
-        (is_statement(node.form()) && (variable_fields_ || !node.is_variable()))) {
+        (node.form().holds(Role::def) && is_statement(node.form()) &&
+         (variable_fields_ || !node.is_variable()))) {
       return false;
     }
     if (const Noted* const noted = notes.find<Noted>(topic_)) {
