@@ -1,7 +1,9 @@
 // The part of the engine that depends on no type of the user's.
 #include <pleach/query/detail/compiled/audit.hpp>
+#include <pleach/query/detail/compiled/call.hpp>
 #include <pleach/query/detail/compiled/cell_type.hpp>
 #include <pleach/query/detail/compiled/collect.hpp>
+#include <pleach/query/detail/compiled/cycles.hpp>
 #include <pleach/query/detail/compiled/diagnostics.hpp>
 #include <pleach/query/detail/compiled/engine.hpp>
 #include <pleach/query/detail/compiled/errors.hpp>

@@ -45,8 +45,9 @@ struct Invariants {
     std::size_t count = 0;
     cells.for_each([&](Id id, const Cell& cell) {
       ++count;
-      INVARIANT(!cell.active && !cell.failed && !cell.counted);
+      INVARIANT(!cell.active && !cell.failed && !cell.counted && !is_provisional(cell));
       INVARIANT(!cells.type(id).is_input() || (cell.state() == State::clean && cell.reads == 0));
+      INVARIANT(!cells.type(id).is_knot || !cell.emits);
       check_marks(id, cell);
     });
     INVARIANT(count == cells.size());
@@ -63,10 +64,13 @@ struct Invariants {
       const Frame& frame = frames[depth - 1];
       INVARIANT(cells[frame.cell].active && !cells[frame.cell].parked);
       const std::size_t end = depth < frames.size() ? frames[depth].first_read : frames.read_count_;
+      // A fallback takes over the reads of the run before it, but not their values.
+      const CycleRules* const rules = cells.type(frame.cell).on_cycle;
+      const bool may_recover = rules != nullptr && rules->recovers;
       for (std::size_t i = frame.first_read; i != end; ++i) {
         const Id read = frames.reads_[i];
-        INVARIANT(!cells.type(read).sized || budget.at(read).lent);
-        INVARIANT(size_of(worker, read).borrower <= depth);
+        INVARIANT(!cells.type(read).sized || budget.at(read).lent || may_recover);
+        INVARIANT(size_of(worker, read).borrower <= depth || may_recover);
       }
     }
     check_budget();
@@ -92,7 +96,7 @@ struct Invariants {
   void check_diagnostics() const {
     std::set<Id> seen;
     const auto climb = [&](const auto& self, Id id) -> void {
-      if (cells[id].state() == State::clean && seen.insert(id).second) {
+      if (cells[id].state() == State::clean && !cells.type(id).is_knot && seen.insert(id).second) {
         INVARIANT(cells[id].emits);
         edges.for_each_reader(cells[id], [&](Id reader, bool) {
           self(self, reader);
@@ -134,7 +138,7 @@ struct Invariants {
     if (cell.has_sole_reader) {
       const std::vector<Id> reads = reads_of(worker, cells[cell.readers].reads);
       const std::ptrdiff_t position = std::find(reads.begin(), reads.end(), id) - reads.begin();
-      INVARIANT(position < std::min(std::ssize(reads), Edges::first_few));
+      INVARIANT(position < std::min(std::ssize(reads), Edges::first_few + 1));  // after a knot
       first = edges.find_read(cell.readers, id);
       INVARIANT(edges[first].next_reader == 0);
     }
@@ -230,6 +234,10 @@ void check_invariants(const World& world) { Invariants{worker_of(world)}.check_a
 void check_invariants(Query& q) noexcept { Invariants{worker_of(q)}.check_running(); }
 
 void park_eagerly(Engine& engine) { Invariants::park_eagerly(worker_of(engine)); }
+
+bool has_met_cycle(const Engine& engine) { return worker_of(engine).solver != nullptr; }
+
+std::size_t count_cells(const Engine& engine) { return worker_of(engine).graph.cells.size(); }
 
 Snapshot::Snapshot(const World& world) {
   const detail::Worker& worker = worker_of(world);

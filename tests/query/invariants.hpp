@@ -17,6 +17,12 @@ void check_invariants(Query& q) noexcept;
 // Makes marking park each stale reader that it meets, as it does only in large engines.
 void park_eagerly(Engine& engine);
 
+// Whether a cycle has passed through a query that has an `OnCycle`.
+bool has_met_cycle(const Engine& engine);
+
+// Unlike `Engine::size`, this counts the hidden ones.
+std::size_t count_cells(const Engine& engine);
+
 // What the end of a scenario must put back. Take it just after opening one.
 class Snapshot {
  public:

@@ -16,6 +16,8 @@ invariants_dep = declare_dependency(
 query_tests = executable(
   'query_tests',
   'budget.cpp',
+  'cycle_model.cpp',
+  'cycles.cpp',
   'edits.cpp',
   'failures.cpp',
   'libraries.cpp',

@@ -166,8 +166,11 @@ class Scratch {
     std::vector<int> inputs, queries;
   };
 
-  Scratch(const Program& program, const Inputs& inputs, int root)
-      : program_{program}, inputs_{inputs} {
+  // The value that a query takes on a cycle, if any.
+  using Fallback = std::optional<int> (*)(int index);
+
+  Scratch(const Program& program, const Inputs& inputs, int root, Fallback fallback = nullptr)
+      : program_{program}, inputs_{inputs}, fallback_{fallback} {
     try {
       outcome = call(root);
     } catch (...) {
@@ -203,6 +206,11 @@ class Scratch {
       finish(value);
       return value;
     } catch (...) {
+      if (const std::optional<int> value = fallback_ != nullptr ? fallback_(index) : std::nullopt;
+          value && stack_.back().visit.on_cycle) {
+        finish(*value);
+        return *value;
+      }
       try {
         rethrow_if_on_cycle();
         throw;
@@ -252,6 +260,7 @@ class Scratch {
 
   const Program& program_;
   const Inputs& inputs_;
+  Fallback fallback_;
   std::vector<Frame> stack_;
 };
 

@@ -10,7 +10,7 @@ namespace detail {
 inline QueryCall call_of(const CellType& type, const Cell& cell);
 }
 
-/// One query with its keys, as an observer or a callback sees it. It lasts until that returns.
+/// One query with its keys. One that an observer or a callback is given lasts until that returns.
 class QueryCall {
  public:
   /// The function's name, without its namespaces.
@@ -40,3 +40,7 @@ class QueryCall {
 inline QueryCall detail::call_of(const CellType& type, const Cell& cell) { return {type, cell}; }
 
 }  // namespace pleach
+
+#if !defined(PLEACH_COMPILED)
+#include <pleach/query/detail/compiled/call.hpp>
+#endif

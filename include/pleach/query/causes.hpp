@@ -116,12 +116,18 @@ class Causes : private detail::Watcher {
     if (cells().type(source).is_input() && !find(runs_, source)) {
       note_run(source, Cause::Kind::written, nullptr);
     }
-    note(changes_, reader, find(runs_, source));
+    note(changes_, reader, find(cells().type(source).is_knot ? changes_ : runs_, source));
   }
 
   void started(detail::Id query, detail::Id asker) override {
     const detail::Cell& cell = cells()[query];
-    if (cell.state() != detail::State::dirty) {
+    if (is_provisional(cell)) {
+      // A cycle's later rounds have the cause of its first.
+      const std::shared_ptr<Link> run = find(runs_, query);
+      if (auto change = find(changes_, query); change && (!run || run->before != change)) {
+        note_run(query, Cause::Kind::stale, std::move(change));
+      }
+    } else if (cell.state() != detail::State::dirty) {
       note_run(query, Cause::Kind::repeated, find(runs_, asker));
     } else if (cell.has_value || cell.reads != 0) {
       note_run(query, Cause::Kind::stale, find(changes_, query));

@@ -20,7 +20,9 @@ inline std::string graphviz(const Engine& engine) {
   worker.take_in_writes();
   std::vector<std::pair<std::string, detail::Id>> boxes;
   worker.graph.cells.for_each([&](detail::Id id, const detail::Cell&) {
-    boxes.emplace_back(worker.graph.cells.describe(id), id);
+    if (!worker.graph.cells.type(id).is_knot) {
+      boxes.emplace_back(worker.graph.cells.describe(id), id);
+    }
   });
   std::sort(boxes.begin(), boxes.end());
   std::unordered_map<detail::Id, std::string> names;
@@ -41,7 +43,9 @@ inline std::string graphviz(const Engine& engine) {
            : cell.state() != detail::State::clean ? ", fillcolor=\"#ffe2b3\"]\n"
                                                   : "]\n";
     for (detail::Id edge = cell.reads; edge != 0; edge = worker.graph.edges[edge].next_read) {
-      dot += "  " + names[id] + " -> " + names[worker.graph.edges[edge].source] + '\n';
+      if (const auto source = names.find(worker.graph.edges[edge].source); source != names.end()) {
+        dot += "  " + names[id] + " -> " + source->second + '\n';
+      }
     }
   }
   return dot += "}\n";

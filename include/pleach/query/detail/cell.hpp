@@ -16,10 +16,11 @@ namespace pleach::detail {
 using Serial = std::uint64_t;
 
 enum class State : std::uint8_t {
-  clean,    // up to date, if it has a value
-  suspect,  // something that it read, at some remove, has changed
-  dirty,    // something that it read has changed, or it has never run
-  vacant,   // the slot holds a bare header, whose `reads` is the table's next vacant slot
+  clean,        // up to date, if it has a value
+  suspect,      // something that it read, at some remove, has changed
+  dirty,        // something that it read has changed, or it has never run
+  provisional,  // on a cycle that is being solved, and `active` until that is done
+  vacant,       // the slot holds a bare header, whose `reads` is the table's next vacant slot
 };
 
 struct Cell {
@@ -54,6 +55,8 @@ struct Cell {
   State state_ = State::clean;
 };
 
+inline bool is_provisional(const Cell& cell) { return cell.state() == State::provisional; }
+
 // The header of a query whose value reports its size.
 struct SizedCell : Cell {
   using Cell::Cell;
@@ -86,7 +89,18 @@ struct Filing {
   bool is_numbered;
 };
 
-// One for each input tag and each query function.
+class Worker;
+
+// What a query's `OnCycle` says.
+struct CycleRules {
+  void (*attach_solver)(Worker&);
+  std::size_t (*start)(Cell&);  // stores `initial`, and returns its size; null if there is none
+  int max_rounds;
+  bool widens;
+  bool recovers;
+};
+
+// One for each input tag and each query function, and one for knots (cycles/knot.hpp).
 struct CellType {
   std::size_t size;
   std::size_t alignment;
@@ -94,15 +108,19 @@ struct CellType {
   void (*print_keys)(const Cell&, Printer&);
   void (*drop_value)(Cell&) noexcept;
   void (*destroy)(Cell&) noexcept;
-  void* (*take_value)(Cell&);                // moves it into a new box
+  Cell* (*copy_keys)(const Cell&, void* room);  // constructs a cell without a value
+  void* (*take_value)(Cell&);                   // moves it into a new box
   bool (*put_value)(Cell&, void*) noexcept;  // moves it back, unless that throws, and frees the box
-  bool (*is_comparable)(const Cell&);        // whether it has a value that equals itself
-  const TypeId& (*id)();                     // of the tag, or of the function's pointer
-  const void* (*function)();                 // null for an input
-  void (*run)(Cell&, Query&);                // null for an input
-  bool sized = false;                        // its cells are `SizedCell`s
+  void (*drop_box)(void*) noexcept;
+  bool (*holds_boxed)(const Cell&, const void*);  // with no box, whether its value equals itself
+  const TypeId& (*id)();                          // of the tag, or of the function's pointer
+  const void* (*function)();                      // null for an input
+  void (*run)(Cell&, Query&);                     // null for an input or a knot
+  bool sized = false;                             // its cells are `SizedCell`s
+  bool is_knot = false;
+  const CycleRules* on_cycle = nullptr;
 
-  bool is_input() const { return run == nullptr; }
+  bool is_input() const { return run == nullptr && !is_knot; }
 
   // A shared library may have its own copy of this table for an input or an exported function.
   friend bool operator==(const CellType& a, const CellType& b) {

@@ -29,20 +29,25 @@ struct Signature {
       I, std::enable_if_t<Count == key_count, std::tuple<std::remove_cvref_t<Keys>...>>>&;
 
   static constexpr CellType type_with(std::string (*name)(), const TypeId& (*id)(),
-                                      const void* (*function)(), void (*run)(Cell&, Query&)) {
+                                      const void* (*function)(), void (*run)(Cell&, Query&),
+                                      const CycleRules* on_cycle = nullptr) {
     return {sizeof(Entry),
             alignof(Entry),
             name,
             Entry::print_keys,
             Entry::drop_value,
             Entry::destroy,
+            Entry::copy_keys,
             Entry::take_value,
             Entry::put_value,
-            Entry::is_comparable,
+            Entry::drop_box,
+            Entry::holds_boxed,
             id,
             function,
             run,
-            Entry::sized};
+            Entry::sized,
+            false,
+            on_cycle};
   }
 
   // Takes the value that the running query has returned. Like `locate`, it is never inlined, to
@@ -56,7 +61,7 @@ struct Signature {
       const std::size_t bytes = detail::reported_size(value);
       detail::will_store(worker, entry);
       entry.store(std::move(value));
-      stored_sized(worker, bytes);
+      stored_sized(worker, entry, bytes);
     } else {
       detail::will_store(worker, entry);
       entry.store(std::move(value));
@@ -137,6 +142,17 @@ const char* spelled() {
 
 PLEACH_DETAIL_DECLARE std::string function_name(const char* spelled);
 
+// cycles.hpp specialises this for each query that has an `OnCycle`.
+template <auto F>
+struct Evaluation {
+  static constexpr const CycleRules* on_cycle = nullptr;
+
+  template <class Entry, std::size_t... I>
+  static auto of(Query& query, [[maybe_unused]] const Entry& entry, std::index_sequence<I...>) {
+    return F(query, std::get<I>(entry.keys)...);
+  }
+};
+
 template <auto F>
 struct QueryOf : decltype(detail::signature(F)) {
   using Entry = typename QueryOf::Entry;
@@ -147,20 +163,13 @@ struct QueryOf : decltype(detail::signature(F)) {
   static void run(Cell& cell, Query& query) {
     if constexpr (QueryOf::returns_value && QueryOf::keys_are_const) {
       Entry& entry = static_cast<Entry&>(cell);
-      auto value = call(query, entry.keys,
-                        std::make_index_sequence<std::tuple_size_v<typename Entry::KeyTuple>>{});
+      auto value = Evaluation<F>::of(query, entry, std::make_index_sequence<QueryOf::key_count>{});
       QueryOf::keep(worker_of(query), entry, value);
     }
   }
 
-  static constexpr CellType type = QueryOf::type_with(name, type_id<decltype(F)>, address, run);
-
- private:
-  template <std::size_t... I>
-  static auto call(Query& query, [[maybe_unused]] const typename Entry::KeyTuple& keys,
-                   std::index_sequence<I...>) {
-    return F(query, std::get<I>(keys)...);
-  }
+  static constexpr CellType type =
+      QueryOf::type_with(name, type_id<decltype(F)>, address, run, Evaluation<F>::on_cycle);
 };
 
 template <auto F>

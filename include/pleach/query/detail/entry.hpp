@@ -104,13 +104,20 @@ struct Entry : Header {
     } catch (...) {
       // The cell is left without a value, which the caller is told.
     }
-    delete static_cast<Box*>(box);
+    drop_box(box);
     return cell.has_value;
   }
 
-  static bool is_comparable(const Cell& cell) {
+  static void drop_box(void* box) noexcept { delete static_cast<Box*>(box); }
+
+  static bool holds_boxed(const Cell& cell, const void* box) {
     const Entry& entry = static_cast<const Entry&>(cell);
-    return cell.has_value && entry.holds(entry.value);
+    return cell.has_value &&
+           entry.holds(box != nullptr ? static_cast<const Box*>(box)->value : entry.value);
+  }
+
+  static Cell* copy_keys(const Cell& cell, void* room) {
+    return new (room) Entry{static_cast<const Entry&>(cell).keys};
   }
 
   static void destroy(Cell& cell) noexcept { static_cast<Entry&>(cell).~Entry(); }
@@ -160,6 +167,8 @@ struct Entry : Header {
   }
 
  private:
+  explicit Entry(const KeyTuple& copied) : Header{State::clean}, keys(copied) {}
+
   struct Box {
     explicit Box(Value&& moved) : value(std::move(moved)) {}
     Value value;

@@ -17,7 +17,6 @@ namespace pleach::detail {
 
 struct Node;
 struct Table;
-class Worker;
 
 // Finding and adding cells.
 
@@ -86,7 +85,8 @@ PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT void end_run(Worker& worker);
 PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT void will_store(Worker& worker, const Cell& cell);
 PLEACH_DETAIL_DECLARE void will_store(Worker& worker, const SizedCell& cell);
 
-PLEACH_DETAIL_DECLARE void stored_sized(Worker& worker, std::size_t bytes) noexcept;
+PLEACH_DETAIL_DECLARE void stored_sized(Worker& worker, const Cell& cell,
+                                        std::size_t bytes) noexcept;
 
 // What is done to an engine from outside, during a `Turn`.
 

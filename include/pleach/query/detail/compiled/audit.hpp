@@ -42,6 +42,11 @@ PLEACH_DETAIL_DEFINE bool gives_another_result(Worker& worker, Id id) {
   QueryGraph& graph = worker.graph;
   Cell& cell = graph.cells[id];
   const bool had_value = cell.has_value;
+  Solver* const solver = worker.solver;
+  if (solver != nullptr && !solver->begin_audit(id)) {
+    return false;
+  }
+  const Finally end_audit{[&] { solver != nullptr ? solver->end_audit() : void(); }};
   worker.take_in_writes();
   Journal& journal = Journal::of(graph);
   const Finally undo{[&, scenario = journal.open()] { journal.close(scenario); }};
@@ -73,7 +78,7 @@ PLEACH_DETAIL_DEFINE std::vector<std::string> Engine::audit() {
   std::vector<Id> queries;
   std::vector<Id> unneeded;
   cells.for_each([&](Id id, const detail::Cell& cell) {
-    if (!cells.type(id).is_input() && cell.state() == detail::State::clean) {
+    if (cells.type(id).run != nullptr && cell.state() == detail::State::clean) {
       queries.push_back(id);
     }
     if (!cell.needed) {
@@ -88,7 +93,8 @@ PLEACH_DETAIL_DEFINE std::vector<std::string> Engine::audit() {
   }};
   std::vector<std::string> culprits;
   for (const Id id : queries) {
-    const bool has_result = cells.type(id).is_comparable(cells[id]) || is_first_failure(graph, id);
+    const bool has_result =
+        cells.type(id).holds_boxed(cells[id], nullptr) || is_first_failure(graph, id);
     if (has_result && gives_another_result(worker(), id)) {
       culprits.push_back(cells.describe(id));
     }

@@ -67,6 +67,9 @@ PLEACH_DETAIL_DEFINE void Engine::collect() {
   graph.marks.shrink();
   worker().frames.shrink();
   worker().failures.shrink();
+  if (worker().solver != nullptr) {
+    worker().solver->shrink();
+  }
   graph.diagnostics.shrink();
   cells.shrink();
   graph.edges.shrink();

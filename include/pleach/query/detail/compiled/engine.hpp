@@ -67,6 +67,9 @@ PLEACH_DETAIL_DEFINE void Engine::set_budget(std::size_t bytes) {
 
 PLEACH_DETAIL_DEFINE std::size_t Engine::bytes_held() const { return state_->graph.budget.bytes(); }
 
-PLEACH_DETAIL_DEFINE std::size_t Engine::size() const { return state_->graph.cells.size(); }
+PLEACH_DETAIL_DEFINE std::size_t Engine::size() const {
+  const detail::Solver* const solver = worker().solver;
+  return state_->graph.cells.size() - (solver != nullptr ? solver->knots.hashed.size() : 0);
+}
 
 }  // namespace pleach

@@ -101,16 +101,15 @@ PLEACH_DETAIL_DEFINE void doom_all(Worker& worker) noexcept { worker.failures.do
 
 PLEACH_DETAIL_DEFINE void end_run(Worker& worker) { worker.end_run(); }
 
-PLEACH_DETAIL_DEFINE void will_store(Worker& worker, const Cell& cell) {
-  worker.graph.will_store(worker.frames.top().cell, cell);
-}
+PLEACH_DETAIL_DEFINE void will_store(Worker& worker, const Cell& cell) { worker.will_store(cell); }
 
 PLEACH_DETAIL_DEFINE void will_store(Worker& worker, const SizedCell& cell) {
-  worker.graph.will_store(worker.frames.top().cell, cell);
+  worker.will_store(cell);
 }
 
-PLEACH_DETAIL_DEFINE void stored_sized(Worker& worker, std::size_t bytes) noexcept {
-  worker.hooks.stored(bytes);
+PLEACH_DETAIL_DEFINE void stored_sized(Worker& worker, const Cell& cell,
+                                       std::size_t bytes) noexcept {
+  is_provisional(cell) ? worker.solver->stored(bytes) : worker.hooks.stored(bytes);
 }
 
 PLEACH_DETAIL_DEFINE void take_turn(Worker& worker, const char* action) {

@@ -11,7 +11,7 @@ PLEACH_DETAIL_DEFINE Journal& Journal::of(QueryGraph& graph) {
     explicit Attached(QueryGraph& given) : Journal{given} {}
 
     void on_state(Id id) override { save_state(id); }
-    void on_value(Id id) override { save_value(id); }
+    const void* on_value(Id id) override { return save_value(id); }
     void on_run(Id id) override { save_run(id); }
     void before_add() override { make_room(added_); }
     void after_add(Filing filing) noexcept override { added_.push_back(filing); }
@@ -59,11 +59,11 @@ PLEACH_DETAIL_DEFINE void Journal::save_state(Id id) {
   }
 }
 
-PLEACH_DETAIL_DEFINE void Journal::save_value(Id id) {
+PLEACH_DETAIL_DEFINE const void* Journal::save_value(Id id) {
   save_state(id);
   Cell& cell = graph_.cells[id];
   if (cell.saved_value) {
-    return;
+    return nullptr;
   }
   make_room(values_);
   const CellType& type = graph_.cells.type(id);
@@ -71,6 +71,7 @@ PLEACH_DETAIL_DEFINE void Journal::save_value(Id id) {
   values_.push_back(
       {id, size.dropped, size.bytes, cell.has_value ? type.take_value(cell) : nullptr});
   cell.saved_value = true;
+  return values_.back().box;
 }
 
 PLEACH_DETAIL_DEFINE void Journal::save_run(Id id) {

@@ -69,6 +69,9 @@ PLEACH_DETAIL_DEFINE std::vector<QueryUsage> Engine::report() const {
       row.bytes += sizeof(detail::Edge);
     }
   });
+  if (const detail::Solver* const solver = worker().solver) {
+    rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(solver->knots.position));
+  }
   std::stable_sort(rows.begin(), rows.end(),
                    [](const QueryUsage& a, const QueryUsage& b) { return a.name < b.name; });
   return rows;

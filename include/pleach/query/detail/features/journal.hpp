@@ -33,8 +33,9 @@ class Journal : public Recorder {
 
   PLEACH_DETAIL_DECLARE void save_state(Id id);
 
-  // It may take the value away, so call it only before that is replaced or dropped.
-  PLEACH_DETAIL_DECLARE void save_value(Id id);
+  // It may take the value away, into the box that it returns, so call it only before that is
+  // replaced or dropped.
+  PLEACH_DETAIL_DECLARE const void* save_value(Id id);
 
   // The cell is on the stack, so its state has been saved.
   PLEACH_DETAIL_DECLARE void save_run(Id id);

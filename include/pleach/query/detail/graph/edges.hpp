@@ -30,6 +30,21 @@ struct Reads {
   const Id* last;
 };
 
+// Leaves the first of each cell in a list, and returns its new end.
+inline Id* drop_repeats(const Cells& cells, Id* first, const Id* last) noexcept {
+  Id* kept = first;
+  for (const Id* read = first; read != last; ++read) {
+    if (Cell& cell = cells[*read]; !cell.counted) {
+      cell.counted = true;
+      *kept++ = *read;
+    }
+  }
+  for (; first != kept; ++first) {
+    cells[*first].counted = false;
+  }
+  return kept;
+}
+
 class Edges {
  public:
   explicit Edges(Cells& cells) : cells_{cells} {}
@@ -76,6 +91,30 @@ class Edges {
       Edge& edge = allocate(*link, reader, *sources.first);
       tell_source(*link, edge, sources.first - start);
       link = &edge.next_read;
+    }
+  }
+
+  // Puts a read before all the others of `reader`. If it throws, it has changed nothing.
+  void put_first(Id reader, Id source) {
+    reserve(1);
+    Id& first = cells_[reader].reads;
+    const Id rest = first;
+    Edge& edge = allocate(first, reader, source);
+    edge.next_read = rest;
+    tell_source(first, edge, 0);
+  }
+
+  void drop_first(Id reader) noexcept {
+    Id first = cells_[reader].reads;
+    cells_[reader].reads = std::exchange((*this)[first].next_read, 0);
+    drop_from(first);
+  }
+
+  // Calls `visit` with each cell that `reader` has read, in order.
+  template <class Visit>
+  void for_each_read(const Cell& reader, const Visit& visit) const {
+    for (Id edge = reader.reads; edge != 0; edge = (*this)[edge].next_read) {
+      visit((*this)[edge].source);
     }
   }
 

@@ -111,9 +111,7 @@ class QueryGraph {
 
   // A re-check ends as if the query had run, up to its read at `reached` and none from `unread` on.
   void record_part(Id id, Id reached, Id& unread) {
-    if (scenarios.is_open()) {
-      scenarios.recorder->on_run(id);
-    }
+    save_run(id);
     for (Watcher* each = watchers.first(); reached != 0 && each != nullptr; each = each->next()) {
       each->cut_short(id, edges[reached].source);
     }
@@ -159,17 +157,27 @@ class QueryGraph {
     States::settle(cell);
   }
 
+  // These two come before any other change to a cell's value, or to what its run read and emitted.
+  // If the first takes the value away, it returns the journal's box.
+
+  const void* save_value(Id id) {
+    if (scenarios.is_open()) [[unlikely]] {
+      return scenarios.recorder->on_value(id);
+    }
+    return nullptr;
+  }
+
+  void save_run(Id id) {
+    if (scenarios.is_open()) {
+      scenarios.recorder->on_run(id);
+    }
+  }
+
  private:
   // Whatever the value, it is news to a reader that cached the failure.
   [[gnu::noinline]] void recover(Id id, Cell& cell) {
     marks.will_change(id, cell);
     cell.caught = false;
-  }
-
-  void save_value(Id id) {
-    if (scenarios.is_open()) [[unlikely]] {
-      scenarios.recorder->on_value(id);
-    }
   }
 };
 

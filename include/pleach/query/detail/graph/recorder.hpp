@@ -16,7 +16,7 @@ class Recorder {
 
   virtual bool is_open(Serial serial) const = 0;
   virtual void on_state(Id id) = 0;
-  virtual void on_value(Id id) = 0;
+  virtual const void* on_value(Id id) = 0;
   virtual void on_run(Id id) = 0;
   virtual void before_add() = 0;
   virtual void after_add(Filing filing) noexcept = 0;

@@ -31,10 +31,13 @@ class States {
   }
   void outdate(Id id, Cell& cell) { outdate(id, cell, 0, is_heard()); }
 
-  // From suspect or dirty: the cell, which has a frame, has been re-checked, has run or has failed.
+  // From any: the query is found to be on a cycle. Its state has been saved for any scenario.
+  static void enrol(Cell& cell) noexcept { cell.state_ = State::provisional; }
+
+  // From any: the query has been re-checked, has run or has failed, alone or with its cycle.
   static void settle(Cell& cell) noexcept { cell.state_ = State::clean; }
 
-  // From any: a scenario is being undone.
+  // From any: a scenario is being undone, or the solving of a cycle given up.
   static void restore(Cell& cell, State old) noexcept { cell.state_ = old; }
 
  private:

@@ -1,15 +1,15 @@
+// Makes the errors of cycles.
 #pragma once
 
-#include <pleach/detail/config.hpp>
+#include <pleach/query/detail/graph/cells.hpp>
+#include <pleach/query/errors.hpp>
 
 #include <algorithm>
-#include <string>
-#include <vector>
 
 namespace pleach::detail {
 
-// Turns a cycle so that it reads the same wherever it was entered, in linear time.
-inline std::vector<std::string> rotated_to_least(std::vector<std::string>& cycle) {
+// Where to start a cycle so that it reads the same wherever it was entered, in linear time.
+inline std::size_t least_rotation(const std::vector<std::string>& cycle) {
   const std::size_t size = cycle.size();
   std::size_t first = 0;
   std::size_t second = 1;
@@ -24,11 +24,37 @@ inline std::vector<std::string> rotated_to_least(std::vector<std::string>& cycle
       same = 0;
     }
   }
-  std::vector<std::string> rotated(size);
-  for (std::size_t i = 0; i != size; ++i) {
-    rotated[i].swap(cycle[(std::min(first, second) + i) % size]);
-  }
-  return rotated;
+  return std::min(first, second);
 }
+
+struct CycleErrors {
+  // `path` describes `ids`, from the one at `first` round.
+  static CycleError make(const std::string& message, std::vector<std::string>&& path,
+                         const Cells& cells, const std::vector<Id>& ids, std::size_t first) {
+    CycleError error{message, std::move(path)};
+    error.calls_ = new CallCopies{ids.size()};
+    for (std::size_t i = 0; i != ids.size(); ++i) {
+      const Id id = ids[(first + i) % ids.size()];
+      error.calls_->add(cells.type(id), cells[id]);
+    }
+    return error;
+  }
+
+  // Each of `loop` reads the next, and the last reads the first.
+  static CycleError of_loop(const Cells& cells, const std::vector<Id>& loop) {
+    const std::size_t size = loop.size();
+    std::vector<std::string> texts(size);
+    for (std::size_t i = 0; i != size; ++i) {
+      texts[i] = cells.describe(loop[i]);
+    }
+    const std::size_t first = least_rotation(texts);
+    std::vector<std::string> path(size);
+    for (std::size_t i = 0; i != size; ++i) {
+      path[i].swap(texts[(first + i) % size]);
+    }
+    const std::string message = CycleError::describe(path);
+    return make(message, std::move(path), cells, loop, first);
+  }
+};
 
 }  // namespace pleach::detail

@@ -3,9 +3,10 @@
 // A query that fails keeps its edges and becomes clean, without a value. Marks pass through it to a
 // reader that caught the exception; whoever asks for it in a later outermost get runs it again.
 //
-// To reach a cell that has a frame is a cycle, which dooms that frame and all above it: their every
-// read throws, and they fail even if they catch. A fatal error dooms all frames, and leaves their
-// cells as they were. Doomed frames start no others, so there is one doom at a time.
+// To reach a cell that has a frame is a cycle. Unless it can be iterated, that dooms the frame and
+// all above it: their every read throws, and they fail even if they catch. A fatal error dooms all
+// frames, and leaves their cells as they were. Doomed frames start no others, so there is one doom
+// at a time.
 //
 // All who read a failed query get one exception object, since no exception can be copied without
 // knowing its type. So nothing that depends on who asked is put in it while a query can still catch
@@ -52,7 +53,8 @@ class Failures {
   }
 
   // Remembers for a cell the doom if there is one, and otherwise the exception being handled.
-  void remember(Id id) { errors_[id] = doom_ ? doom_ : std::current_exception(); }
+  void remember(Id id) { remember(id, doom_ ? doom_ : std::current_exception()); }
+  void remember(Id id, const std::exception_ptr& error) { errors_[id] = error; }
 
   // Makes the exception being handled fatal.
   [[gnu::noinline]] void doom_all() noexcept {
@@ -83,19 +85,19 @@ class Failures {
     fatal_if_thrown([] { throw Cancelled{"the get was cancelled; ask again to carry on"}; });
   }
 
-  // The top frame has asked for a cell that has a frame.
-  [[gnu::noinline]] void doom_cycle(Id id) noexcept {
-    first_doomed_ = frames_.size() - 1;
-    while (frames_[first_doomed_].cell != id) {
-      --first_doomed_;
+  // Dooms the frames from `depth` up.
+  void doom_from(std::size_t depth, const std::exception_ptr& error) noexcept {
+    first_doomed_ = depth;
+    doom_ = error;
+  }
+
+  // The error for the top frame's read of the cell at `depth`.
+  CycleError cycle_from(std::size_t depth) const {
+    std::vector<Id> loop(frames_.size() - depth);
+    for (std::size_t i = 0; i != loop.size(); ++i) {
+      loop[i] = frames_[depth + i].cell;
     }
-    fatal_if_thrown([&] {
-      std::vector<std::string> cycle(frames_.size() - first_doomed_);
-      for (std::size_t i = 0; i != cycle.size(); ++i) {
-        cycle[i] = cells_.describe(frames_[first_doomed_ + i].cell);
-      }
-      doom_ = std::make_exception_ptr(CycleError{rotated_to_least(cycle)});
-    });
+    return CycleErrors::of_loop(cells_, loop);
   }
 
   // A frame has ended, and a cycle's doom ends with the last of its frames.

@@ -63,17 +63,8 @@ class Frames {
   friend struct Invariants;
 
   [[gnu::noinline]] void drop_repeated_reads(Id* first) noexcept {
-    Id* kept = first;
-    for (const Id* read = first; read != reads_.data() + read_count_; ++read) {
-      if (Cell& cell = cells_[*read]; !cell.counted) {
-        cell.counted = true;
-        *kept++ = *read;
-      }
-    }
-    read_count_ = static_cast<std::size_t>(kept - reads_.data());
-    for (; first != kept; ++first) {
-      cells_[*first].counted = false;
-    }
+    const Id* const last = drop_repeats(cells_, first, reads_.data() + read_count_);
+    read_count_ = static_cast<std::size_t>(last - reads_.data());
   }
 
   // A loop that reads the same few cells for ever needs no more memory than they do.

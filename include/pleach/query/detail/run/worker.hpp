@@ -7,12 +7,13 @@
 // numbers, and a cell runs only when something that it read has changed. failures.hpp says what
 // becomes of exceptions and cycles.
 //
-// The loop knows no feature by name. They attach in graph.hpp, to the changes that it makes, and in
-// hooks.hpp, to its frames.
+// Features attach in graph.hpp, to the changes that the loop makes, and in hooks.hpp, to its
+// frames. Only the solver of cycles (solver.hpp) takes over any of its steps.
 #pragma once
 
 #include <pleach/query/detail/run/failures.hpp>
 #include <pleach/query/detail/run/hooks.hpp>
+#include <pleach/query/detail/run/solver.hpp>
 #include <pleach/query/detail/run/stacks.hpp>
 #include <pleach/query/detail/run/stop.hpp>
 #include <pleach/query/detail/run/turn.hpp>
@@ -22,6 +23,9 @@ namespace pleach::detail {
 class Worker {
  public:
   Worker(QueryGraph& shared, Query& query) : graph{shared}, query_{query} {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() { delete solver; }
 
   QueryGraph& graph;
   Frames frames{graph.cells};
@@ -30,6 +34,7 @@ class Worker {
   Turns turns{graph.cells, frames};
   Stop stop;
   Counters counters;
+  Solver* solver = nullptr;  // owned; from the first cycle through a query that has an `OnCycle`
 
   // Marks all that the writes so far have reached.
   void take_in_writes() { graph.marks.spread(counters); }
@@ -80,7 +85,19 @@ class Worker {
     hooks.record(false);
   }
 
+  // Its value is about to be replaced by another.
+  template <class Header>
+  [[gnu::always_inline]] void will_store(const Header& cell) {
+    if (is_provisional(cell)) [[unlikely]] {
+      solver->will_store();
+    } else {
+      graph.will_store(frames.top().cell, cell);
+    }
+  }
+
  private:
+  friend Solver;
+
   class Outermost {
    public:
     explicit Outermost(Worker& worker) : worker_{worker} { worker.stacks_.start(); }
@@ -88,7 +105,7 @@ class Worker {
     Outermost& operator=(const Outermost&) = delete;
     ~Outermost() {
       if (worker_.failures.is_fatal()) {
-        worker_.hooks.abandoned();
+        worker_.abandon();
       }
       worker_.failures.clear();
       worker_.stacks_.finish();
@@ -97,6 +114,13 @@ class Worker {
    private:
     Worker& worker_;
   };
+
+  [[gnu::noinline]] void abandon() noexcept {
+    if (solver != nullptr) {
+      solver->abandon();
+    }
+    hooks.abandoned();
+  }
 
   bool succeeded(const Cell& cell) const { return !failures.is_doomed() && !cell.failed; }
 
@@ -108,13 +132,28 @@ class Worker {
 
   [[gnu::noinline]] bool revisit(Id id, Cell& cell) noexcept {
     if (cell.active) {
-      failures.doom_cycle(id);
+      failures.fatal_if_thrown([&] { close_cycle(id); });
     } else if (cell.state() == State::suspect && !recheck(id, cell) && cell.has_value) {
       counters.hits += static_cast<std::uint64_t>(!failures.is_doomed());
-    } else if (succeeded(cell) && (cell.state() == State::dirty || !cell.has_value)) {
+    } else if (succeeded(cell) && (cell.state() == State::dirty || !cell.has_value) &&
+               (solver == nullptr || cell.state() != State::clean || !solver->repeat(id))) {
       return run(id, cell);
     }
     return succeeded(cell);
+  }
+
+  // The top frame has asked for an active cell.
+  [[gnu::noinline]] void close_cycle(Id id) {
+    std::size_t depth = frames.size();
+    while (solver == nullptr) {
+      const Id member = frames[--depth].cell;
+      if (const CycleRules* const rules = graph.cells.type(member).on_cycle) {
+        rules->attach_solver(*this);
+      } else if (member == id) {
+        return failures.doom_from(depth, std::make_exception_ptr(failures.cycle_from(depth)));
+      }
+    }
+    solver->close_cycle(id);
   }
 
   // Settles a suspect cell, with an explicit stack, and returns whether it had to run.
@@ -129,15 +168,20 @@ class Worker {
       Cell& cell = cells[id];
       Id& next = frame.edge == 0 ? cell.reads : edges[frame.edge].next_read;
       if (must_stop() || failures.is_doomed()) [[unlikely]] {
-        cut_short(id, next);
+        cut_short(id, cell, next);
+      } else if (cell.state() != State::suspect) {
         pop(cell);
-      } else if (cell.state() == State::dirty) {
-        pop(cell);
-        ran = id == root;
-        run(id, cell);
+        if (cell.state() != State::clean) [[likely]] {
+          ran = id == root;
+          run(id, cell);
+        }
       } else if (next == 0) {
-        graph.confirm(id, cell);
-        pop(cell);
+        if (solver != nullptr && cells.type(id).is_knot) [[unlikely]] {
+          solver->confirm(id);
+        } else {
+          graph.confirm(id, cell);
+          pop(cell);
+        }
       } else {
         frame.edge = next;
         const Edge& edge = edges[next];
@@ -162,9 +206,10 @@ class Worker {
   }
 
   // A cell that is doomed by a cycle while it is re-checked ends as if it had run up to there.
-  [[gnu::noinline]] void cut_short(Id id, Id& unread) noexcept {
+  [[gnu::noinline]] void cut_short(Id id, Cell& cell, Id& unread) noexcept {
     failures.fatal_if_thrown([&] { graph.record_part(id, frames.top().edge, unread); });
     fail(id);
+    is_provisional(cell) ? solver->finish() : pop(cell);
   }
 
   // Afterwards the cell has a value or a remembered failure, unless the error was fatal. Most of
@@ -176,7 +221,9 @@ class Worker {
     }
     try {
       type->run(cell, query_);
-      graph.succeed(frames.top().cell, cell);
+      if (!is_provisional(cell)) [[likely]] {
+        graph.succeed(frames.top().cell, cell);
+      }
     } catch (const std::bad_alloc&) {
       failures.doom_all();
     } catch (...) {
@@ -187,6 +234,11 @@ class Worker {
 
   // Returns null if the query cannot start, or has been run on another segment.
   [[gnu::noinline]] const CellType* start_run(Id id, Cell& cell) noexcept {
+    const CellType& type = graph.cells.type(id);
+    if (type.is_knot) [[unlikely]] {
+      solver->untie(id);
+      return nullptr;
+    }
     if (running_ >= graph.limits.depth || !stacks_.has_room()) [[unlikely]] {
       run_deeper(id, cell);
       return nullptr;
@@ -201,13 +253,17 @@ class Worker {
       finish_run(cell);
       return nullptr;
     }
-    return &graph.cells.type(id);
+    return &type;
   }
 
   [[gnu::noinline]] bool finish_run(Cell& cell) noexcept {
     --running_;
-    hooks.ended();
-    pop(cell);
+    if (is_provisional(cell)) [[unlikely]] {
+      solver->finish();
+    } else {
+      hooks.ended();
+      pop(cell);
+    }
     return succeeded(cell);
   }
 
@@ -242,6 +298,9 @@ class Worker {
   // The cell fails with the doom, or else with the exception being handled.
   void fail(Id id) noexcept {
     failures.fatal_if_thrown([&] {
+      if (is_provisional(graph.cells[id])) {
+        return solver->fail();
+      }
       failures.remember(id);
       graph.fail(id, failures.is_doomed());
     });
@@ -282,5 +341,7 @@ class Worker {
   Stacks stacks_;
   std::size_t running_ = 0;
 };
+
+inline void Solver::run(Worker& worker, Place place) noexcept { worker.run(place.id, *place.cell); }
 
 }  // namespace pleach::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <pleach/query/cycles.hpp>
+
+#include <pleach/query/detail/cycles/fixed_points.hpp>
+
+namespace pleach::detail {
+
+PLEACH_DETAIL_DEFINE void attach_solver(Worker& worker) { worker.solver = new FixedPoints{worker}; }
+
+PLEACH_DETAIL_DEFINE bool takes_fallback(Worker& worker) {
+  return static_cast<FixedPoints*>(worker.solver)->takes_fallback();
+}
+
+PLEACH_DETAIL_DEFINE int begin_widening(Worker& worker) {
+  return static_cast<FixedPoints*>(worker.solver)->begin_widening();
+}
+
+}  // namespace pleach::detail

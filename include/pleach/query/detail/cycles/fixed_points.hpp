@@ -1,0 +1,455 @@
+// Solves cycles through queries that have an `OnCycle`.
+//
+// A query that is read while it runs gives its `initial`, and all frames from it up are members of
+// a cycle (members.hpp). A member whose result changes wakes those that read it. When the head's
+// run ends, those that are woken run again (worklist.hpp) until none is left, and the cycle is tied
+// into a knot (knots.hpp). To throw is a result like any other, and all exceptions count as the
+// same.
+//
+// A plain query has nothing to give before its first run ends. So the reader is *postponed*: its
+// frames are doomed, down to the nearest that can stand in with a value of its own, and run again
+// later. If there is no such frame, the loop is an error. Its members take their fallbacks, or
+// fail.
+#pragma once
+
+#include <pleach/query/detail/cycles/plain_loops.hpp>
+
+namespace pleach::detail {
+
+class FixedPoints final : public Solver {
+ public:
+  explicit FixedPoints(Worker& worker)
+      : Solver{worker.graph.cells.table(Knots::type())}, worker_{worker} {}
+
+  // Whether the running member is to give its fallback. If so, it still reads what led to that.
+  bool takes_fallback() {
+    const Member& member = top();
+    if (member.mode == Mode::recovering) {
+      graph_.edges.for_each_read(*member.cell, [&](Id source) {
+        graph_.cells.type(source).is_knot ? void() : frames_.note_read(source);
+      });
+    }
+    return member.mode == Mode::recovering;
+  }
+
+  // The number of the running member's run, which is given a value to widen from; or 0 if doomed.
+  int begin_widening() {
+    Member& member = top();
+    if (failures_.is_doomed()) {
+      return 0;
+    }
+    if (!member.cell->has_value) {
+      start(member);
+    }
+    return member.runs + 1;
+  }
+
+  void close_cycle(Id id) override {
+    if (id == audited_) {
+      return;
+    }
+    if (!is_provisional(graph_.cells[id])) {
+      return reach_frame(members_.depth_of(id));
+    }
+    const Id index = members_.index_of(id);
+    members_.join(members_.head_of(index));
+    if (const Member& member = members_[index]; member.has_result()) {
+      ++worker_.counters.hits;
+    } else if (member.has_frame) {
+      reach_frame(member.depth);
+    } else if (!is_still_awaited(member.awaited) ||
+               !try_to_postpone(members_.of(member.awaited).depth)) {
+      run_member(index, false);
+    }
+  }
+
+  void will_store() override { top().has_changed = true; }
+  void stored(std::size_t bytes) noexcept override { top().bytes = bytes; }
+
+  void fail() override {
+    Member& member = top();
+    if (members_.knots.of(*member.cell) != 0) {
+      graph_.edges.drop_first(member.id);  // It was being re-checked.
+    }
+    if (!failures_.is_doomed()) {
+      member.ending = Ending::threw;
+      set_failure(member, std::current_exception());
+    } else {
+      member.ending = loop_error_ != nullptr ? Ending::doomed : Ending::postponed;
+    }
+  }
+
+  void finish() noexcept override {
+    const Id index = members_.index_of(frames_.top().cell);
+    Cell& cell = *members_[index].cell;
+    failures_.fatal_if_thrown([&] { end_run(members_[index]); });
+    worker_.hooks.ended();
+    frames_.pop(cell);
+    failures_.popped();
+    cell.active = true;
+    members_[index].has_frame = false;
+    failures_.fatal_if_thrown([&] {
+      const Component& component = members_.components.back();
+      const bool is_asked_for = !members_[index].is_from_worklist;
+      const bool is_head = is_asked_for && frames_.size() == component.head;
+      const bool may_await_fallback = is_head || members_[index].ending == Ending::doomed;
+      if (is_head) {
+        iterate(index);
+      }
+      if (is_asked_for && may_await_fallback && !failures_.is_doomed() && is_provisional(cell) &&
+          !members_[index].has_result()) {
+        run_member(index, false);
+      }
+    });
+  }
+
+  void confirm(Id knot) noexcept override {
+    failures_.fatal_if_thrown([&] { worker_.counters.rechecks += members_.knots.confirm(knot); });
+  }
+
+  void untie(Id knot) noexcept override {
+    worker_.hooks.loans.end(frames_.size() + 1);  // Its frame has ended without a run.
+    failures_.fatal_if_thrown([&] { graph_.marks.will_change(knot, graph_.cells[knot]); });
+  }
+
+  bool repeat(Id id) noexcept override {
+    Cell& cell = graph_.cells[id];
+    const Id knot = members_.knots.of(cell);
+    const auto* const verdict = knot != 0 ? members_.knots.verdict(knot, id) : nullptr;
+    const bool is_dropped = graph_.cells.type(id).sized && static_cast<SizedCell&>(cell).dropped;
+    if (knot == 0 || (verdict == nullptr && !is_dropped)) {
+      return false;
+    }
+    failures_.fatal_if_thrown([&] {
+      if (verdict != nullptr && *verdict != nullptr) {
+        failures_.remember(id, std::make_exception_ptr(**verdict));
+        cell.failed = true;
+        return;
+      }
+      const Id index = members_.open(id);
+      members_[index].mode = verdict != nullptr ? Mode::recovering : Mode::live;
+      run_member(index, false);
+    });
+    return true;
+  }
+
+  // A member that is audited reads its own settled value, as it does the others'.
+  bool begin_audit(Id id) override {
+    const Cell& cell = graph_.cells[id];
+    const CycleRules* const rules = graph_.cells.type(id).on_cycle;
+    if (const Id knot = members_.knots.of(cell);
+        knot != 0 && (!cell.has_value || (rules != nullptr && rules->widens) ||
+                      members_.knots.verdict(knot, id) != nullptr)) {
+      return false;
+    }
+    audited_ = cell.has_value ? id : 0;
+    return true;
+  }
+
+  void end_audit() noexcept override { audited_ = 0; }
+
+  void abandon() noexcept override {
+    members_.abandon();
+    forget();
+  }
+
+  void shrink() override { members_.shrink(); }
+
+ private:
+  using Mode = Member::Mode;
+  using Ending = Member::Ending;
+
+  // What unwinds a frame that is postponed. It is no `std::exception`, since nothing is wrong.
+  struct Postponed {};
+
+  // A plain member has no limit of its own. From so many changes on, it may be on a plain loop.
+  static constexpr unsigned many_changes = 1024;
+
+  Member& top() { return members_.of(frames_.top().cell); }
+
+  // Reading a frame that has no result.
+
+  bool has_initial(Id id) {
+    const CycleRules* const rules = graph_.cells.type(id).on_cycle;
+    return rules != nullptr && rules->start != nullptr &&
+           (!is_provisional(graph_.cells[id]) || members_.of(id).mode == Mode::live);
+  }
+
+  bool is_still_awaited(Id id) {
+    return id != 0 && members_.of(id).has_frame && !members_.of(id).has_result();
+  }
+
+  void reach_frame(std::size_t depth) {
+    if (const Id id = frames_[depth].cell; has_initial(id)) {
+      members_.join(depth);
+      start(members_.of(id));
+    } else if (!try_to_postpone(depth)) {
+      const CycleError error = failures_.cycle_from(depth);
+      for (std::size_t each = depth; each != frames_.size(); ++each) {
+        if (members_.is_member(each) || graph_.cells.type(frames_[each].cell).on_cycle != nullptr) {
+          members_.join(depth);
+          loop_error_ = std::make_shared<const CycleError>(error);
+          break;
+        }
+      }
+      failures_.doom_from(depth, std::make_exception_ptr(error));
+    }
+  }
+
+  // A knot's frame, and a run from the worklist, stand for frames that may have had an `initial`.
+  bool try_to_postpone(std::size_t awaited) {
+    for (std::size_t depth = frames_.size() - 1; depth != awaited; --depth) {
+      const Id id = frames_[depth].cell;
+      const bool is_knot = graph_.cells.type(id).is_knot;
+      if (is_knot || has_initial(id) ||
+          (members_.is_member(depth) && members_.of(id).is_from_worklist)) {
+        members_.join(awaited);
+        awaited_ = frames_[awaited].cell;
+        loop_error_ = nullptr;
+        failures_.doom_from(is_knot ? depth + 1 : depth, postponed_);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static void start(Member& member) {
+    member.bytes = member.rules->start(*member.cell);
+    member.is_known = true;
+  }
+
+  // What comes of a run.
+
+  void run_member(Id index, bool is_from_worklist) noexcept {
+    Member& member = members_[index];
+    member.depth = static_cast<Id>(frames_.size());
+    member.has_frame = true;
+    member.is_from_worklist = is_from_worklist;
+    member.is_queued = member.has_changed = false;
+    member.ending = Ending::returned;
+    run(worker_, member);
+  }
+
+  void end_run(Member& member) {
+    member.rank = member.rank != 0 ? member.rank : ++ranks_;
+    follow_reads(member);
+    if (member.ending == Ending::postponed) {
+      member.awaited = awaited_;
+      if (!member.has_result() && has_initial(member.id)) {
+        start(member);
+      }
+      return enqueue(member);
+    }
+    if (member.ending == Ending::doomed) {
+      return condemn(member, loop_error_);
+    }
+    ++member.runs;
+    if (member.ending == Ending::returned && member.cell->failed) {
+      member.cell->failed = false;
+      member.has_changed = true;
+    }
+    if (std::exchange(member.is_known, true) && member.has_changed) {
+      ++member.changes;
+      wake_readers(member, Mode::recovering);
+    }
+  }
+
+  // Puts on a member's trail the trails of those that it ran, and its own reads unless they are
+  // as before.
+  void follow_reads(Member& member) {
+    Trails& trails = members_.trails;
+    Id step = member.own_steps;
+    bool is_same = true;
+    graph_.edges.for_each_read(*member.cell, [&](Id source) {
+      is_same = is_same && (is_provisional(graph_.cells[source]) ||
+                            (step != member.own_steps_end && trails.cell_after(step++) == source));
+    });
+    member.own_steps = is_same ? member.own_steps : trails.size();
+    graph_.edges.for_each_read(*member.cell, [&](Id source) {
+      if (!is_provisional(graph_.cells[source])) {
+        return is_same ? void() : trails.add(member.trail, source);
+      }
+      Member& read = members_.of(source);
+      if (read.depth > member.depth) {
+        trails.splice(member.trail, read.trail);
+      }
+      // No loop can lead only to lower ranks.
+      may_have_plain_loop_ |=
+          is_plain(member) && is_plain(read) && (read.rank == 0 || read.rank >= member.rank);
+    });
+    member.own_steps_end = is_same ? member.own_steps_end : trails.size();
+  }
+
+  void set_failure(Member& member, const std::exception_ptr& error) {
+    failures_.remember(member.id, error);
+    graph_.cells.type(member.id).drop_value(*member.cell);
+    member.has_changed = !member.cell->failed;
+    member.cell->failed = true;
+  }
+
+  // The member is on a loop that has no value. How far its run got depends on who was asked first,
+  // so that emits nothing.
+  void condemn(Member& member, const std::shared_ptr<const CycleError>& error) {
+    graph_.save_run(member.id);
+    graph_.diagnostics.set(member.id, nullptr);
+    if (member.mode == Mode::live && member.rules != nullptr && member.rules->recovers) {
+      graph_.cells.type(member.id).drop_value(*member.cell);
+      member.cell->failed = member.is_known = false;
+      member.mode = Mode::recovering;
+      member.awaited = 0;
+      member.changes = 0;
+      enqueue(member);
+    } else {
+      if (thrown_for_ != error) {
+        thrown_ = std::make_exception_ptr(*error);
+        thrown_for_ = error;
+      }
+      set_failure(member, thrown_);
+      member.mode = Mode::condemned;
+      member.error = error;
+    }
+    wake_readers(member, Mode::live);
+  }
+
+  // A reader that has a frame has yet to read it, unless that is its own.
+  void wake_readers(const Member& member, Mode up_to) {
+    graph_.edges.for_each_reader(*member.cell, [&](Id id, bool) {
+      const Cell& cell = graph_.cells[id];
+      if (is_provisional(cell)) {
+        Member& reader = members_.of(id);
+        if (reader.mode <= up_to && (!reader.has_frame || id == member.id)) {
+          enqueue(reader);
+        }
+      }
+      return !cell.parked;
+    });
+  }
+
+  void enqueue(Member& member) {
+    if (!member.is_queued) {
+      push(members_.woken, {members_.index_of(member.id), member.rank});
+      member.is_queued = true;
+    }
+  }
+
+  // The rounds after the first.
+
+  // Returns early if the component turns out to be part of one with a lower head.
+  void iterate(Id head) {
+    std::vector<Component>& components = members_.components;
+    const std::size_t count = components.size();
+    components.back().is_iterating = true;
+    Worklist worklist{members_.woken, components.back().first_woken};
+    do {
+      while (const std::optional<Id> index = worklist.take()) {
+        if (!members_[*index].is_queued || members_[*index].mode == Mode::condemned) {
+          continue;
+        }
+        run_member(*index, true);
+        members_.trails.splice(members_[head].trail, members_[*index].trail);
+        if (failures_.is_doomed() || components.size() != count ||
+            !components.back().is_iterating) {
+          return;
+        }
+        check_progress(members_[*index]);
+      }
+    } while (break_plain_loops());
+    members_.commit(head, knots);
+    if (components.empty()) {
+      forget();
+    }
+  }
+
+  // No cycle is being solved any more.
+  void forget() noexcept {
+    loop_error_ = thrown_for_ = nullptr;
+    thrown_ = nullptr;
+    ranks_ = 0;
+    may_have_plain_loop_ = false;
+  }
+
+  void check_progress(Member& member) {
+    if (!member.has_changed) {
+      return;
+    }
+    const std::uint64_t since = std::exchange(member.changed_at, ++clock_);
+    if (const auto changes = static_cast<unsigned>(member.changes); is_plain(member)) {
+      if (changes >= many_changes && std::has_single_bit(changes)) {
+        break_plain_loops();
+      }
+    } else if (member.mode != Mode::condemned && member.changes > member.rules->max_rounds) {
+      give_up(member.rules->max_rounds, since);
+    }
+  }
+
+  bool break_plain_loops() {
+    if (!may_have_plain_loop_) {
+      return false;
+    }
+    const std::vector<std::vector<Id>> loops = find_plain_loops(graph_, members_);
+    for (const std::vector<Id>& loop : loops) {
+      const auto error =
+          std::make_shared<const CycleError>(CycleErrors::of_loop(graph_.cells, loop));
+      for (const Id id : loop) {
+        condemn(members_.of(id), error);
+      }
+    }
+    return !loops.empty();
+  }
+
+  void give_up(int rounds, std::uint64_t since) {
+    std::vector<Id> changing;
+    for (const Member& member : members_.innermost()) {
+      if (member.changed_at != 0 && member.changed_at >= since) {
+        changing.push_back(member.id);
+      }
+    }
+    const auto error =
+        std::make_shared<const CycleError>(unsettled(graph_.cells, changing, rounds));
+    for (Member& member : members_.innermost()) {
+      if (member.mode != Mode::condemned) {
+        condemn(member, error);
+      }
+    }
+  }
+
+  static CycleError unsettled(const Cells& cells, std::vector<Id> changing, int rounds) {
+    std::multimap<std::string, Id> sorted;
+    for (const Id id : changing) {
+      sorted.emplace(cells.describe(id), id);
+    }
+    constexpr std::size_t shown = 12;
+    std::string text = "a cycle of queries has not settled in " + std::to_string(rounds) +
+                       " rounds; still changing: ";
+    std::vector<std::string> path;
+    for (const auto& [call, id] : sorted) {
+      text += path.size() >= shown ? "" : path.empty() ? call : ", " + call;
+      changing[path.size()] = id;
+      path.push_back(call);
+    }
+    if (path.size() > shown) {
+      text += " and " + std::to_string(path.size() - shown) + " more";
+    }
+    text +=
+        "; make each only grow from its `initial`, or give its OnCycle `widen` or more "
+        "`max_rounds`";
+    return CycleErrors::make(text, std::move(path), cells, changing, 0);
+  }
+
+  Worker& worker_;
+  QueryGraph& graph_ = worker_.graph;
+  Frames& frames_ = worker_.frames;
+  Failures& failures_ = worker_.failures;
+  Members members_{worker_};
+  const std::exception_ptr postponed_ = std::make_exception_ptr(Postponed{});
+  std::shared_ptr<const CycleError> loop_error_;  // of the doom, unless that postpones
+  Id awaited_ = 0;                                // if it does
+  std::shared_ptr<const CycleError> thrown_for_;
+  std::exception_ptr thrown_;
+  Id audited_ = 0;
+  Id ranks_ = 0;
+  std::uint64_t clock_ = 0;  // counts changes
+  bool may_have_plain_loop_ = false;
+};
+
+}  // namespace pleach::detail

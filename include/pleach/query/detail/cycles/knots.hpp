@@ -1,0 +1,153 @@
+// What is left of a cycle once it has settled.
+//
+// A member's value rests on every round, and not only on its last run: `a = b || x` reads `x` just
+// while `b` is false. And no member can be re-checked without the others. So each gets a first read
+// of a *knot*, a hidden cell that reads all that any round read from outside the cycle, in the
+// order read. To the marks and the re-check, the cycle is then one query. If nothing that the knot
+// read has changed, all members are confirmed with it; otherwise all are dirty, and start from
+// `initial`.
+//
+// A member that runs leaves its knot. One that is left short of members confirms none.
+#pragma once
+
+#include <pleach/query/detail/cell_type.hpp>
+#include <pleach/query/detail/graph/graph.hpp>
+#include <pleach/query/errors.hpp>
+
+#include <map>
+#include <span>
+
+namespace pleach::detail {
+
+// The members whose result no run of theirs would give: an error, or with none, their fallback.
+using Verdicts = std::map<Id, std::shared_ptr<const CycleError>>;
+
+// The value of a knot.
+class Tie {
+ public:
+  Tie(std::size_t count, std::unique_ptr<Verdicts> given)
+      : members{count}, verdicts{std::move(given)} {}
+
+  std::size_t members;
+  std::unique_ptr<Verdicts> verdicts;  // null unless a member took its fallback
+};
+
+class Knots {
+ public:
+  explicit Knots(QueryGraph& graph) : graph_{graph} {}
+
+  static const CellType& type() {
+    static constexpr CellType knot = [] {
+      CellType made = Signature<Cell, Tie>::type_with(name, type_id<Tie>, nullptr, nullptr);
+      made.is_knot = true;
+      return made;
+    }();
+    return knot;
+  }
+
+  // The knot that a query reads, or 0.
+  Id of(const Cell& cell) const {
+    const Id first = cell.reads != 0 ? graph_.edges[cell.reads].source : 0;
+    return first != 0 && graph_.cells.type(first).is_knot ? first : 0;
+  }
+
+  const Verdicts::mapped_type* verdict(Id knot, Id member) const {
+    const Knot& cell = at(knot);
+    if (!cell.has_value || cell.value.verdicts == nullptr) {
+      return nullptr;
+    }
+    const auto found = cell.value.verdicts->find(member);
+    return found != cell.value.verdicts->end() ? &found->second : nullptr;
+  }
+
+  // A knot that no query relies on. Those of one head are used again, so that edits add no cells.
+  // A clean one may be relied on by a member of another cycle that is being solved.
+  Id take(Table& table, Id head, bool is_only_cycle) {
+    const std::uint32_t tag = head * 0x9e3779b1U;
+    Id id = table.hashed.find(tag, [&](Id each) { return is_spare(at(each), is_only_cycle); });
+    if (id == 0) {
+      const Slot slot = graph_.claim(table, tag, false);
+      new (slot.memory) Knot{State::dirty};
+      graph_.file(table, {id = slot.id, tag, false});
+    }
+    graph_.will_settle(id, at(id));
+    graph_.will_store(id, at(id));
+    return id;
+  }
+
+  // Its members have been given their reads of it. If this throws, the knot reads what it did.
+  void tie(Id id, Reads outside, Tie tie) {
+    graph_.record_run(id, outside);
+    Knot& knot = at(id);
+    knot.store(std::move(tie));
+    knot.emits = false;  // What only earlier rounds read has no part in the diagnostics.
+    knot.needed = true;
+    States::settle(knot);
+  }
+
+  // Returns how many members it has confirmed. With none, the knot is dirty.
+  std::size_t confirm(Id id) {
+    Knot& knot = at(id);
+    members_.clear();
+    graph_.edges.for_each_reader(knot, [&](Id reader, bool) {
+      if (Cell& cell = graph_.cells[reader]; cell.state() == State::suspect) {
+        push(members_, {reader, &cell});
+      }
+      return true;
+    });
+    if (!knot.has_value || members_.size() != knot.value.members) {
+      graph_.states.outdate(id, knot);
+      return 0;
+    }
+    for (const Place member : members_) {
+      graph_.will_settle(member.id, *member.cell);
+    }
+    settle(std::span{members_});
+    States::settle(knot);
+    return members_.size();
+  }
+
+  // Makes the members of a cycle clean. A diagnostic under one may be under all.
+  template <class Member>
+  void settle(std::span<Member> members) noexcept {
+    for (const Place& member : members) {
+      States::settle(*member.cell);
+      member.cell->emits = false;
+    }
+    const auto emits = [&](const Place& member) {
+      graph_.diagnostics.settle(member.id);
+      return member.cell->emits;
+    };
+    if (graph_.diagnostics.in_use() && std::any_of(members.begin(), members.end(), emits)) {
+      for (const Place& member : members) {
+        member.cell->emits = true;
+      }
+    }
+  }
+
+  void shrink() { std::vector<Place>{}.swap(members_); }
+
+ private:
+  using Knot = Entry<Cell, Tie>;
+
+  static std::string name() { return "a cycle"; }
+
+  Knot& at(Id id) const { return static_cast<Knot&>(graph_.cells[id]); }
+
+  bool is_spare(const Knot& knot, bool is_only_cycle) const {
+    if (knot.state() != State::clean) {
+      return !knot.active;
+    }
+    bool spare = is_only_cycle;
+    graph_.edges.for_each_reader(knot, [&](Id reader, bool) {
+      const Cell& cell = graph_.cells[reader];
+      return spare = spare && cell.state() != State::clean && !cell.active;
+    });
+    return spare;
+  }
+
+  QueryGraph& graph_;
+  std::vector<Place> members_;
+};
+
+}  // namespace pleach::detail
