@@ -20,6 +20,7 @@ executable(
   'intern.cpp',
   'kernels.cpp',
   'language.cpp',
+  'liveness.cpp',
   'long_lived.cpp',
   'models.cpp',
   'program.cpp',

@@ -6,6 +6,7 @@ examples = {
   'structure': pleach_dep,
   'kernel_ir': pleach_dep,
   'language': pleach_dep,
+  'liveness': pleach_dep,
   'inspect': pleach_dep,
   'queries': pleach_dep,
   'rewriting': pleach_dep,

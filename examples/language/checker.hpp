@@ -1,8 +1,7 @@
-// Checks the names and types in one function. It sees no lines, so it says where by a `Path`. It
-// reads only the signatures of other functions, so recursion among them is no cycle of queries.
+// Checks the names and types in one function. It sees no lines, so it says where by a `Path`.
 #pragma once
 
-#include "names.hpp"
+#include "types.hpp"
 
 namespace language {
 
@@ -12,57 +11,72 @@ struct Problem {
 };
 PLEACH_FIELDS(Problem, where, message);
 
+struct Checked {
+  Type body;
+  std::vector<Problem> problems;
+};
+
 class Checker {
  public:
-  static std::vector<Problem> check(pleach::Query& q, const std::string& file,
-                                    const Function& function) {
+  static Checked check(pleach::Query& q, const std::string& file, const Function& function) {
     Checker checker{q, file};
     for (std::size_t i = 0; i != function.parameters.size(); ++i) {
       checker.declare(*function.parameters[i], Path{"parameters"}.index(i));
     }
-    if (function.body) {
-      checker.expect(function.result, *function.body, Path{"body"});
+    const Type wanted =
+        function.result ? checker.meaning(**function.result, Path{"result"}) : Type::none;
+    const Type body =
+        function.body ? checker.expect(wanted, *function.body, Path{"body"}) : Type::none;
+    if (function.body && !function.result && !is_single(body) && checker.problems_.empty()) {
+      checker.report({}, "cannot infer the result of " + quote(function.name));
     }
-    return std::move(checker.problems_);
+    return {body, std::move(checker.problems_)};
   }
 
  private:
   using Path = pleach::Path;
 
-  // Empty after a problem. That fits any type, so one mistake is reported once.
-  using Inferred = std::optional<Type>;
-
   Checker(pleach::Query& q, const std::string& file) : q_{q}, file_{file} {}
 
   void declare(const Parameter& parameter, const Path& where) {
-    if (!scope_.emplace(parameter.name, parameter.type).second) {
+    if (!scope_.emplace(parameter.name, meaning(*parameter.type, where.field("type"))).second) {
       report(where, "duplicate parameter " + quote(parameter.name));
     }
   }
 
-  void expect(Inferred wanted, const Expr& expr, const Path& where) {
-    const Inferred found = type_of(expr, where);
-    if (wanted && found && *wanted != *found) {
-      report(where, "expected " + name_of(*wanted) + " but found " + name_of(*found));
+  Type meaning(const TypeName& name, const Path& where) {
+    const std::optional<Type> type = q_.get<type_named>(file_, name.text);
+    if (!type) {
+      report(where, "unknown type " + quote(name.text));
     }
+    return type.value_or(Type::none);
   }
 
-  Inferred type_of(const Expr& expr, const Path& where) {
+  Type expect(Type wanted, const Expr& expr, const Path& where) {
+    const Type found = type_of(expr, where);
+    if (is_single(wanted) && is_single(found) && wanted != found) {
+      report(where, "expected " + name_of(wanted) + " but found " + name_of(found));
+    }
+    return found;
+  }
+
+  Type type_of(const Expr& expr, const Path& where) {
     return pleach::match(expr, [&](const auto& node) { return infer(node, where); });
   }
 
-  Inferred infer(const Literal& literal, const Path&) { return literal.type; }
+  Type infer(const Literal& literal, const Path&) { return literal.type; }
 
-  Inferred infer(const Name& name, const Path& where) {
+  Type infer(const Name& name, const Path& where) {
     if (const auto found = scope_.find(name.text); found != scope_.end()) {
       return found->second;
     }
     report(where, "unknown name " + quote(name.text));
-    return std::nullopt;
+    return Type::none;
   }
 
-  Inferred infer(const Call& call, const Path& where) {
-    const auto& callee = q_.get<resolve>(call.file.value_or(file_), call.function);
+  Type infer(const Call& call, const Path& where) {
+    const std::string file = call.file.value_or(file_);
+    const auto& callee = q_.get<resolve>(file, call.function);
     const std::size_t given = call.arguments.size();
     const bool fits = callee && callee->parameters.size() == given;
     if (!callee) {
@@ -73,30 +87,32 @@ class Checker {
                         std::to_string(given));
     }
     for (std::size_t i = 0; i != given; ++i) {
-      expect(fits ? Inferred{callee->parameters[i]} : std::nullopt, call.arguments[i],
+      expect(fits ? callee->parameters[i] : Type::none, call.arguments[i],
              where.field("arguments").index(i));
     }
-    return callee ? Inferred{callee->result} : std::nullopt;
+    if (!callee) {
+      return Type::none;
+    }
+    return callee->result ? *callee->result : q_.get<inferred_result>(file, call.function);
   }
 
-  Inferred infer(const Arithmetic& arithmetic, const Path& where) {
+  Type infer(const Arithmetic& arithmetic, const Path& where) {
     for (std::size_t i = 0; i != arithmetic.operands.size(); ++i) {
       expect(Type::integer, arithmetic.operands[i], where.field("operands").index(i));
     }
     return Type::integer;
   }
 
-  Inferred infer(const Less& less, const Path& where) {
+  Type infer(const Less& less, const Path& where) {
     expect(Type::integer, less.lhs, where.field("lhs"));
     expect(Type::integer, less.rhs, where.field("rhs"));
     return Type::boolean;
   }
 
-  Inferred infer(const If& choice, const Path& where) {
+  Type infer(const If& choice, const Path& where) {
     expect(Type::boolean, choice.condition, where.field("condition"));
-    const Inferred type = type_of(choice.then, where.field("then"));
-    expect(type, choice.otherwise, where.field("otherwise"));
-    return type;
+    const Type type = type_of(choice.then, where.field("then"));
+    return type | expect(type, choice.otherwise, where.field("otherwise"));
   }
 
   static std::string callee_name(const Call& call) {
@@ -112,5 +128,10 @@ class Checker {
   std::map<std::string, Type> scope_;
   std::vector<Problem> problems_;
 };
+
+inline Type inferred_result(pleach::Query& q, const std::string& file,
+                            const std::string& function) {
+  return Checker::check(q, file, *q.get<find_function>(file, function)).body;
+}
 
 }  // namespace language

@@ -1,5 +1,8 @@
-// An editor's view of a small typed language: each edit gives the whole text of a file, and gets
-// back all diagnostics. Read syntax.hpp first, and then names.hpp and queries.hpp.
+// An editor's view of a small typed language: each edit gives the whole text of a file, and the
+// diagnostics that changed are published. Read syntax.hpp, then names.hpp, types.hpp and
+// queries.hpp.
+#include <pleach/query/subscription.hpp>
+
 #include "queries.hpp"
 
 #include <cstdlib>
@@ -26,6 +29,16 @@ class Workspace {
         checked_.push_back(file + "." + function->name);
       }
     });
+    subscription_ = pleach::subscribe_emitted<language::Diagnostic, language::check_program>(
+        engine_,
+        [this](const pleach::QueryCall& call, const std::vector<language::Diagnostic>& own) {
+          published_.push_back(call.text(SIZE_MAX));
+          if (own.empty()) {
+            shown_.erase(published_.back());
+          } else {
+            shown_[published_.back()] = own;
+          }
+        });
   }
 
   Outcome write(const std::string& file, const std::string& text) {
@@ -47,11 +60,20 @@ class Workspace {
 
   std::size_t size() const { return engine_.size() + nodes_.size(); }
 
+  // The queries whose diagnostics the last edit changed.
+  const Strings& published() const { return published_; }
+
  private:
   Outcome refresh() {
     engine_.set<language::Files>(Strings(files_.begin(), files_.end()));
+    published_.clear();
+    pleach::notify(engine_);
+    std::vector<language::Diagnostic> all;
+    for (const auto& [call, own] : shown_) {
+      all.insert(all.end(), own.begin(), own.end());
+    }
     Strings diagnostics;
-    for (const auto& [file, line, message] : language::diagnose(engine_)) {
+    for (const auto& [file, line, message] : language::by_place(std::move(all))) {
       diagnostics.push_back(file + ":" + std::to_string(line) + ": " + message);
     }
     // The engine goes first, because its stale results keep the old nodes alive. Both take time
@@ -65,6 +87,10 @@ class Workspace {
   pleach::Engine engine_{nodes_};
   std::set<std::string> files_;
   Strings checked_;
+  Strings published_;
+  std::map<std::string, std::vector<language::Diagnostic>>
+      shown_;  // by the query that emitted them
+  pleach::Subscription subscription_;
 };
 
 void check(bool holds, const char* claim) {
@@ -160,21 +186,58 @@ void make_mistakes() {
              {});
   check_text("unknown names are reported once", "fn f(): bool {\n g(\n x) }\n",
              {"a:2: unknown function `g`", "a:3: unknown name `x`"});
-  check_text("so are duplicates", "fn f(x: int,\n x: int): int { x }\nfn f(): int { 1 }\n",
+  check_text("so are unknown types", "type a = b\nfn f(x: a,\n y: c): d { x }\n",
+             {"a:1: unknown type `b`", "a:3: unknown type `c`", "a:3: unknown type `d`"});
+  check_text("and duplicates", "fn f(x: int,\n x: int): int { x }\nfn f(): int { 1 }\n",
              {"a:2: duplicate parameter `x`", "a:3: duplicate function `f`"});
   check_text("equal expressions keep their own lines",
              "fn f(x: bool): int {\n if x\n then f(1) + x\n else x }\n",
              {"a:3: expected bool but found int", "a:3: expected int but found bool",
               "a:4: expected int but found bool"});
-  check_text(
-      "parsing goes on after an error", "fn f(x: real)\nfn g(): int { \x01 }\nfn h(",
-      {"a:1: expected a type but found `real`", "a:2: expected an expression but found `\\x01`",
-       "a:3: expected a name but found the end of the file"});
+  check_text("parsing goes on after an error", "fn f(x: 1)\nfn g(): int { \x01 }\nfn h(",
+             {"a:1: expected a type but found `1`", "a:2: expected an expression but found `\\x01`",
+              "a:3: expected a name but found the end of the file"});
   check_text("lines may end in CRLF, and the last in nothing",
              "# One\r\nfn f(): int {\r\n  true\r\n} # Four", {"a:3: expected int but found bool"});
   check_text("nesting is bounded", "fn f(): int { " + repeat("(", 10'000),
              {"a:1: the expression is nested too deeply"});
   check_text("but length is not", "fn f(): int { " + repeat("1 + ", 10'000) + "1 }", {});
+}
+
+void infer_results() {
+  Workspace workspace;
+  const std::string parity = R"(fn even(n: int) { if n < 1 then true else odd(n - 1) }
+fn odd(n: int) { even(n - 1) }
+fn main(): bool { odd(7) }
+)";
+  check("the results of functions that call each other are inferred", workspace.write("a", parity),
+        {{"a.even", "a.odd", "a.main"}, {}});
+  check("an edit that leaves them as they were checks no caller",
+        workspace.replace("a", "true", "false"), {{"a.even"}, {}});
+  check("one that changes them does", workspace.replace("a", "false", "0"),
+        {{"a.even", "a.odd", "a.main"}, {"a:3: expected bool but found int"}});
+  check("a type does not outlast its only source", workspace.replace("a", "then 0", "then odd(0)"),
+        {{"a.even", "a.odd", "a.main"},
+         {"a:1: cannot infer the result of `even`", "a:2: cannot infer the result of `odd`"}});
+}
+
+void follow_aliases() {
+  Workspace workspace;
+  workspace.write("other", "fn f(): int { true }");
+  const std::string standing = "other:1: expected int but found bool";
+  check("aliases lead to types",
+        workspace.write(
+            "a", "type size = count\ntype count = int\ntype area = size\nfn f(x: area) { x + 1 }"),
+        {{"a.f"}, {standing}});
+  check("each that is recursive is reported where it stands, and its users are not",
+        workspace.replace("a", "= int", "= size"),
+        {{"a.f"},
+         {"a:1: the type `size` is recursive", "a:2: the type `count` is recursive", standing}});
+  check(
+      workspace.published() == Strings{R"(type_named("a", "count"))", R"(type_named("a", "size"))"},
+      "only those two were published");
+  workspace.replace("a", "x + 1", "x + 2");
+  check(workspace.published().empty(), "and nothing is after an edit that changes none");
 }
 
 void type_a_file() {
@@ -201,5 +264,7 @@ int main() {
   edit_a_program();
   change_a_signature_with_many_callers();
   make_mistakes();
+  infer_results();
+  follow_aliases();
   type_a_file();
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pleach/query.hpp>
+#include <pleach/structure/strip.hpp>
 
 #include "parser.hpp"
 
@@ -22,14 +23,8 @@ struct Diagnostic {
   friend bool operator==(const Diagnostic&, const Diagnostic&) = default;
 };
 
-struct Signature {
-  std::vector<Type> parameters;
-  Type result;
-};
-PLEACH_FIELDS(Signature, parameters, result);
-
-// Changes with almost any edit, since the nodes hold lines. A file without text has no functions.
-inline std::vector<pleach::Ref<Function>> parse(pleach::Query& q, const std::string& file) {
+// Changes with almost any edit, since the nodes hold lines. A file without text has no items.
+inline Items parse(pleach::Query& q, const std::string& file) {
   const std::string* text = q.find<Text>(file);
   if (text == nullptr) {
     return {};
@@ -38,28 +33,45 @@ inline std::vector<pleach::Ref<Function>> parse(pleach::Query& q, const std::str
   for (const auto& [line, message] : parsed.errors) {
     q.emit(Diagnostic{file, line, message});
   }
-  return std::move(parsed.functions);
+  return std::move(parsed.items);
 }
 
-// Stays equal when bodies change or lines move. Of two functions with one name, the first counts.
-inline std::map<std::string, Signature> signatures(pleach::Query& q, const std::string& file) {
-  std::map<std::string, Signature> all;
-  for (const auto& function : q.get<parse>(file)) {
-    Signature signature{{}, function->result};
-    for (const auto& parameter : function->parameters) {
-      signature.parameters.push_back(parameter->type);
-    }
-    all.emplace(function->name, std::move(signature));
+template <class Item>
+using ByName = std::map<std::string, pleach::Ref<Item>>;
+
+// Of two items with one name, the first counts.
+inline ByName<Alias> aliases(pleach::Query& q, const std::string& file) {
+  ByName<Alias> all;
+  for (const auto& alias : q.get<parse>(file).aliases) {
+    all.emplace(alias->name, alias);
   }
   return all;
 }
 
-// Stays equal when the file's other signatures change. This is all that a caller depends on.
-inline std::optional<Signature> resolve(pleach::Query& q, const std::string& file,
-                                        const std::string& function) {
-  const auto& all = q.get<signatures>(file);
-  const auto found = all.find(function);
-  return found != all.end() ? std::optional{found->second} : std::nullopt;
+// Stays equal when lines move.
+inline ByName<Function> functions(pleach::Query& q, const std::string& file) {
+  ByName<Function> all;
+  for (const auto& function : q.get<parse>(file).functions) {
+    all.emplace(function->name, pleach::strip(function));
+  }
+  return all;
+}
+
+// One item, or null. It stays equal when the others change, and is quick to compare.
+template <class Item>
+pleach::Ref<Item> lookup(const ByName<Item>& all, const std::string& name) {
+  const auto found = all.find(name);
+  return found != all.end() ? found->second : pleach::Ref<Item>{};
+}
+
+inline pleach::Ref<Alias> find_alias(pleach::Query& q, const std::string& file,
+                                     const std::string& name) {
+  return lookup(q.get<aliases>(file), name);
+}
+
+inline pleach::Ref<Function> find_function(pleach::Query& q, const std::string& file,
+                                           const std::string& name) {
+  return lookup(q.get<functions>(file), name);
 }
 
 }  // namespace language

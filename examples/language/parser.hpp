@@ -1,6 +1,8 @@
 // Turns the text of one file into nodes, by recursive descent.
 //
-//     function   = "fn" name "(" [parameter {"," parameter}] ")" ":" type "{" expression "}"
+//     alias      = "type" name "=" type
+//     function   = "fn" name "(" [parameter {"," parameter}] ")" [":" type] "{" expression "}"
+//     type       = "int" | "bool" | name
 //     parameter  = name ":" type
 //     expression = "if" expression "then" expression "else" expression | sum ["<" sum]
 //     sum        = product {("+" | "-") product}
@@ -19,8 +21,14 @@ struct SyntaxError {
   std::string message;
 };
 
-struct Parsed {
+struct Items {
+  std::vector<pleach::Ref<Alias>> aliases;
   std::vector<pleach::Ref<Function>> functions;
+};
+PLEACH_FIELDS(Items, aliases, functions);
+
+struct Parsed {
+  Items items;
   std::vector<SyntaxError> errors;
 };
 
@@ -29,17 +37,28 @@ class Parser {
   // Bounds the recursion here, and in all that walks the result.
   static constexpr int max_depth = 100;
 
-  // After an error, it goes on at the next `fn`.
+  // After an error, it goes on at the next `fn` or `type`.
   static Parsed parse(pleach::Factory& nodes, std::string_view text) {
     Parser parser{nodes, text};
     while (parser.peek().kind != Token::Kind::end) {
-      parser.recovering([&] { parser.parsed_.functions.push_back(parser.function()); });
+      parser.recovering([&] { parser.item(); });
     }
     return std::move(parser.parsed_);
   }
 
  private:
   Parser(pleach::Factory& nodes, std::string_view text) : nodes_{nodes}, tokens_{tokenize(text)} {}
+
+  void item() {
+    const int line = peek().line;
+    if (accept("type")) {
+      std::string alias = name();
+      expect("=");
+      parsed_.items.aliases.push_back(nodes_.make(Alias{std::move(alias), type()->text, line}));
+    } else {
+      parsed_.items.functions.push_back(function());
+    }
+  }
 
   // A function with a broken body keeps its signature, so that its callers are not disturbed.
   pleach::Ref<Function> function() {
@@ -48,24 +67,26 @@ class Parser {
     expect("fn");
     function.name = name();
     function.parameters = list(&Parser::parameter);
-    function.result = annotation();
+    if (accept(":")) {
+      function.result = type();
+    }
     recovering([&] { function.body = body(); });
     return nodes_.make(std::move(function));
   }
 
   pleach::Ref<Parameter> parameter() {
     const int line = peek().line;
-    return nodes_.make(Parameter{name(), annotation(), line});
+    std::string parameter = name();
+    expect(":");
+    return nodes_.make(Parameter{std::move(parameter), type(), line});
   }
 
-  Type annotation() {
-    expect(":");
-    for (const Type type : {Type::integer, Type::boolean}) {
-      if (accept(name_of(type))) {
-        return type;
-      }
+  pleach::Ref<TypeName> type() {
+    const auto [kind, text, line] = peek();
+    if (kind != Token::Kind::name && text != "int" && text != "bool") {
+      throw expected("a type");
     }
-    throw expected("a type");
+    return nodes_.make(TypeName{take(), line});
   }
 
   Expr body() {
@@ -170,7 +191,7 @@ class Parser {
     } catch (const SyntaxError& error) {
       parsed_.errors.push_back(error);
       depth_ = 0;
-      while (peek().kind != Token::Kind::end && peek().text != "fn") {
+      while (peek().kind != Token::Kind::end && peek().text != "fn" && peek().text != "type") {
         ++next_;
       }
     }

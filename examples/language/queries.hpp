@@ -1,7 +1,5 @@
-// The queries that check a program, and `diagnose`, which an editor calls after each change.
+// The queries that check a program, and `diagnose`, which lists all that is wrong with it.
 #pragma once
-
-#include <pleach/structure/strip.hpp>
 
 #include "checker.hpp"
 
@@ -12,15 +10,22 @@ namespace language {
 // The costly step. Its key has no lines, so a function that only moves finds its old result.
 inline std::vector<Problem> check_function(pleach::Query& q, const std::string& file,
                                            const pleach::Ref<Function>& stripped) {
-  return Checker::check(q, file, *stripped);
+  return Checker::check(q, file, *stripped).problems;
 }
 
 // The cheap step, which runs after any edit of the file: it follows the path of each problem in
 // the function that still has its lines. Returns the number of functions.
 inline std::size_t check_file(pleach::Query& q, const std::string& file) {
-  const auto& functions = q.get<parse>(file);
+  const Items& items = q.get<parse>(file);
   std::set<std::string_view> seen;
-  for (const auto& function : functions) {
+  for (const auto& alias : items.aliases) {
+    if (!seen.insert(alias->name).second) {
+      q.emit(Diagnostic{file, alias->line, "duplicate type " + quote(alias->name)});
+    }
+    q.get<type_named>(file, alias->name);
+  }
+  seen.clear();
+  for (const auto& function : items.functions) {
     if (!seen.insert(function->name).second) {
       q.emit(Diagnostic{file, function->line, "duplicate function " + quote(function->name)});
     }
@@ -28,7 +33,7 @@ inline std::size_t check_file(pleach::Query& q, const std::string& file) {
       q.emit(Diagnostic{file, line_of(pleach::at(function, where)), message});
     }
   }
-  return functions.size();
+  return items.functions.size();
 }
 
 // Returns the number of functions in all files.
@@ -40,13 +45,15 @@ inline std::size_t check_program(pleach::Query& q) {
   return functions;
 }
 
-// All that is wrong with the program, by file and line.
-inline std::vector<Diagnostic> diagnose(pleach::Engine& engine) {
-  auto all = engine.diagnostics<Diagnostic, check_program>();
+inline std::vector<Diagnostic> by_place(std::vector<Diagnostic> all) {
   std::stable_sort(all.begin(), all.end(), [](const Diagnostic& a, const Diagnostic& b) {
     return std::tie(a.file, a.line) < std::tie(b.file, b.line);
   });
   return all;
+}
+
+inline std::vector<Diagnostic> diagnose(pleach::Engine& engine) {
+  return by_place(engine.diagnostics<Diagnostic, check_program>());
 }
 
 }  // namespace language

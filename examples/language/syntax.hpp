@@ -1,8 +1,9 @@
-// The syntax of a small typed language, as nodes. A file holds functions:
+// The syntax of a small typed language, as nodes. A file holds functions and type aliases:
 //
 //     # A comment runs to the end of its line.
-//     fn larger(a: int, b: int): int { if a < b then b else a }
-//     fn cost(side: int): int { 3 * larger(shapes.square(side), 10) + 1 }
+//     type length = int
+//     fn larger(a: int, b: int) { if a < b then b else a }  # Its result type is inferred.
+//     fn cost(side: length): int { 3 * larger(shapes.square(side), 10) + 1 }
 //
 // `shapes.square` is the function `square` of the file `shapes`. Lines are ignored fields, so
 // `pleach::strip` gives the same node for a function wherever it stands and however it is laid out.
@@ -16,7 +17,15 @@
 
 namespace language {
 
-enum class Type { integer, boolean };
+// A set of the two types, so that inference can only add to it. One that is not a single type comes
+// of a mistake that is reported where it stands, and so fits anywhere.
+enum class Type : unsigned char { none, integer, boolean, either };
+
+inline Type operator|(Type a, Type b) {
+  return static_cast<Type>(static_cast<int>(a) | static_cast<int>(b));
+}
+
+inline bool is_single(Type type) { return type == Type::integer || type == Type::boolean; }
 
 inline std::string name_of(Type type) { return type == Type::integer ? "int" : "bool"; }
 
@@ -67,9 +76,23 @@ struct If {
 };
 PLEACH_FIELDS(If, condition, then, otherwise, ignore(line));
 
+// `int`, `bool`, or an alias in the same file.
+struct TypeName {
+  std::string text;
+  int line;
+};
+PLEACH_FIELDS(TypeName, text, ignore(line));
+
+struct Alias {
+  std::string name;
+  std::string target;
+  int line;
+};
+PLEACH_FIELDS(Alias, name, target, ignore(line));
+
 struct Parameter {
   std::string name;
-  Type type;
+  pleach::Ref<TypeName> type;
   int line;
 };
 PLEACH_FIELDS(Parameter, name, type, ignore(line));
@@ -77,18 +100,17 @@ PLEACH_FIELDS(Parameter, name, type, ignore(line));
 struct Function {
   std::string name;
   std::vector<pleach::Ref<Parameter>> parameters;
-  Type result;
-  std::optional<Expr> body;  // absent if it has a syntax error
+  std::optional<pleach::Ref<TypeName>> result;  // absent if it is to be inferred
+  std::optional<Expr> body;                     // absent if it has a syntax error
   int line;
 };
 PLEACH_FIELDS(Function, name, parameters, result, body, ignore(line));
 
-// The line on which an expression or a parameter starts.
+// The line on which a function, or any part of one, starts.
 inline int line_of(const pleach::Ref<>& node) {
-  if (const auto parameter = pleach::as<Parameter>(node)) {
-    return parameter->line;
-  }
-  return pleach::match(pleach::cast<Expr>(node), [](const auto& expr) { return expr.line; });
+  using Part =
+      pleach::Ref<Function, Parameter, TypeName, Literal, Name, Call, Arithmetic, Less, If>;
+  return pleach::match(pleach::cast<Part>(node), [](const auto& part) { return part.line; });
 }
 
 }  // namespace language

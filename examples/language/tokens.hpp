@@ -22,7 +22,7 @@ inline bool is_in_word(char c) {
 }
 
 inline bool is_keyword(std::string_view word) {
-  constexpr std::array<std::string_view, 8> keywords{"fn",  "if",   "then", "else",
+  constexpr std::array<std::string_view, 9> keywords{"fn",  "type", "if",   "then", "else",
                                                      "int", "bool", "true", "false"};
   return std::find(keywords.begin(), keywords.end(), word) != keywords.end();
 }
