@@ -2,8 +2,7 @@
 #include <pleach/query/causes.hpp>
 #include <pleach/query/subscription.hpp>
 
-#include "invariants.hpp"
-#include "programs.hpp"
+#include "cyclic_programs.hpp"
 #include "support.hpp"
 
 #include <cstdlib>
@@ -395,6 +394,44 @@ int floor_at(Query& q, int place) {
 }
 
 }  // namespace
+
+TEST_CASE("a failure at any allocation leaves a random cycle right") {
+  long failures = 0;
+  for (unsigned seed = 0; seed != 12; ++seed) {
+    bool reached = true;
+    for (long nth = 0; reached; ++nth, ++failures) {
+      CAPTURE(seed, nth);
+      Random random{seed};
+      cyclic::Machine machine{cyclic::Flavour::throwing,
+                              cyclic::random_code(random, cyclic::Flavour::throwing)};
+      machine.checks_invariants = false;
+      const auto size = static_cast<int>(machine.code.size());
+      Inputs inputs;
+      Engine engine;
+      engine.provide(machine);
+      seed % 2 != 0 ? engine.set_budget(2) : void();
+      const auto edit_and_ask = [&](World& world, Inputs& current) {
+        for (int index = 0; index != size; ++index) {
+          random_edit(random, world, current);
+          world.get<cyclic::outside>(index);
+        }
+      };
+      reached = fails_at(nth, [&] {
+        edit_and_ask(engine, inputs);
+        Scenario what_if = engine.scenario();
+        Inputs changed = inputs;
+        edit_and_ask(what_if, changed);
+      });
+      check_invariants(engine);
+      random_edit(random, engine, inputs);
+      const cyclic::LeastFixedPoint expected{machine, inputs};
+      for (int index = size; index-- != 0;) {
+        REQUIRE(engine.get<cyclic::outside>(index) == expected.values[index]);
+      }
+    }
+  }
+  CHECK(failures > 500);
+}
 
 TEST_CASE("a notify that runs out of memory loses no news") {
   bool reached = true;

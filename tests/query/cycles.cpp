@@ -207,11 +207,11 @@ int guarded(Query& q, int key) {
   return std::max(q.get<own>(0), q.get<guarded>(0));
 }
 
-TEST_CASE("a cycle is re-checked in the order that it read, so a branch not taken never runs") {
+TEST_CASE("a cycle is re-checked in order from its entry, so a branch not taken never runs") {
   Engine engine;
   engine.set<Flag>(1);
   engine.set<Own>(0, 3);
-  CHECK(engine.get<guarded>(0) == 3);
+  CHECK(engine.get<guarded>(GENERATE(0, 1)) == 3);
   engine.set<Own>(0, 4);
   engine.set<Flag>(0);
   Log log{engine};

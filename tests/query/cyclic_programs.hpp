@@ -75,6 +75,7 @@ inline Code random_code(Random& random, Flavour flavour) {
 struct Machine {
   Flavour flavour;
   Code code;
+  bool checks_invariants = true;                    // which allocates
   std::vector<std::pair<int, int>> seen_outside{};  // a query and its value
 };
 
@@ -222,7 +223,7 @@ template <Kind K, class Value>
 Value node(Query& q, int index) {
   QueryReader reader{{q}};
   const int bits = interpret(q.service<Machine>(), index, reader);
-  check_invariants(q);
+  q.service<Machine>().checks_invariants ? check_invariants(q) : void();
   bits % 3 != 0 ? note(q, {index, bits}) : void();
   return {bits};
 }
@@ -240,6 +241,8 @@ inline int outside(Query& q, int index) {
     const int value = QueryReader{{q}}.call(index);
     q.service<Machine>().seen_outside.emplace_back(index, value);
     return value;
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (...) {
     return failed;
   }

@@ -103,6 +103,10 @@ class FixedPoints final : public Solver {
     });
   }
 
+  void enter(Id knot, Id member) noexcept override {
+    failures_.fatal_if_thrown([&] { members_.knots.enter(knot, member); });
+  }
+
   void confirm(Id knot) noexcept override {
     failures_.fatal_if_thrown([&] { worker_.counters.rechecks += members_.knots.confirm(knot); });
   }

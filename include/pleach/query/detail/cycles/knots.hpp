@@ -23,13 +23,10 @@ namespace pleach::detail {
 using Verdicts = std::map<Id, std::shared_ptr<const CycleError>>;
 
 // The value of a knot.
-class Tie {
- public:
-  Tie(std::size_t count, std::unique_ptr<Verdicts> given)
-      : members{count}, verdicts{std::move(given)} {}
-
-  std::size_t members;
-  std::unique_ptr<Verdicts> verdicts;  // null unless a member took its fallback
+struct Tie {
+  Id members;
+  Id head;                             // the member from which its reads are in order
+  std::shared_ptr<Verdicts> verdicts;  // null unless a member took its fallback
 };
 
 class Knots {
@@ -77,12 +74,41 @@ class Knots {
 
   // Its members have been given their reads of it. If this throws, the knot reads what it did.
   void tie(Id id, Reads outside, Tie tie) {
-    graph_.record_run(id, outside);
+    store(id, outside, std::move(tie));
+    at(id).needed = true;
+    States::settle(at(id));
+  }
+
+  // A knot's re-check starts, for `entry`. The old head may be a key that the entry no longer leads
+  // to, so the reads are put in the order that the members' last runs would make them from there.
+  void enter(Id id, Id entry) {
     Knot& knot = at(id);
-    knot.store(std::move(tie));
-    knot.emits = false;  // What only earlier rounds read has no part in the diagnostics.
-    knot.needed = true;
-    States::settle(knot);
+    if (!knot.has_value || knot.value.head == entry) {
+      return;
+    }
+    std::vector<Id> reads;
+    std::vector<Id> path;  // the next edge of each member on it
+    IdSet seen;
+    const auto reach = [&](Id source) {
+      if (const Cell& cell = graph_.cells[source]; of(cell) != id) {
+        reads.push_back(source);
+      } else if (seen.insert(source)) {
+        path.push_back(graph_.edges[cell.reads].next_read);
+      }
+    };
+    for (reach(entry); !path.empty();) {
+      if (const Id edge = path.back(); edge != 0) {
+        path.back() = graph_.edges[edge].next_read;
+        reach(graph_.edges[edge].source);
+      } else {
+        path.pop_back();
+      }
+    }
+    graph_.edges.for_each_read(knot, [&](Id source) { reads.push_back(source); });
+    Tie turned{knot.value.members, entry, knot.value.verdicts};
+    graph_.save_value(id);
+    Id* const first = reads.data();
+    store(id, {first, drop_repeats(graph_.cells, first, first + reads.size())}, std::move(turned));
   }
 
   // Returns how many members it has confirmed. With none, the knot is dirty.
@@ -133,6 +159,12 @@ class Knots {
   static std::string name() { return "a cycle"; }
 
   Knot& at(Id id) const { return static_cast<Knot&>(graph_.cells[id]); }
+
+  void store(Id id, Reads outside, Tie tie) {
+    graph_.record_run(id, outside);
+    at(id).store(std::move(tie));
+    at(id).emits = false;  // What only earlier rounds read has no part in the diagnostics.
+  }
 
   bool is_spare(const Knot& knot, bool is_only_cycle) const {
     if (knot.state() != State::clean) {

@@ -142,7 +142,7 @@ class Members {
   void commit(Id head, Table& table) {
     const std::span<Member> all = innermost();
     Trail& outside = members_[head].trail;
-    std::size_t tied = 0;
+    Id tied = 0;
     for (Member& member : all) {
       trails.splice(outside, member.trail);
       if (member.is_repeat) {
@@ -161,7 +161,7 @@ class Members {
           graph_.edges.put_first(member.id, knot);
         }
       }
-      knots.tie(knot, trails.distinct(outside), {tied, verdicts()});
+      knots.tie(knot, trails.distinct(outside), {tied, members_[head].id, verdicts()});
     }
     // As after any run, the frame below needs a value that has changed even if it is re-checking.
     if (const Member& own = members_[head];
@@ -249,13 +249,13 @@ class Members {
     }
   }
 
-  std::unique_ptr<Verdicts> verdicts() {
+  std::shared_ptr<Verdicts> verdicts() {
     const std::span<Member> all = innermost();
     if (std::none_of(all.begin(), all.end(),
                      [](const Member& each) { return each.mode == Member::Mode::recovering; })) {
       return nullptr;
     }
-    auto found = std::make_unique<Verdicts>();
+    auto found = std::make_shared<Verdicts>();
     for (const Member& member : all) {
       if (member.mode != Member::Mode::live) {
         found->emplace(member.id, member.mode == Member::Mode::condemned ? member.error : nullptr);

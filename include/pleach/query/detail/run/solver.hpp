@@ -26,6 +26,9 @@ class Solver {
   virtual void fail() = 0;
   virtual void finish() noexcept = 0;
 
+  // A knot is about to be re-checked for one of its members.
+  virtual void enter(Id knot, Id member) noexcept = 0;
+
   // Nothing that a knot read has changed. It is left clean with its members, or else dirty.
   virtual void confirm(Id knot) noexcept = 0;
 

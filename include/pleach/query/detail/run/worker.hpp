@@ -133,7 +133,9 @@ class Worker {
   [[gnu::noinline]] bool revisit(Id id, Cell& cell) noexcept {
     if (cell.active) {
       failures.fatal_if_thrown([&] { close_cycle(id); });
-    } else if (cell.state() == State::suspect && !recheck(id, cell) && cell.has_value) {
+    } else if (cell.state() == State::suspect &&
+               !(solver == nullptr ? recheck<false>(id, cell) : recheck<true>(id, cell)) &&
+               cell.has_value) {
       counters.hits += static_cast<std::uint64_t>(!failures.is_doomed());
     } else if (succeeded(cell) && (cell.state() == State::dirty || !cell.has_value) &&
                (solver == nullptr || cell.state() != State::clean || !solver->repeat(id))) {
@@ -156,10 +158,13 @@ class Worker {
     solver->close_cycle(id);
   }
 
-  // Settles a suspect cell, with an explicit stack, and returns whether it had to run.
+  // Settles a suspect cell, with an explicit stack, and returns whether it had to run. A knot
+  // that is tied meanwhile is clean, so a loop that starts with no solver need look for none.
+  template <bool HasKnots>
   bool recheck(Id root, Cell& root_cell) noexcept {
     const Cells& cells = graph.cells;
     const Edges& edges = graph.edges;
+    const auto is_knot = [&](Id id) { return HasKnots && cells.type(id).is_knot; };
     const std::size_t base = frames.size();
     bool ran = false;
     for (start_recheck(root, root_cell); frames.size() > base;) {
@@ -171,12 +176,12 @@ class Worker {
         cut_short(id, cell, next);
       } else if (cell.state() != State::suspect) {
         pop(cell);
-        if (cell.state() != State::clean) [[likely]] {
+        if (!HasKnots || cell.state() != State::clean) {
           ran = id == root;
-          run(id, cell);
+          is_knot(id) ? solver->untie(id) : void(run(id, cell));
         }
       } else if (next == 0) {
-        if (solver != nullptr && cells.type(id).is_knot) [[unlikely]] {
+        if (is_knot(id)) [[unlikely]] {
           solver->confirm(id);
         } else {
           graph.confirm(id, cell);
@@ -192,8 +197,9 @@ class Worker {
           graph.states.outdate(id, cell);  // Running it finds the cycle.
         } else if (read.state() == State::suspect) {
           start_recheck(edge.source, read);
+          is_knot(edge.source) ? solver->enter(edge.source, id) : void();
         } else if (read.state() == State::dirty) {
-          run(edge.source, read);
+          is_knot(edge.source) ? solver->untie(edge.source) : void(run(edge.source, read));
         }
       }
     }
@@ -234,11 +240,6 @@ class Worker {
 
   // Returns null if the query cannot start, or has been run on another segment.
   [[gnu::noinline]] const CellType* start_run(Id id, Cell& cell) noexcept {
-    const CellType& type = graph.cells.type(id);
-    if (type.is_knot) [[unlikely]] {
-      solver->untie(id);
-      return nullptr;
-    }
     if (running_ >= graph.limits.depth || !stacks_.has_room()) [[unlikely]] {
       run_deeper(id, cell);
       return nullptr;
@@ -253,7 +254,7 @@ class Worker {
       finish_run(cell);
       return nullptr;
     }
-    return &type;
+    return &graph.cells.type(id);
   }
 
   [[gnu::noinline]] bool finish_run(Cell& cell) noexcept {
