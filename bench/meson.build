@@ -23,6 +23,7 @@ executable(
   'liveness.cpp',
   'long_lived.cpp',
   'models.cpp',
+  'parallel.cpp',
   'program.cpp',
   'rewrite.cpp',
   'saving.cpp',

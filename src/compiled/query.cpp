@@ -8,8 +8,10 @@
 #include <pleach/query/detail/compiled/engine.hpp>
 #include <pleach/query/detail/compiled/errors.hpp>
 #include <pleach/query/detail/compiled/facade.hpp>
+#include <pleach/query/detail/compiled/fan.hpp>
 #include <pleach/query/detail/compiled/hold.hpp>
 #include <pleach/query/detail/compiled/journal.hpp>
+#include <pleach/query/detail/compiled/parallel.hpp>
 #include <pleach/query/detail/compiled/report.hpp>
 #include <pleach/query/detail/compiled/subscription.hpp>
 #include <pleach/query/detail/compiled/world.hpp>

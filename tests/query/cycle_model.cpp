@@ -28,7 +28,7 @@ struct Trial {
 
   int pick() { return random.below(machine.code.size()); }
   bool one_in(std::size_t count) { return random.below(count) == 0; }
-  bool is_monotone() const { return machine.flavour != Flavour::wild; }
+  bool is_monotone() const { return cyclic::is_monotone(machine.flavour); }
 
   int ask(World& world, int root) {
     try {
@@ -106,7 +106,8 @@ struct Trial {
       const std::vector<Cause> chain = with_query(
           machine.code[index], [&]<auto F>() { return fresh.why<F>(index); });
       for (const Cause& cause : chain) {
-        REQUIRE(cause.call.find("cycle") == std::string::npos);
+        REQUIRE(
+            (cause.call.find("cycle") == std::string::npos && !cause.call.starts_with("get_all")));
       }
       const bool is_plainly_run = budget == SIZE_MAX && machine.flavour == Flavour::shrinking &&
                                   !has_collected && !chain.empty() &&

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <pleach/query/cycles.hpp>
+#include <pleach/query/parallel.hpp>
 
 #include "invariants.hpp"
 #include "programs.hpp"
 
+#include <mutex>
+#include <numeric>
 #include <set>
 
 namespace pleach::test::cyclic {
@@ -19,6 +22,7 @@ enum class Step {
   call_if_set,     // so reads are added from round to round
   input_if_clear,  // and dropped
   call_if_clear,
+  call_many,  // through `get_all`
   throw_if_set,
   flip,
   try_call,
@@ -40,21 +44,26 @@ struct Definition {
 using Code = std::vector<Definition>;
 
 enum class Flavour {
-  shrinking,  // monotone, with reads that are dropped
-  throwing,   // monotone, with exceptions
-  wild,       // anything
+  shrinking,   // monotone, with reads that are dropped
+  throwing,    // monotone, with exceptions
+  recovering,  // anything but iteration, so the results still do not depend on the entry
+  wild,        // anything
 };
+
+inline bool is_monotone(Flavour flavour) { return flavour < Flavour::recovering; }
 
 inline Code random_code(Random& random, Flavour flavour) {
   Code code(2 + random.below(9));
   for (Definition& definition : code) {
-    definition.kind = static_cast<Kind>(random.below(flavour == Flavour::wild ? 4 : 2));
+    definition.kind = static_cast<Kind>(flavour == Flavour::recovering
+                                            ? 2 * random.below(2)
+                                            : random.below(flavour == Flavour::wild ? 4 : 2));
     definition.is_sized = random.below(2) == 0;
   }
   const int forward_percent = 30 * random.below(4);
   for (int index = 0; index != std::ssize(code); ++index) {
     for (int left = 1 + random.below(5); left != 0; --left) {
-      const auto step = static_cast<Step>(random.below(flavour == Flavour::wild ? 10 : 8));
+      const auto step = static_cast<Step>(random.below(is_monotone(flavour) ? 9 : 11));
       const bool reads_input =
           step == Step::input || step == Step::derived || step == Step::input_if_clear;
       int operand = random.below(reads_input ? input_count : code.size());
@@ -77,6 +86,7 @@ struct Machine {
   Code code;
   bool checks_invariants = true;                    // which allocates
   std::vector<std::pair<int, int>> seen_outside{};  // a query and its value
+  std::mutex seeing{};
 };
 
 inline int hide(int input) { return input % 2 != 0 ? 2 : 0; }
@@ -84,11 +94,12 @@ inline int hide(int input) { return input % 2 != 0 ? 2 : 0; }
 template <class Reader>
 int interpret(const Machine& machine, int index, Reader& reader) {
   const Code& code = machine.code;
-  const auto call = [&](int other) {
+  const auto may_call = [&](int other) {
     const bool is_plain_loop =
         code[index].kind == Kind::plain && code[other].kind == Kind::plain && other <= index;
-    return is_plain_loop && machine.flavour != Flavour::wild ? 0 : reader.call(other);
+    return !is_plain_loop || !is_monotone(machine.flavour);
   };
+  const auto call = [&](int other) { return may_call(other) ? reader.call(other) : 0; };
   int bits = 0;
   for (const auto& [step, operand, bit] : code[index].lines) {
     const bool is_set = (bits & bit) != 0;
@@ -115,8 +126,16 @@ int interpret(const Machine& machine, int index, Reader& reader) {
       case Step::call_if_clear:
         bits |= !is_set && call(operand) != 0 ? bit : 0;
         break;
+      case Step::call_many: {
+        std::vector<int> others;
+        for (int other = operand; other < std::ssize(code); other += 1 + bit / 4) {
+          may_call(other) ? others.push_back(other) : void();
+        }
+        bits |= reader.call_all(others) & ~bit;
+        break;
+      }
       case Step::throw_if_set:
-        is_set && (bits & 8) != 0 ? throw Thrown{0} : void();
+        is_set && (bits & 8) != 0 ? throw Thrown{index} : void();
         break;
       case Step::flip:
         bits ^= bit;
@@ -211,13 +230,23 @@ inline int derived(Query& q, int slot) {
   return value;
 }
 
+// One query for all kinds.
+inline int relay(Query& q, int index);
+
 struct QueryReader : SlotReader {
+  int call_all(const std::vector<int>& others) {
+    const auto values = get_all<relay>(q, others);
+    return std::accumulate(values.begin(), values.end(), 0, std::bit_or{});
+  }
+
   int derived(int slot) { return q.get<cyclic::derived>(slot); }
   int call(int other) {
     return with_query(
         q.service<Machine>().code[other], [&]<auto F>() { return Bits{q.get<F>(other)}.value; });
   }
 };
+
+inline int relay(Query& q, int index) { return QueryReader{{q}}.call(index); }
 
 template <Kind K, class Value>
 Value node(Query& q, int index) {
@@ -230,7 +259,9 @@ Value node(Query& q, int index) {
 
 inline int recover(Query& q, int index) {
   QueryReader reader{{q}};
-  return index % 3 == 0 ? reader.call(index / 2) : reader.find(index % input_count).value_or(8);
+  return index % 3 == 0 && q.service<Machine>().flavour == Flavour::wild
+             ? reader.call(index / 2)
+             : reader.find(index % input_count).value_or(8);
 }
 
 inline constexpr int failed = 100;
@@ -239,6 +270,7 @@ inline constexpr int failed = 100;
 inline int outside(Query& q, int index) {
   try {
     const int value = QueryReader{{q}}.call(index);
+    const std::lock_guard guard{q.service<Machine>().seeing};
     q.service<Machine>().seen_outside.emplace_back(index, value);
     return value;
   } catch (const std::bad_alloc&) {
@@ -287,6 +319,14 @@ class LeastFixedPoint {
   int call(int index) {
     visit(index);
     return values[index] != failed ? values[index] : throw Thrown{0};
+  }
+
+  int call_all(const std::vector<int>& others) {
+    int bits = 0;
+    for (const int other : others) {
+      bits |= call(other);
+    }
+    return bits;
   }
 
  private:

@@ -42,12 +42,13 @@ struct Invariants {
     INVARIANT(frames.empty() && frames.read_count_ == 0);
     INVARIANT(!worker.failures.is_doomed() && !worker.failures.is_fatal());
     INVARIANT(worker.hooks.loans.empty());
+    INVARIANT(worker.graph.failures.empty() && worker.graph.clean_members == 0);
     std::size_t count = 0;
     cells.for_each([&](Id id, const Cell& cell) {
       ++count;
       INVARIANT(!cell.active && !cell.failed && !cell.counted && !is_provisional(cell));
       INVARIANT(!cells.type(id).is_input() || (cell.state() == State::clean && cell.reads == 0));
-      INVARIANT(!cells.type(id).is_knot || !cell.emits);
+      INVARIANT(!cells.type(id).is_knot() || !cell.emits);
       check_marks(id, cell);
     });
     INVARIANT(count == cells.size());
@@ -85,7 +86,7 @@ struct Invariants {
     }
     INVARIANT(!cell.parked);
     // A get that ends in the middle of a cycle leaves some members failed, and the rest stale.
-    const bool may_be_on_cycle = cell.caught && cell.emits && !cell.has_value;
+    const bool may_be_on_cycle = cell.caught && cell.emits && !cell.has_value();
     for (const Id source : reads_of(worker, cell.reads)) {
       const bool is_marking = std::count(changed.begin(), changed.end(), source) != 0;
       INVARIANT(cells[source].state() == State::clean || may_be_on_cycle || is_marking);
@@ -96,7 +97,8 @@ struct Invariants {
   void check_diagnostics() const {
     std::set<Id> seen;
     const auto climb = [&](const auto& self, Id id) -> void {
-      if (cells[id].state() == State::clean && !cells.type(id).is_knot && seen.insert(id).second) {
+      if (cells[id].state() == State::clean && !cells.type(id).is_knot() &&
+          seen.insert(id).second) {
         INVARIANT(cells[id].emits);
         edges.for_each_reader(cells[id], [&](Id reader, bool) {
           self(self, reader);
@@ -174,7 +176,7 @@ struct Invariants {
     cells.for_each([&](Id id, const Cell& cell) {
       const SizedCell size = size_of(worker, id);
       bytes += size.bytes;
-      INVARIANT(cell.has_value ? !size.dropped : size.bytes == 0);
+      INVARIANT(cell.has_value() ? !size.dropped : size.bytes == 0);
       INVARIANT(size.lent == (lent.erase(id) != 0));
       INVARIANT((size.bytes != 0 && !size.lent && size.holds == 0) == (listed.erase(id) != 0));
     });
@@ -229,7 +231,10 @@ namespace pleach::test {
 using detail::Invariants;
 using detail::worker_of;
 
-void check_invariants(const World& world) { Invariants{worker_of(world)}.check_at_rest(); }
+void check_invariants(const World& world) {
+  const detail::Turn turn{worker_of(world), "check_invariants"};
+  Invariants{worker_of(world)}.check_at_rest();
+}
 
 void check_invariants(Query& q) noexcept { Invariants{worker_of(q)}.check_running(); }
 
@@ -248,7 +253,7 @@ Snapshot::Snapshot(const World& world) {
                   cell.emits,
                   detail::reads_of(worker, cell.reads),
                   worker.graph.diagnostics.of(id),
-                  cell.has_value,
+                  cell.has_value(),
                   size.dropped,
                   size.bytes};
   });

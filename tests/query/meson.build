@@ -44,6 +44,22 @@ foreach name, suite : {'allocation': 'core', 'views': 'core', 'threads': 'thread
   )
 endforeach
 
+test(
+  'query, parallel',
+  executable('query_parallel', 'parallel.cpp', dependencies: [test_dep, invariants_dep]),
+  suite: 'threads',
+  timeout: 120,
+)
+
+# It is header-only, to have the engine yield at each lock and claim.
+schedules = executable(
+  'query_schedules',
+  'parallel_model.cpp',
+  dependencies: [header_only_test_dep, invariants_dep],
+)
+test('query, schedules', schedules, suite: 'threads', timeout: 120)
+test('query, schedules, long', schedules, args: '[.long]', suite: 'long', timeout: 1200)
+
 stack_switches = {'ucontext': '-DPLEACH_DETAIL_UCONTEXT'}
 if host_machine.cpu_family() == 'x86_64'
   stack_switches += {'intel': '-masm=intel'}

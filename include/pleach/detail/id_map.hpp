@@ -1,5 +1,6 @@
 // A map from 32-bit keys to ids, which is an array as far as the keys are dense enough to pay for
 // one, and a hash table beyond. A key below the array's size is never in the table.
+// Threads may `find` while one does an `insert`.
 #pragma once
 
 #include <pleach/detail/id_table.hpp>
@@ -10,8 +11,16 @@ namespace pleach::detail {
 
 class IdMap {
  public:
+  std::size_t size() const { return size_; }
+
   Id find(std::uint32_t key) const {
-    return key < direct_.size() ? direct_[key] : find_sparse(key);
+    return key < direct_.size() ? __atomic_load_n(&direct_[key], __ATOMIC_ACQUIRE)
+                                : find_sparse(key);
+  }
+
+  // Whether `make_room` would change nothing.
+  bool has_room(std::uint32_t key) const {
+    return key < direct_.size() || (!pays_for(key) && sparse_.has_room());
   }
 
   // After this, one `insert` of `key` cannot fail.
@@ -23,7 +32,7 @@ class IdMap {
 
   void insert(std::uint32_t key, Id id) noexcept {
     if (key < direct_.size()) {
-      direct_[key] = id;
+      __atomic_store_n(&direct_[key], id, __ATOMIC_RELEASE);
     } else {
       insert_sparse(key, id);
     }
@@ -87,6 +96,8 @@ class IdMap {
 
   static std::uint32_t key_of(std::uint32_t tag) { return tag * unscramble; }
 
+  bool pays_for(std::uint32_t key) const { return key < 4 * (size_ + 16); }
+
   // These stay out of line, so that their callers are small enough to be inlined.
   [[gnu::noinline]] Id find_sparse(std::uint32_t key) const {
     return sparse_.find(key * scramble, [](Id) { return true; });
@@ -97,7 +108,7 @@ class IdMap {
   }
 
   [[gnu::noinline]] void make_room_beyond(std::uint32_t key) {
-    if (key < 4 * (size_ + 16)) {
+    if (pays_for(key)) {
       extend(std::bit_ceil(std::size_t{key} + 1));
     } else {
       sparse_.make_room();

@@ -116,7 +116,7 @@ class Causes : private detail::Watcher {
     if (cells().type(source).is_input() && !find(runs_, source)) {
       note_run(source, Cause::Kind::written, nullptr);
     }
-    note(changes_, reader, find(cells().type(source).is_knot ? changes_ : runs_, source));
+    note(changes_, reader, find(cells().type(source).is_knot() ? changes_ : runs_, source));
   }
 
   void started(detail::Id query, detail::Id asker) override {
@@ -129,7 +129,7 @@ class Causes : private detail::Watcher {
       }
     } else if (cell.state() != detail::State::dirty) {
       note_run(query, Cause::Kind::repeated, find(runs_, asker));
-    } else if (cell.has_value || cell.reads != 0) {
+    } else if (cell.has_value() || cell.reads != 0) {
       note_run(query, Cause::Kind::stale, find(changes_, query));
     } else {
       note_run(query, Cause::Kind::asked, find(runs_, asker));

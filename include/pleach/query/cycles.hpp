@@ -23,9 +23,10 @@ namespace detail {
 
 PLEACH_DETAIL_DECLARE void attach_solver(Worker& worker);
 
-// These two are for a running query that is provisional; see `FixedPoints`.
-PLEACH_DETAIL_DECLARE bool takes_fallback(Worker& worker);
-PLEACH_DETAIL_DECLARE int begin_widening(Worker& worker);
+// These two are for a running query, and give false or 0 unless it is on a cycle; see
+// `FixedPoints`.
+PLEACH_DETAIL_DECLARE bool takes_fallback(Worker& worker, const Cell& cell);
+PLEACH_DETAIL_DECLARE int begin_widening(Worker& worker, const Cell& cell);
 
 template <class Rules, class Entry, class Keys = typename Entry::KeyTuple>
 struct CycleTraits;
@@ -75,13 +76,13 @@ requires(!requires { typename OnCycle<F>::Unspecialised; }) struct Evaluation<F>
   template <std::size_t... I>
   static Value of(Query& query, const Entry& entry, std::index_sequence<I...>) {
     if constexpr (Traits::recovers) {
-      if (is_provisional(entry) && takes_fallback(worker_of(query))) {
+      if (takes_fallback(worker_of(query), entry)) {
         return Rules::fallback(query, std::get<I>(entry.keys)...);
       }
     }
     if constexpr (Traits::widens) {
       Value next = F(query, std::get<I>(entry.keys)...);
-      const int round = is_provisional(entry) ? begin_widening(worker_of(query)) : 0;
+      const int round = begin_widening(worker_of(query), entry);
       if (round == 0 || entry.holds(next)) {
         return next;
       }

@@ -20,7 +20,7 @@ inline std::string graphviz(const Engine& engine) {
   worker.take_in_writes();
   std::vector<std::pair<std::string, detail::Id>> boxes;
   worker.graph.cells.for_each([&](detail::Id id, const detail::Cell&) {
-    if (!worker.graph.cells.type(id).is_knot) {
+    if (worker.graph.cells.type(id).purpose == detail::Purpose::shown) {
       boxes.emplace_back(worker.graph.cells.describe(id), id);
     }
   });

@@ -9,6 +9,10 @@ namespace pleach {
 
 class Engine;
 
+namespace detail {
+class Hand;
+}
+
 /// A running query's way to everything outside it. A query is a pure, plain function
 /// `Value f(pleach::Query&, keys...)`, and depends on whatever its last run read through this.
 class Query {
@@ -39,7 +43,7 @@ class Query {
   requires detail::InputKeys<Tag, Keys...>
   const detail::InputValue<Tag>& get(Keys&&... keys) {
     const auto& entry = read_input<Tag>(std::forward<Keys>(keys)...);
-    if (!entry.has_value) {
+    if (!entry.has_value()) {
       detail::miss_input(*worker_, detail::InputOf<Tag>::type, entry);
     }
     return entry.value;
@@ -50,7 +54,7 @@ class Query {
   requires detail::InputKeys<Tag, Keys...>
   const detail::InputValue<Tag>* find(Keys&&... keys) {
     const auto& entry = read_input<Tag>(std::forward<Keys>(keys)...);
-    return entry.has_value ? std::addressof(entry.value) : nullptr;
+    return entry.has_value() ? std::addressof(entry.value) : nullptr;
   }
 
   // The same, with the keys' own types, so that a number converts and warns as in a call.
@@ -98,6 +102,7 @@ class Query {
 
  private:
   friend Engine;
+  friend detail::Hand;
   friend detail::Worker& detail::worker_of(Query&);
 
   explicit Query(detail::Worker* worker) : worker_{worker} {}

@@ -4,6 +4,7 @@
 #include <pleach/query/detail/features/attachment.hpp>
 
 #include <chrono>
+#include <map>
 
 namespace pleach {
 
@@ -14,7 +15,8 @@ class Trace : private detail::Watcher {
   explicit Trace(Engine& engine) : attachment_{engine, *this} {}
 
   /// The runs so far in Chrome's trace event format, which Perfetto opens. Each is a slice named
-  /// for its query, with its keys as the argument `call`, and the runs within it below it.
+  /// for its query, with its keys as the argument `call`, and the runs within it below it. Each
+  /// thread has a lane.
   std::string json() const {
     const detail::Turn turn{attachment_.worker, "json"};
     std::string text = R"({"displayTimeUnit": "ns", "traceEvents": [)";
@@ -23,8 +25,8 @@ class Trace : private detail::Watcher {
       text += std::exchange(separator, ",\n");
       text += R"({"name": )" + quoted(run.type->name()) + R"(, "cat": "query", "ph": "X", "ts": )" +
               microseconds(run.start - start_) + R"(, "dur": )" +
-              microseconds(run.end - run.start) + R"(, "pid": 1, "tid": 1, "args": {"call": )" +
-              quoted(run.call) + "}}";
+              microseconds(run.end - run.start) + R"(, "pid": 1, "tid": )" +
+              std::to_string(run.lane) + R"(, "args": {"call": )" + quoted(run.call) + "}}";
     }
     return text + "\n]}\n";
   }
@@ -35,7 +37,13 @@ class Trace : private detail::Watcher {
   struct Run {
     const detail::CellType* type;
     std::string call;
+    std::size_t lane;
     Clock::time_point start, end;
+  };
+
+  struct Lane {
+    std::size_t number;
+    std::vector<std::pair<detail::Id, std::size_t>> running{};
   };
 
   // What is printable has no control characters, and is valid UTF-8.
@@ -55,22 +63,28 @@ class Trace : private detail::Watcher {
 
   void started(detail::Id query, detail::Id) override {
     const detail::Cells& cells = attachment_.worker.graph.cells;
-    detail::make_room(running_);
-    Run& run = runs_.emplace_back(Run{&cells.type(query), cells.describe(query), {}, {}});
-    running_.push_back({query, runs_.size() - 1});
+    Lane& lane = lanes_.try_emplace(detail::this_thread(), Lane{lanes_.size() + 1}).first->second;
+    detail::make_room(lane.running);
+    Run& run =
+        runs_.emplace_back(Run{&cells.type(query), cells.describe(query), lane.number, {}, {}});
+    lane.running.push_back({query, runs_.size() - 1});
     run.start = Clock::now();
   }
 
   void ended(detail::Id query) noexcept override {
-    if (!running_.empty() && running_.back().first == query) {
-      runs_[running_.back().second].end = Clock::now();
-      running_.pop_back();
+    const auto lane = lanes_.find(detail::this_thread());
+    if (lane == lanes_.end()) {
+      return;
+    }
+    if (auto& running = lane->second.running; !running.empty() && running.back().first == query) {
+      runs_[running.back().second].end = Clock::now();
+      running.pop_back();
     }
   }
 
   Clock::time_point start_ = Clock::now();
   std::vector<Run> runs_;
-  std::vector<std::pair<detail::Id, std::size_t>> running_;
+  std::map<std::uintptr_t, Lane> lanes_;  // by thread
   detail::Attachment attachment_;
 };
 

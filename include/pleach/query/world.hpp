@@ -9,11 +9,12 @@ class World;
 
 namespace detail {
 inline Worker& worker_of(const World& world);
-}
+struct GetAll;
+}  // namespace detail
 
-/// Inputs, and the results of queries over them: an `Engine`, or one of its `Scenario`s. One thread
-/// at a time uses an engine and its scenarios, and a query uses only its `Query&`. A call that
-/// breaks either rule throws `Error`.
+/// Inputs, and the results of queries over them: an `Engine`, or one of its `Scenario`s. Without
+/// `Threads`, one thread at a time uses an engine and its scenarios. A query uses only its
+/// `Query&`. A call that breaks either rule throws `Error`.
 class World {
  public:
   /// `set<Tag>(keys..., value)` sets an input, in O(1). Setting an equal value does nothing. If it
@@ -44,7 +45,7 @@ class World {
     const detail::Turn turn{worker(), "erase"};
     require_innermost("erase");
     const detail::Place place = locate<Of, detail::IfAbsent::skip>(std::forward<Keys>(keys)...);
-    if (place.id != 0 && place.cell->has_value) {
+    if (place.id != 0 && place.cell->has_value()) {
       detail::will_write(worker(), place);
       Of::Entry::drop_value(*place.cell);
     }
@@ -55,8 +56,8 @@ class World {
   /// Throws what `F` throws, `CycleError`, or `LimitError`, and stays usable.
   template <auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Keys&&... keys) {
-    const detail::Turn turn{worker(), "get"};
-    return settle<F>(Copy{}, std::forward<Keys>(keys)...);
+    const detail::Visit visit{worker(), "get"};
+    return settle<F>(visit.worker, Copy{}, std::forward<Keys>(keys)...);
   }
 
   /// The same, but any thread may stop it through a `std::stop_token`. It then throws `Cancelled`
@@ -65,9 +66,9 @@ class World {
   /// the next `get` carries on.
   template <auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryKeys<F, Keys...> detail::QueryValue<F> get(Token stop, Keys&&... keys) {
-    const detail::Turn turn{worker(), "get"};
-    const detail::Stoppable stoppable{worker(), &stop, detail::ask_token<Token>};
-    return settle<F>(Copy{}, std::forward<Keys>(keys)...);
+    const detail::Visit visit{worker(), "get"};
+    const detail::Stoppable stoppable{visit.worker, &stop, detail::ask_token<Token>};
+    return settle<F>(visit.worker, Copy{}, std::forward<Keys>(keys)...);
   }
 
   template <auto F, class... Keys>
@@ -77,10 +78,11 @@ class World {
   template <detail::InputTag Tag, class... Keys>
   requires detail::InputKeys<Tag, Keys...> detail::InputValue<Tag> get(Keys&&... keys) {
     using Of = detail::InputOf<Tag>;
-    const detail::Turn turn{worker(), "get"};
+    const detail::Visit visit{worker(), "get"};
     require_readable("get");
-    const detail::Place place = locate<Of, detail::IfAbsent::skip>(keys...);
-    if (place.id == 0 || !place.cell->has_value) {
+    const detail::Place place =
+        Of::template locate_converting<detail::IfAbsent::skip>(visit.worker, Of::type, keys...);
+    if (place.id == 0 || !place.cell->has_value()) {
       detail::throw_missing(Of::type, Of::blank(keys...), {});
     }
     return copy_value(static_cast<const typename Of::Entry&>(*place.cell));
@@ -91,17 +93,17 @@ class World {
   /// whether it ran now or earlier. It visits only the queries that have some under them.
   template <class Diagnostic, auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Keys&&... keys) {
-    const detail::Turn turn{worker(), "diagnostics"};
-    return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
+    const detail::Visit visit{worker(), "diagnostics"};
+    return gather<Diagnostic, F>(visit.worker, std::forward<Keys>(keys)...);
   }
 
   /// The same, but any thread may stop it, as it may a `get`.
   template <class Diagnostic, auto F, detail::StopToken Token, class... Keys>
   requires detail::QueryKeys<F, Keys...> std::vector<Diagnostic> diagnostics(Token stop,
                                                                              Keys&&... keys) {
-    const detail::Turn turn{worker(), "diagnostics"};
-    const detail::Stoppable stoppable{worker(), &stop, detail::ask_token<Token>};
-    return gather<Diagnostic, F>(std::forward<Keys>(keys)...);
+    const detail::Visit visit{worker(), "diagnostics"};
+    const detail::Stoppable stoppable{visit.worker, &stop, detail::ask_token<Token>};
+    return gather<Diagnostic, F>(visit.worker, std::forward<Keys>(keys)...);
   }
 
   // All of those, with the keys' and value's own types, so that they may be in braces and a number
@@ -135,6 +137,7 @@ class World {
  private:
   friend Engine;
   friend Scenario;
+  friend detail::GetAll;
   friend detail::Worker& detail::worker_of(const World&);
 
   struct Copy {
@@ -150,28 +153,31 @@ class World {
 
   // Returns `use(id, entry)` for the query's cell, once that has its value.
   template <auto F, class Use, class... Keys>
-  auto settle(const Use& use, Keys&&... keys) {
-    using Entry = typename detail::QueryOf<F>::Entry;
+  auto settle(detail::Worker& visitor, const Use& use, Keys&&... keys) {
+    using Of = detail::QueryOf<F>;
+    using Entry = typename Of::Entry;
     require_readable("get");
-    const detail::Place place = locate<detail::QueryOf<F>>(std::forward<Keys>(keys)...);
+    const detail::Place place =
+        Of::locate_converting(visitor, Of::type, std::forward<Keys>(keys)...);
     auto& entry = static_cast<Entry&>(*place.cell);
     if constexpr (Entry::sized) {
-      const detail::OutermostLoan loan{worker(), place.id};
-      detail::get_query(worker(), place);
+      const detail::OutermostLoan loan{visitor, place.id};
+      detail::get_query(visitor, place);
       return use(place.id, entry);
     } else {
-      detail::get_query(worker(), place);
+      detail::get_query(visitor, place);
       return use(place.id, entry);
     }
   }
 
   template <class Diagnostic, auto F, class... Keys>
-  std::vector<Diagnostic> gather(Keys&&... keys) {
+  std::vector<Diagnostic> gather(detail::Worker& visitor, Keys&&... keys) {
     return settle<F>(
+        visitor,
         [&](detail::Id id, const auto&) {
           std::vector<Diagnostic> found;
           detail::gather(
-              worker(), id, detail::type_id<Diagnostic>(), [&](const detail::Emitted& each) {
+              visitor, id, detail::type_id<Diagnostic>(), [&](const detail::Emitted& each) {
                 found.push_back(static_cast<const detail::EmittedValue<Diagnostic>&>(each).value);
               });
           return found;
@@ -240,7 +246,7 @@ class World {
 class Scenario : public World {
  public:
   Scenario(Scenario&& other) noexcept : World{other} { other.serial_ = ended; }
-  ~Scenario() { detail::close_scenario(worker(), serial_); }
+  ~Scenario() { serial_ != ended ? detail::close_scenario(worker(), serial_) : void(); }
 
  private:
   friend World;

@@ -27,20 +27,33 @@ struct Cell {
   static constexpr Id deepest = 31;
 
   Cell() = default;
-  explicit Cell(State initial) : state_{initial} {}
+  explicit Cell(State initial) : status_{Status{static_cast<std::uint8_t>(initial)}} {}
 
-  State state() const { return state_; }
-  bool is_ready() const { return state_ == State::clean && has_value; }
+  State state() const { return State{static_cast<std::uint8_t>(bits() & ~valued)}; }
+  bool has_value() const { return (bits() & valued) != 0; }
+  void set_has_value(bool has) noexcept { publish(state(), has); }
 
-  Id reads = 0;    // its first edge to a cell that it read; they are in the order read
-  Id readers = 0;  // its first edge from a cell that read it, or else its sole reader
-  bool has_value = false;
+  // These two are all that a thread may do without the lock of threads/crew.hpp, the second only
+  // once the first is true. The load pairs with `publish`, which follows the value's construction.
+  bool is_ready() const {
+    Status now{};
+    __atomic_load(&status_, &now, __ATOMIC_ACQUIRE);
+    return now == Status{valued};
+  }
+  void note_hit() noexcept {
+    if (!__atomic_load_n(&needed, __ATOMIC_RELAXED)) {
+      __atomic_store_n(&needed, true, __ATOMIC_RELAXED);
+    }
+  }
+
+  Id reads = 0;              // its first edge to a cell that it read; they are in the order read
+  Id readers = 0;            // its first edge from a cell that read it, or else its sole reader
+  bool needed = false;       // asked for, run or re-checked since the last collection
   bool active : 1 = false;   // on the stack, running or being re-checked
   bool queued : 1 = false;   // an input whose readers have yet to hear of a write
   bool failed : 1 = false;   // its exception is remembered
   bool caught : 1 = false;   // a reader may have cached a failure of it, rather than its value
   bool counted : 1 = false;  // scratch, for listing each read once
-  bool needed : 1 = false;   // asked for, run or re-checked since the last collection
   bool emits : 1 = false;    // it, or something under it, may have diagnostics
   bool has_sole_reader : 1 = false;
   // The depth of the last open scenario to save its state, up to `deepest`, and what else that
@@ -52,7 +65,19 @@ struct Cell {
 
  private:
   friend class States;
-  State state_ = State::clean;
+
+  enum class Status : std::uint8_t {};  // the state, and `valued`
+  static constexpr std::uint8_t valued = 0x80;
+
+  unsigned bits() const { return static_cast<unsigned>(status_); }
+
+  void publish(State state, bool has) noexcept {
+    Status next{static_cast<std::uint8_t>(static_cast<unsigned>(state) | (has ? valued : 0U))};
+    __atomic_store(&status_, &next, __ATOMIC_RELEASE);
+  }
+  void set_state(State state) noexcept { publish(state, has_value()); }
+
+  Status status_{};
 };
 
 inline bool is_provisional(const Cell& cell) { return cell.state() == State::provisional; }
@@ -100,7 +125,15 @@ struct CycleRules {
   bool recovers;
 };
 
-// One for each input tag and each query function, and one for knots (cycles/knot.hpp).
+// The engine hides the cells that it makes for itself.
+enum class Purpose : std::uint8_t {
+  shown,
+  knot,  // cycles/knots.hpp
+  fork,  // fan.hpp
+  join,
+};
+
+// One for each input tag, query function and hidden purpose.
 struct CellType {
   std::size_t size;
   std::size_t alignment;
@@ -117,10 +150,11 @@ struct CellType {
   const void* (*function)();                      // null for an input
   void (*run)(Cell&, Query&);                     // null for an input or a knot
   bool sized = false;                             // its cells are `SizedCell`s
-  bool is_knot = false;
+  Purpose purpose = Purpose::shown;
   const CycleRules* on_cycle = nullptr;
 
-  bool is_input() const { return run == nullptr && !is_knot; }
+  bool is_knot() const { return purpose == Purpose::knot; }
+  bool is_input() const { return run == nullptr && !is_knot(); }
 
   // A shared library may have its own copy of this table for an input or an exported function.
   friend bool operator==(const CellType& a, const CellType& b) {

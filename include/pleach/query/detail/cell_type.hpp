@@ -46,23 +46,36 @@ struct Signature {
             function,
             run,
             Entry::sized,
-            false,
+            Purpose::shown,
             on_cycle};
+  }
+
+  static constexpr CellType hidden_type(Purpose purpose, std::string (*name)(),
+                                        const TypeId& (*id)()) {
+    CellType type = type_with(name, id, nullptr, nullptr);
+    type.purpose = purpose;
+    return type;
   }
 
   // Takes the value that the running query has returned. Like `locate`, it is never inlined, to
   // keep the frames of recursive queries small.
   [[gnu::noinline]] static void keep(Worker& worker, Entry& entry, typename Entry::Value& value) {
-    end_run(worker);
-    if (entry.holds(value)) {
-      return;
-    }
+    // With threads, `end_run` takes the engine's lock. Only the budget could touch the old value.
     if constexpr (Entry::sized) {
+      end_run(worker);
+      if (entry.holds(value)) {
+        return;
+      }
       const std::size_t bytes = detail::reported_size(value);
       detail::will_store(worker, entry);
       entry.store(std::move(value));
       stored_sized(worker, entry, bytes);
     } else {
+      const bool is_same = entry.holds(value);
+      end_run(worker);
+      if (is_same) {
+        return;
+      }
       detail::will_store(worker, entry);
       entry.store(std::move(value));
     }

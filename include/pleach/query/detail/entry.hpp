@@ -54,6 +54,7 @@ struct Entry : Header {
   using Value = V;
   using KeyTuple = std::tuple<Keys...>;
   using Header::has_value;
+  using Header::set_has_value;
 
   static constexpr bool sized = std::is_same_v<Header, SizedCell>;
 
@@ -75,19 +76,19 @@ struct Entry : Header {
     if constexpr (ComparesThroughView<Value>) {
       return false;
     } else {
-      return has_value && detail::equal_values(value, other);
+      return has_value() && detail::equal_values(value, other);
     }
   }
 
   void store(Value&& fresh) {
     drop_value(*this);
     std::construct_at(std::addressof(value), std::move(fresh));
-    has_value = true;
+    set_has_value(true);
   }
 
   static void drop_value(Cell& cell) noexcept {
-    if (cell.has_value) {
-      cell.has_value = false;
+    if (cell.has_value()) {
+      cell.set_has_value(false);
       static_cast<Entry&>(cell).value.~Value();
     }
   }
@@ -105,14 +106,14 @@ struct Entry : Header {
       // The cell is left without a value, which the caller is told.
     }
     drop_box(box);
-    return cell.has_value;
+    return cell.has_value();
   }
 
   static void drop_box(void* box) noexcept { delete static_cast<Box*>(box); }
 
   static bool holds_boxed(const Cell& cell, const void* box) {
     const Entry& entry = static_cast<const Entry&>(cell);
-    return cell.has_value &&
+    return cell.has_value() &&
            entry.holds(box != nullptr ? static_cast<const Box*>(box)->value : entry.value);
   }
 
@@ -144,13 +145,21 @@ struct Entry : Header {
     const std::uint64_t number = detail::number_of(worker, wanted...);
     const bool is_numbered = number < unnumbered;
     const std::uint32_t key = is_numbered ? static_cast<std::uint32_t>(number) : tag(wanted...);
-    const Place found = is_numbered ? find_numbered(worker, table, key)
-                                    : find_hashed(worker, table, key, is_wanted);
+    Place found = is_numbered ? find_numbered(worker, table, key)
+                              : find_hashed(worker, table, key, is_wanted);
     if (found.id != 0) {
       return found;
     }
     (require_native(worker, type, wanted), ...);
     if constexpr (Absent == IfAbsent::add) {
+      const Adding adding{worker};
+      if (adding.may_race()) [[unlikely]] {
+        found = is_numbered ? find_numbered(worker, table, key)
+                            : find_hashed(worker, table, key, is_wanted);
+        if (found.id != 0) {
+          return found;
+        }
+      }
       const Slot slot = claim_slot(worker, table, key, is_numbered);
       Entry* added = nullptr;
       try {

@@ -43,6 +43,11 @@ PLEACH_DETAIL_DECLARE Place find_numbered(const Worker& worker, const Table& tab
 PLEACH_DETAIL_DECLARE Place find_hashed(const Worker& worker, const Table& table, std::uint32_t tag,
                                         Callback<bool, const Cell&> has_keys);
 
+// With threads, a cell is added under their lock, which the first of these takes if it returns
+// true. Another thread may then have added it.
+PLEACH_DETAIL_DECLARE bool lock_to_add(Worker& worker) noexcept;
+PLEACH_DETAIL_DECLARE void unlock_added(Worker& worker) noexcept;
+
 // A cell is constructed in the slot that is claimed, and then filed. If it throws, the slot is
 // vacated. `key` is a number or a tag.
 PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT Slot claim_slot(Worker& worker, Table& table,
@@ -59,7 +64,7 @@ PLEACH_DETAIL_DECLARE void before_read(Worker& worker);
 PLEACH_DETAIL_DECLARE void note_read(Worker& worker, Id id);
 
 // Keeps the budget from dropping a sized value while the reader runs.
-PLEACH_DETAIL_DECLARE void lend_to_reader(Worker& worker, Id id) noexcept;
+PLEACH_DETAIL_DECLARE void lend_to_reader(Worker& worker, Id id);
 
 // Returns with the query's cell holding its value, or throws.
 PLEACH_DETAIL_DECLARE void read_query(Worker& worker, Place place);
@@ -88,10 +93,14 @@ PLEACH_DETAIL_DECLARE void will_store(Worker& worker, const SizedCell& cell);
 PLEACH_DETAIL_DECLARE void stored_sized(Worker& worker, const Cell& cell,
                                         std::size_t bytes) noexcept;
 
-// What is done to an engine from outside, during a `Turn`.
+// What is done to an engine from outside, during a `Turn` or a `Visit`.
 
 PLEACH_DETAIL_DECLARE void take_turn(Worker& worker, const char* action);
 PLEACH_DETAIL_DECLARE void end_turn(Worker& worker) noexcept;
+
+// The same for a get, which threads may make at once. It is to use the worker that is returned.
+PLEACH_DETAIL_DECLARE Worker& begin_visit(Worker& worker, const char* action);
+PLEACH_DETAIL_DECLARE void end_visit(Worker& worker) noexcept;
 
 // Throws unless this is the innermost scenario, or the engine with none open.
 PLEACH_DETAIL_DECLARE void require_innermost(const Worker& worker, Serial serial,
@@ -108,7 +117,7 @@ PLEACH_DETAIL_DECLARE [[noreturn]] void throw_missing(const CellType& type, cons
 // The outermost get. It returns with the query's cell holding its value, or throws.
 PLEACH_DETAIL_DECLARE void get_query(Worker& worker, Place place);
 
-PLEACH_DETAIL_DECLARE void lend_outermost(Worker& worker, Id id) noexcept;
+PLEACH_DETAIL_DECLARE void lend_outermost(Worker& worker, Id id);
 PLEACH_DETAIL_DECLARE void end_loans(Worker& worker) noexcept;
 
 PLEACH_DETAIL_DECLARE void set_stop(Worker& worker, const void* token,
@@ -159,6 +168,29 @@ class Turn {
 
  private:
   Worker& worker_;
+};
+
+class Visit {
+ public:
+  Visit(Worker& engines, const char* action) : worker{begin_visit(engines, action)} {}
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() { end_visit(worker); }
+
+  Worker& worker;
+};
+
+class Adding {
+ public:
+  explicit Adding(Worker& worker) : locked_{lock_to_add(worker) ? &worker : nullptr} {}
+  Adding(const Adding&) = delete;
+  Adding& operator=(const Adding&) = delete;
+  ~Adding() { locked_ != nullptr ? unlock_added(*locked_) : void(); }
+
+  bool may_race() const { return locked_ != nullptr; }
+
+ private:
+  Worker* locked_;
 };
 
 // Keeps a sized value while the outermost get settles it and copies it out. Cell 0 is none.

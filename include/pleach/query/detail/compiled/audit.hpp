@@ -4,27 +4,18 @@
 #include <pleach/query/engine.hpp>
 
 #include <pleach/query/detail/features/journal.hpp>
+#include <pleach/query/detail/finally.hpp>
 #include <pleach/query/detail/run/worker.hpp>
 
 #include <algorithm>
 
 namespace pleach::detail {
 
-template <class Action>
-struct Finally {
-  explicit Finally(Action given) : action{std::move(given)} {}
-  Finally(const Finally&) = delete;
-  Finally& operator=(const Finally&) = delete;
-  ~Finally() { action(); }
-
-  Action action;
-};
-
 // Whether a settled query's last run threw, and not because one that it read did.
 inline bool is_first_failure(const QueryGraph& graph, Id id) {
   const auto has_failed = [&](Id each) {
     const Cell& cell = graph.cells[each];
-    return cell.caught && !cell.has_value &&
+    return cell.caught && !cell.has_value() &&
            !(graph.cells.type(each).sized && static_cast<const SizedCell&>(cell).dropped);
   };
   for (Id edge = graph.cells[id].reads; edge != 0; edge = graph.edges[edge].next_read) {
@@ -41,7 +32,7 @@ PLEACH_DETAIL_DECLARE bool gives_another_result(Worker& worker, Id id);
 PLEACH_DETAIL_DEFINE bool gives_another_result(Worker& worker, Id id) {
   QueryGraph& graph = worker.graph;
   Cell& cell = graph.cells[id];
-  const bool had_value = cell.has_value;
+  const bool had_value = cell.has_value();
   Solver* const solver = worker.solver;
   if (solver != nullptr && !solver->begin_audit(id)) {
     return false;
@@ -61,7 +52,7 @@ PLEACH_DETAIL_DEFINE bool gives_another_result(Worker& worker, Id id) {
       throw;  // The error was fatal, and not the query's own.
     }
   }
-  return had_value ? journal.has_saved_value(id) : cell.has_value;
+  return had_value ? journal.has_saved_value(id) : cell.has_value();
 }
 
 }  // namespace pleach::detail

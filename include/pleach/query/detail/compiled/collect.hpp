@@ -14,7 +14,7 @@ PLEACH_DETAIL_DECLARE void spread_need(QueryGraph& graph);
 PLEACH_DETAIL_DEFINE void spread_need(QueryGraph& graph) {
   std::vector<Id> pending;
   graph.cells.for_each([&](Id root, Cell& cell) {
-    const bool is_set = graph.cells.type(root).is_input() && cell.has_value;
+    const bool is_set = graph.cells.type(root).is_input() && cell.has_value();
     cell.needed = cell.needed || is_set || graph.budget.is_held(root);
     if (!cell.needed || cell.reads == 0) {
       return;

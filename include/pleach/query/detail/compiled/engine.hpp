@@ -51,9 +51,17 @@ PLEACH_DETAIL_DEFINE void Engine::observe(std::function<void(const QueryCall&)> 
   delete earlier;  // What it captured may use the engine as it ends.
 }
 
-PLEACH_DETAIL_DEFINE Counters Engine::counters() const { return worker().counters; }
+PLEACH_DETAIL_DEFINE Counters Engine::counters() const {
+  const detail::Locked locked{state_->graph.entrance};
+  Counters all = worker().counters;
+  all.hits += state_->graph.entrance != nullptr ? state_->graph.entrance->lone_hits() : 0;
+  return all;
+}
 
-PLEACH_DETAIL_DEFINE Limits Engine::limits() const { return state_->graph.limits; }
+PLEACH_DETAIL_DEFINE Limits Engine::limits() const {
+  const detail::Locked locked{state_->graph.entrance};
+  return state_->graph.limits;
+}
 
 PLEACH_DETAIL_DEFINE void Engine::set_limits(const Limits& limits) {
   const detail::Turn turn{worker(), "set_limits"};
@@ -65,11 +73,21 @@ PLEACH_DETAIL_DEFINE void Engine::set_budget(std::size_t bytes) {
   state_->graph.budget.set_limit(bytes);
 }
 
-PLEACH_DETAIL_DEFINE std::size_t Engine::bytes_held() const { return state_->graph.budget.bytes(); }
+PLEACH_DETAIL_DEFINE std::size_t Engine::bytes_held() const {
+  const detail::Locked locked{state_->graph.entrance};
+  return state_->graph.budget.bytes();
+}
 
 PLEACH_DETAIL_DEFINE std::size_t Engine::size() const {
-  const detail::Solver* const solver = worker().solver;
-  return state_->graph.cells.size() - (solver != nullptr ? solver->knots.hashed.size() : 0);
+  const detail::Locked locked{state_->graph.entrance};
+  std::size_t count = 0;
+  for (const detail::Table* table = state_->graph.cells.last_table(); table != nullptr;
+       table = table->earlier) {
+    count += table->type->purpose == detail::Purpose::shown
+                 ? table->numbered.size() + table->hashed.size()
+                 : 0;
+  }
+  return count;
 }
 
 }  // namespace pleach

@@ -38,19 +38,35 @@ PLEACH_DETAIL_DEFINE void pass_due_read(Worker& worker) noexcept {
 }
 
 PLEACH_DETAIL_DEFINE Table& table_of(Worker& worker, const CellType& type) {
+  if (Table* const found = worker.graph.cells.find_table(type)) [[likely]] {
+    return *found;
+  }
+  const Locked locked{worker.graph.entrance};
   return worker.graph.cells.table(type);
 }
 
 PLEACH_DETAIL_DEFINE Place find_numbered(const Worker& worker, const Table& table,
                                          std::uint32_t number) noexcept {
+  if (worker.sharing != nullptr) [[unlikely]] {
+    return worker.sharing->find_numbered(table, number);
+  }
   return worker.graph.cells.place(table.numbered.find(number));
 }
 
 PLEACH_DETAIL_DEFINE Place find_hashed(const Worker& worker, const Table& table, std::uint32_t tag,
                                        Callback<bool, const Cell&> has_keys) {
+  if (worker.sharing != nullptr) [[unlikely]] {
+    return worker.sharing->find_hashed(table, tag, has_keys);
+  }
   const Cells& cells = worker.graph.cells;
   return cells.place(table.hashed.find(tag, [&](Id id) { return has_keys(cells[id]); }));
 }
+
+PLEACH_DETAIL_DEFINE bool lock_to_add(Worker& worker) noexcept {
+  return worker.sharing != nullptr && worker.graph.entrance->lock();
+}
+
+PLEACH_DETAIL_DEFINE void unlock_added(Worker& worker) noexcept { worker.graph.entrance->unlock(); }
 
 PLEACH_DETAIL_DEFINE Slot claim_slot(Worker& worker, Table& table, std::uint32_t key,
                                      bool is_numbered) {
@@ -69,8 +85,12 @@ PLEACH_DETAIL_DEFINE void before_read(Worker& worker) { worker.before_read(); }
 
 PLEACH_DETAIL_DEFINE void note_read(Worker& worker, Id id) { worker.frames.note_read(id); }
 
-PLEACH_DETAIL_DEFINE void lend_to_reader(Worker& worker, Id id) noexcept {
-  worker.hooks.loans.lend(id, worker.frames.size());
+PLEACH_DETAIL_DEFINE void lend_to_reader(Worker& worker, Id id) {
+  if (worker.sharing == nullptr) {
+    worker.hooks.loans.lend(id, worker.frames.size());
+  } else if (!worker.sharing->lend(id, worker.frames.size())) {
+    allocating(worker, [] { throw std::bad_alloc{}; });
+  }
 }
 
 PLEACH_DETAIL_DEFINE void read_query(Worker& worker, Place place) {
@@ -79,6 +99,7 @@ PLEACH_DETAIL_DEFINE void read_query(Worker& worker, Place place) {
 
 PLEACH_DETAIL_DEFINE void miss_input(Worker& worker, const CellType& type, const Cell& cell) {
   allocating(worker, [&] {
+    const Locked locked{worker.graph.entrance};
     const std::string reader = worker.graph.cells.describe(worker.frames.top().cell);
     throw_missing(type, cell, " in the query " + reader);
   });
@@ -90,6 +111,7 @@ PLEACH_DETAIL_DEFINE void* find_service(const Worker& worker, const TypeId& type
 }
 
 PLEACH_DETAIL_DEFINE void will_emit(Worker& worker) {
+  const Locked locked{worker.graph.entrance};
   worker.graph.diagnostics.make_room(worker.frames.top().cell);
 }
 
@@ -97,7 +119,10 @@ PLEACH_DETAIL_DEFINE void add_emitted(Worker& worker, Emitted& emitted) noexcept
   worker.hooks.emissions.add(worker.frames.size(), emitted);
 }
 
-PLEACH_DETAIL_DEFINE void doom_all(Worker& worker) noexcept { worker.failures.doom_all(); }
+PLEACH_DETAIL_DEFINE void doom_all(Worker& worker) noexcept {
+  const Locked locked{worker.graph.entrance};
+  worker.failures.doom_all();
+}
 
 PLEACH_DETAIL_DEFINE void end_run(Worker& worker) { worker.end_run(); }
 
@@ -113,10 +138,31 @@ PLEACH_DETAIL_DEFINE void stored_sized(Worker& worker, const Cell& cell,
 }
 
 PLEACH_DETAIL_DEFINE void take_turn(Worker& worker, const char* action) {
+  if (worker.graph.entrance != nullptr) [[unlikely]] {
+    worker.graph.entrance->close(action);
+  }
   worker.turns.take(action);
 }
 
-PLEACH_DETAIL_DEFINE void end_turn(Worker& worker) noexcept { worker.turns.give_back(); }
+PLEACH_DETAIL_DEFINE void end_turn(Worker& worker) noexcept {
+  Entrance* const entrance = worker.graph.entrance;
+  worker.turns.give_back();
+  if (entrance != nullptr) [[unlikely]] {
+    entrance->open();
+  }
+}
+
+PLEACH_DETAIL_DEFINE Worker& begin_visit(Worker& worker, const char* action) {
+  if (worker.graph.entrance != nullptr) [[unlikely]] {
+    return worker.graph.entrance->enter(action);
+  }
+  worker.turns.take(action);
+  return worker;
+}
+
+PLEACH_DETAIL_DEFINE void end_visit(Worker& worker) noexcept {
+  worker.sharing != nullptr ? worker.sharing->leave() : worker.turns.give_back();
+}
 
 PLEACH_DETAIL_DEFINE void require_innermost(const Worker& worker, Serial serial,
                                             const char* action) {
@@ -145,28 +191,34 @@ PLEACH_DETAIL_DEFINE void throw_missing(const CellType& type, const Cell& cell,
 }
 
 PLEACH_DETAIL_DEFINE void get_query(Worker& worker, Place place) {
-  worker.get(place.id, *place.cell);
+  worker.sharing != nullptr ? worker.sharing->get(place) : worker.get(place.id, *place.cell);
 }
 
-PLEACH_DETAIL_DEFINE void lend_outermost(Worker& worker, Id id) noexcept {
-  worker.hooks.loans.lend(id, 0);
+PLEACH_DETAIL_DEFINE void lend_outermost(Worker& worker, Id id) {
+  if (worker.sharing == nullptr) {
+    worker.hooks.loans.lend(id, 0);
+  } else if (!worker.sharing->lend(id, 0)) {
+    throw std::bad_alloc{};
+  }
 }
 
 PLEACH_DETAIL_DEFINE void end_loans(Worker& worker) noexcept { worker.hooks.loans.end(0); }
 
 PLEACH_DETAIL_DEFINE void set_stop(Worker& worker, const void* token,
                                    bool (*ask)(const void*) noexcept) noexcept {
-  worker.stop = {
+  const Stop stop{
       token, ask, []() noexcept -> std::int64_t {
         return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}
             .count();
       }};
+  worker.sharing != nullptr ? worker.sharing->set_stop(stop) : void(worker.stop = stop);
 }
 
 PLEACH_DETAIL_DEFINE void clear_stop(Worker& worker) noexcept { worker.stop = {}; }
 
 PLEACH_DETAIL_DEFINE void gather(const Worker& worker, Id root, const TypeId& type,
                                  Callback<void, const Emitted&> take) {
+  const Locked locked{worker.graph.entrance};
   for (const Emitted* const each : worker.graph.diagnostics.gather(root, type)) {
     take(*each);
   }
@@ -180,12 +232,16 @@ PLEACH_DETAIL_DEFINE void provide(Worker& worker, const TypeId& type, void* obje
 PLEACH_DETAIL_DEFINE void add_hold(Worker& worker, Id id) { worker.graph.budget.hold(id); }
 
 PLEACH_DETAIL_DEFINE void release_hold(Worker& worker, Id id) noexcept {
-  const WaitingTurn turn{worker.turns};
+  const WaitingTurn turn{worker.turns, worker.graph.entrance};
   worker.graph.budget.release(id);
 }
 
 PLEACH_DETAIL_DEFINE void close_scenario(Worker& worker, Serial serial) noexcept {
-  const WaitingTurn turn{worker.turns};
+  if (worker.graph.entrance != nullptr && !worker.turns.is_mine()) {
+    const Turn turn{worker, "a scenario's destructor"};
+    return worker.graph.scenarios.recorder->on_close(serial);
+  }
+  const WaitingTurn turn{worker.turns, worker.graph.entrance};
   worker.graph.scenarios.recorder->on_close(serial);
 }
 

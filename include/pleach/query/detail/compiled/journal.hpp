@@ -69,7 +69,7 @@ PLEACH_DETAIL_DEFINE const void* Journal::save_value(Id id) {
   const CellType& type = graph_.cells.type(id);
   const SizedCell size = type.sized ? static_cast<SizedCell&>(cell) : SizedCell{};
   values_.push_back(
-      {id, size.dropped, size.bytes, cell.has_value ? type.take_value(cell) : nullptr});
+      {id, size.dropped, size.bytes, cell.has_value() ? type.take_value(cell) : nullptr});
   cell.saved_value = true;
   return values_.back().box;
 }
@@ -176,7 +176,7 @@ PLEACH_DETAIL_DEFINE void Journal::pass_on_losses(std::size_t first) noexcept {
   for (std::size_t i = first; i != values_.size(); ++i) {
     const Id id = values_[i].id;
     Cell& cell = graph_.cells[id];
-    if (values_[i].lost && cell.state() != State::vacant && !cell.has_value) {
+    if (values_[i].lost && cell.state() != State::vacant && !cell.has_value()) {
       if (graph_.cells.type(id).is_input()) {
         graph_.marks.queue(id, cell);
       }

@@ -6,38 +6,46 @@
 #include <pleach/query/detail/run/engine_state.hpp>
 
 #include <algorithm>
+#include <map>
 #include <mutex>  // for the steady clock, as in facade.hpp
 
 namespace pleach {
 
 PLEACH_DETAIL_DEFINE void Engine::set_timing(bool on) {
+  struct Lane {
+    std::vector<detail::Id> running;
+    std::chrono::steady_clock::time_point last;
+  };
   // Adds the time of each run, less that of the runs within it, to its query's table.
   struct Timer final : detail::Watcher {
     explicit Timer(detail::Cells& given) : cells{given} {}
 
     void started(detail::Id query, detail::Id) override {
-      charge();
-      running.push_back(query);
+      Lane& lane = lanes[detail::this_thread()];
+      charge(lane);
+      lane.running.push_back(query);
     }
 
     void ended(detail::Id query) noexcept override {
-      if (!running.empty() && running.back() == query) {
-        charge();
-        running.pop_back();
+      const auto found = lanes.find(detail::this_thread());
+      if (found != lanes.end() && !found->second.running.empty() &&
+          found->second.running.back() == query) {
+        charge(found->second);
+        found->second.running.pop_back();
       }
     }
 
-    void charge() noexcept {
+    void charge(Lane& lane) noexcept {
       const auto now = std::chrono::steady_clock::now();
-      if (!running.empty()) {
-        cells.table_of(running.back()).nanoseconds += std::chrono::nanoseconds{now - last}.count();
+      if (!lane.running.empty()) {
+        cells.table_of(lane.running.back()).nanoseconds +=
+            std::chrono::nanoseconds{now - lane.last}.count();
       }
-      last = now;
+      lane.last = now;
     }
 
     detail::Cells& cells;
-    std::vector<detail::Id> running;
-    std::chrono::steady_clock::time_point last;
+    std::map<std::uintptr_t, Lane> lanes;  // by thread
   };
   const detail::Turn turn{worker(), "set_timing"};
   if (state_->timer == nullptr) {
@@ -69,8 +77,10 @@ PLEACH_DETAIL_DEFINE std::vector<QueryUsage> Engine::report() const {
       row.bytes += sizeof(detail::Edge);
     }
   });
-  if (const detail::Solver* const solver = worker().solver) {
-    rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(solver->knots.position));
+  for (table = graph.cells.last_table(); table != nullptr; table = table->earlier) {
+    if (table->type->purpose != detail::Purpose::shown) {
+      rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(table->position));
+    }
   }
   std::stable_sort(rows.begin(), rows.end(),
                    [](const QueryUsage& a, const QueryUsage& b) { return a.name < b.name; });

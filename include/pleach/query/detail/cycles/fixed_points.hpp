@@ -18,15 +18,16 @@ namespace pleach::detail {
 
 class FixedPoints final : public Solver {
  public:
-  explicit FixedPoints(Worker& worker)
-      : Solver{worker.graph.cells.table(Knots::type())}, worker_{worker} {}
+  explicit FixedPoints(Worker& worker) : worker_{worker} {}
+
+  void attach_to(Worker& other) const override { other.solver = new FixedPoints{other}; }
 
   // Whether the running member is to give its fallback. If so, it still reads what led to that.
   bool takes_fallback() {
     const Member& member = top();
     if (member.mode == Mode::recovering) {
       graph_.edges.for_each_read(*member.cell, [&](Id source) {
-        graph_.cells.type(source).is_knot ? void() : frames_.note_read(source);
+        graph_.cells.type(source).is_knot() ? void() : frames_.note_read(source);
       });
     }
     return member.mode == Mode::recovering;
@@ -35,10 +36,13 @@ class FixedPoints final : public Solver {
   // The number of the running member's run, which is given a value to widen from; or 0 if doomed.
   int begin_widening() {
     Member& member = top();
+    if (worker_.sharing != nullptr) {
+      worker_.sharing->leave_to_plain_loop();  // The result depends on the entry.
+    }
     if (failures_.is_doomed()) {
       return 0;
     }
-    if (!member.cell->has_value) {
+    if (!member.cell->has_value()) {
       start(member);
     }
     return member.runs + 1;
@@ -142,11 +146,11 @@ class FixedPoints final : public Solver {
     const Cell& cell = graph_.cells[id];
     const CycleRules* const rules = graph_.cells.type(id).on_cycle;
     if (const Id knot = members_.knots.of(cell);
-        knot != 0 && (!cell.has_value || (rules != nullptr && rules->widens) ||
+        knot != 0 && (!cell.has_value() || (rules != nullptr && rules->widens) ||
                       members_.knots.verdict(knot, id) != nullptr)) {
       return false;
     }
-    audited_ = cell.has_value ? id : 0;
+    audited_ = cell.has_value() ? id : 0;
     return true;
   }
 
@@ -204,7 +208,7 @@ class FixedPoints final : public Solver {
   bool try_to_postpone(std::size_t awaited) {
     for (std::size_t depth = frames_.size() - 1; depth != awaited; --depth) {
       const Id id = frames_[depth].cell;
-      const bool is_knot = graph_.cells.type(id).is_knot;
+      const bool is_knot = graph_.cells.type(id).is_knot();
       if (is_knot || has_initial(id) ||
           (members_.is_member(depth) && members_.of(id).is_from_worklist)) {
         members_.join(awaited);
@@ -265,15 +269,16 @@ class FixedPoints final : public Solver {
     Id step = member.own_steps;
     bool is_same = true;
     graph_.edges.for_each_read(*member.cell, [&](Id source) {
-      is_same = is_same && (is_provisional(graph_.cells[source]) ||
+      is_same = is_same && (members_.find(source) != nullptr ||
                             (step != member.own_steps_end && trails.cell_after(step++) == source));
     });
     member.own_steps = is_same ? member.own_steps : trails.size();
     graph_.edges.for_each_read(*member.cell, [&](Id source) {
-      if (!is_provisional(graph_.cells[source])) {
+      Member* const found = members_.find(source);
+      if (found == nullptr) {
         return is_same ? void() : trails.add(member.trail, source);
       }
-      Member& read = members_.of(source);
+      Member& read = *found;
       if (read.depth > member.depth) {
         trails.splice(member.trail, read.trail);
       }
@@ -318,14 +323,11 @@ class FixedPoints final : public Solver {
   // A reader that has a frame has yet to read it, unless that is its own.
   void wake_readers(const Member& member, Mode up_to) {
     graph_.edges.for_each_reader(*member.cell, [&](Id id, bool) {
-      const Cell& cell = graph_.cells[id];
-      if (is_provisional(cell)) {
-        Member& reader = members_.of(id);
-        if (reader.mode <= up_to && (!reader.has_frame || id == member.id)) {
-          enqueue(reader);
-        }
+      Member* const reader = members_.find(id);
+      if (reader != nullptr && reader->mode <= up_to && (!reader->has_frame || id == member.id)) {
+        enqueue(*reader);
       }
-      return !cell.parked;
+      return !graph_.cells[id].parked;
     });
   }
 
@@ -358,7 +360,7 @@ class FixedPoints final : public Solver {
         check_progress(members_[*index]);
       }
     } while (break_plain_loops());
-    members_.commit(head, knots);
+    members_.commit(head);
     if (components.empty()) {
       forget();
     }

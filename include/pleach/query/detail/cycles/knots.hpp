@@ -34,23 +34,20 @@ class Knots {
   explicit Knots(QueryGraph& graph) : graph_{graph} {}
 
   static const CellType& type() {
-    static constexpr CellType knot = [] {
-      CellType made = Signature<Cell, Tie>::type_with(name, type_id<Tie>, nullptr, nullptr);
-      made.is_knot = true;
-      return made;
-    }();
+    static constexpr CellType knot =
+        Signature<Cell, Tie>::hidden_type(Purpose::knot, name, type_id<Tie>);
     return knot;
   }
 
   // The knot that a query reads, or 0.
   Id of(const Cell& cell) const {
     const Id first = cell.reads != 0 ? graph_.edges[cell.reads].source : 0;
-    return first != 0 && graph_.cells.type(first).is_knot ? first : 0;
+    return first != 0 && graph_.cells.type(first).is_knot() ? first : 0;
   }
 
   const Verdicts::mapped_type* verdict(Id knot, Id member) const {
     const Knot& cell = at(knot);
-    if (!cell.has_value || cell.value.verdicts == nullptr) {
+    if (!cell.has_value() || cell.value.verdicts == nullptr) {
       return nullptr;
     }
     const auto found = cell.value.verdicts->find(member);
@@ -58,10 +55,11 @@ class Knots {
   }
 
   // A knot that no query relies on. Those of one head are used again, so that edits add no cells.
-  // A clean one may be relied on by a member of another cycle that is being solved.
-  Id take(Table& table, Id head, bool is_only_cycle) {
+  // A clean one may be relied on by a clean query whose edges another component has set aside.
+  Id take(Id head, bool may_be_clean) {
+    Table& table = graph_.cells.table(type());
     const std::uint32_t tag = head * 0x9e3779b1U;
-    Id id = table.hashed.find(tag, [&](Id each) { return is_spare(at(each), is_only_cycle); });
+    Id id = table.hashed.find(tag, [&](Id each) { return is_spare(at(each), may_be_clean); });
     if (id == 0) {
       const Slot slot = graph_.claim(table, tag, false);
       new (slot.memory) Knot{State::dirty};
@@ -83,7 +81,7 @@ class Knots {
   // to, so the reads are put in the order that the members' last runs would make them from there.
   void enter(Id id, Id entry) {
     Knot& knot = at(id);
-    if (!knot.has_value || knot.value.head == entry) {
+    if (!knot.has_value() || knot.value.head == entry) {
       return;
     }
     std::vector<Id> reads;
@@ -121,7 +119,7 @@ class Knots {
       }
       return true;
     });
-    if (!knot.has_value || members_.size() != knot.value.members) {
+    if (!knot.has_value() || members_.size() != knot.value.members) {
       graph_.states.outdate(id, knot);
       return 0;
     }
@@ -166,11 +164,11 @@ class Knots {
     at(id).emits = false;  // What only earlier rounds read has no part in the diagnostics.
   }
 
-  bool is_spare(const Knot& knot, bool is_only_cycle) const {
+  bool is_spare(const Knot& knot, bool may_be_clean) const {
     if (knot.state() != State::clean) {
       return !knot.active;
     }
-    bool spare = is_only_cycle;
+    bool spare = may_be_clean;
     graph_.edges.for_each_reader(knot, [&](Id reader, bool) {
       const Cell& cell = graph_.cells[reader];
       return spare = spare && cell.state() != State::clean && !cell.active;

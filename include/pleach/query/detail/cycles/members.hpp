@@ -58,7 +58,7 @@ struct Member : Place {
   bool has_changed = false;  // in this run; at the end, from what it had before
   bool is_repeat = false;    // It is only getting back a result that it had, so it keeps its edges.
 
-  bool has_result() const { return cell->has_value || cell->failed; }
+  bool has_result() const { return cell->has_value() || cell->failed; }
 };
 
 // Each list is shared, and a component has it from there on.
@@ -84,6 +84,13 @@ class Members {
   Member& operator[](Id index) { return members_[index]; }
   Id index_of(Id cell) const { return indices_.find(cell) - 1; }
   Member& of(Id cell) { return members_[index_of(cell)]; }
+
+  // Null unless it is one of this worker's.
+  Member* find(Id cell) {
+    const Id place = is_provisional(graph_.cells[cell]) ? indices_.find(cell) : 0;
+    return place != 0 ? &members_[place - 1] : nullptr;
+  }
+
   std::span<Member> innermost() {
     return std::span{members_}.subspan(components.back().first_member);
   }
@@ -139,11 +146,13 @@ class Members {
   }
 
   // The innermost component has settled. If this throws, it can still be abandoned.
-  void commit(Id head, Table& table) {
+  void commit(Id head) {
     const std::span<Member> all = innermost();
     Trail& outside = members_[head].trail;
     Id tied = 0;
+    std::size_t clean = 0;
     for (Member& member : all) {
+      clean += member.former.clean ? 1U : 0U;
       trails.splice(outside, member.trail);
       if (member.is_repeat) {
         trails.add(outside, member.id);
@@ -154,7 +163,7 @@ class Members {
       }
     }
     if (tied != 0) {
-      const Id knot = knots.take(table, members_[head].id, components.size() == 1);
+      const Id knot = knots.take(members_[head].id, clean == graph_.clean_members);
       for (const Member& member : all) {
         if (!member.is_repeat) {
           graph_.save_run(member.id);
@@ -205,7 +214,7 @@ class Members {
     if (Cell& cell = graph_.cells[id]; cell.state() == State::suspect) {
       graph_.states.outdate(id, cell, worker_.frames.top().cell, graph_.states.is_heard());
     }
-    if (!graph_.cells.type(id).is_knot) {
+    if (!graph_.cells.type(id).is_knot()) {
       enrol(id, depth);
     }
   }
@@ -217,7 +226,7 @@ class Members {
     const CellType& type = graph_.cells.type(id);
     Former former{.emits = cell.emits, .clean = cell.state() == State::clean};
     former.value = graph_.save_value(id);
-    if (cell.has_value) {
+    if (cell.has_value()) {
       former.value = former.box = type.take_value(cell);
     } else if (former.clean) {
       former.reads = graph_.edges.copy_reads(id);
@@ -233,6 +242,7 @@ class Members {
     Member& added = members_.emplace_back(Member{{id, &cell}, type.on_cycle, std::move(former)});
     added.depth = static_cast<Id>(depth);
     added.is_repeat = is_repeat;
+    graph_.clean_members += added.former.clean ? 1U : 0U;
     indices_.insert(id, static_cast<Id>(members_.size()));
     States::enrol(cell);
   }
@@ -240,7 +250,7 @@ class Members {
   // Tells the readers outside if the result is news.
   void announce(Member& member) {
     const Cell& cell = *member.cell;
-    member.has_changed = member.former.clean ? cell.has_value
+    member.has_changed = member.former.clean ? cell.has_value()
                                              : cell.caught || member.former.value == nullptr ||
                                                    !graph_.cells.type(member.id).holds_boxed(
                                                        cell, member.former.value);
@@ -273,7 +283,7 @@ class Members {
       type.drop_box(member.former.box);
     }
     graph_.edges.drop_from(member.former.reads);
-    if (type.sized && cell.has_value && (member.rules == nullptr || !member.rules->widens)) {
+    if (type.sized && cell.has_value() && (member.rules == nullptr || !member.rules->widens)) {
       graph_.budget.add(member.id, member.bytes);
     }
   }
@@ -303,6 +313,7 @@ class Members {
   void close(const Component& component) noexcept {
     for (; members_.size() > component.first_member; members_.pop_back()) {
       members_.back().cell->active = false;
+      graph_.clean_members -= members_.back().former.clean ? 1U : 0U;
       indices_.erase(members_.back().id, static_cast<Id>(members_.size()));
     }
     trails.keep_first(component.first_step);

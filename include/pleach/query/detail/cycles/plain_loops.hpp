@@ -25,7 +25,8 @@ inline std::vector<std::vector<Id>> find_plain_loops(const QueryGraph& graph, Me
   std::vector<std::vector<Id>> loops;
   const auto reach = [&](Id id) {
     const Cell& cell = graph.cells[id];
-    if (!is_provisional(cell) || !cell.has_value || !is_plain(members.of(id))) {
+    if (const Member* const member = members.find(id);
+        member == nullptr || !cell.has_value() || !is_plain(*member)) {
       return;
     }
     if (const Id place = places.find(id); place == 0) {

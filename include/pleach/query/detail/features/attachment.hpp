@@ -15,7 +15,7 @@ class Attachment {
   Attachment(const Attachment&) = delete;
   Attachment& operator=(const Attachment&) = delete;
   ~Attachment() {
-    const WaitingTurn turn{worker.turns};
+    const WaitingTurn turn{worker.turns, worker.graph.entrance};
     worker.graph.watchers.remove(watcher_);
   }
 

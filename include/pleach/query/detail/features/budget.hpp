@@ -17,6 +17,8 @@ class Budget {
 
   std::size_t bytes() const { return bytes_; }
 
+  bool is_limited() const { return limit_ != SIZE_MAX; }
+
   bool is_held(Id id) const {
     return kept_.find(id) != 0 || (cells_.type(id).sized && at(id).holds != 0);
   }

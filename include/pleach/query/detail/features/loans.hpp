@@ -5,6 +5,7 @@
 #pragma once
 
 #include <pleach/query/detail/features/budget.hpp>
+#include <pleach/query/detail/run/sharing.hpp>
 
 namespace pleach::detail {
 
@@ -14,9 +15,17 @@ class Loans {
 
   bool empty() const { return last_ == 0; }
 
+  // Several workers may borrow one value, so each then keeps a list of its own.
+  void share(Sharing& sharing) noexcept {
+    sharing_ = &sharing;
+    last_ = ~Id{0};  // It never looks empty.
+  }
+
   // No loan may be outstanding to a frame deeper than `depth`.
   void lend(Id id, std::size_t depth) noexcept {
-    if (!budget_.at(id).lent) {
+    if (sharing_ != nullptr) [[unlikely]] {
+      sharing_->lend(id, depth);
+    } else if (!budget_.at(id).lent) {
       budget_.change(id, [&](SizedCell& cell) {
         cell.lent = true;
         cell.borrower = static_cast<Id>(depth);
@@ -27,6 +36,9 @@ class Loans {
 
   // Ends the loans to the frames at `depth` and deeper.
   [[gnu::noinline]] void end(std::size_t depth) noexcept {
+    if (sharing_ != nullptr) {
+      return sharing_->end_loans(depth);
+    }
     Id ended = 0;  // in the order lent
     while (last_ != 0 && budget_.at(last_).borrower >= depth) {
       const Id id = last_;
@@ -45,6 +57,7 @@ class Loans {
 
   Budget& budget_;
   Id last_ = 0;
+  Sharing* sharing_ = nullptr;
 };
 
 }  // namespace pleach::detail

@@ -19,7 +19,7 @@ class Mirror final : public Subscriber {
       : worker_{worker}, graph_{worker.graph}, listener_{std::move(listener)} {}
 
   ~Mirror() override {
-    const WaitingTurn turn{worker_.turns};
+    const WaitingTurn turn{worker_.turns, worker_.graph.entrance};
     for (const auto& [id, seen] : seen_) {
       graph_.budget.let_go(id);
     }
@@ -57,12 +57,15 @@ class Mirror final : public Subscriber {
     struct Spent {
       Mirror& mirror;
       ~Spent() {
-        const WaitingTurn turn{mirror.worker_.turns};
+        const WaitingTurn turn{mirror.worker_.turns, mirror.worker_.graph.entrance};
         mirror.graph_.budget.let_go(mirror.news_.front());
         mirror.news_.pop_front();
       }
     } const spent{*this};
-    listener_->tell(call_of(graph_.cells.type(news_.front()), graph_.cells[news_.front()]));
+    listener_->tell([&] {
+      const Locked locked{graph_.entrance};
+      return call_of(graph_.cells.type(news_.front()), graph_.cells[news_.front()]);
+    }());
   }
 
  private:

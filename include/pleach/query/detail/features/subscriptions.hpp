@@ -64,6 +64,14 @@ class Subscriptions final : public Watcher {
     return found != by_cell_.end() && found->second.contains(ticket.serial);
   }
 
+  std::vector<Place> due_cells() const {
+    std::vector<Place> places;
+    for (const auto& [serial, cell] : due_) {
+      places.push_back(worker_.graph.cells.place(cell));
+    }
+    return places;
+  }
+
   // Brings the cells of those that are due up to date, until it is stopped, and has each look.
   std::vector<Due> look_at_due() {
     worker_.take_in_writes();

@@ -21,7 +21,9 @@ class CellMap {
   }
 
   bool empty() const { return size_ == 0; }
-  Id last() const { return at(size_).id; }
+  Id size() const { return size_; }
+  Id id_at(Id place) const { return at(place).id; }
+  Id last() const { return id_at(size_); }
 
   // From 1, in the order added, until one is erased. It is 0 for a cell that is not here.
   Id place(Id id) const { return places_.find(id); }

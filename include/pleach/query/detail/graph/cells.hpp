@@ -56,13 +56,24 @@ class Cells {
   std::string describe(Id id) const { return describe_cell(type(id), (*this)[id]); }
   std::size_t size() const { return size_; }
 
-  Table& table(const CellType& type) {
-    for (const Alias* alias = bucket(type); alias != nullptr; alias = alias->next) {
-      if (alias->type == &type) {
-        return *alias->table;
-      }
+  // Threads may look while one adds a table.
+  Table* find_table(const CellType& type) noexcept {
+    const Alias* alias = __atomic_load_n(&bucket(type), __ATOMIC_ACQUIRE);
+    while (alias != nullptr && alias->type != &type) {
+      alias = alias->next;
     }
-    return add_table(type);
+    return alias != nullptr ? alias->table : nullptr;
+  }
+
+  Table& table(const CellType& type) {
+    Table* const found = find_table(type);
+    return found != nullptr ? *found : add_table(type);
+  }
+
+  // Whether `claim` would move nothing that finding a cell looks at.
+  bool has_room(const Table& table, std::uint32_t key, bool is_numbered) const {
+    return (is_numbered ? table.numbered.has_room(key) : table.hashed.has_room()) &&
+           (table.vacant != 0 || pages_[table.page].used != pages_[table.page].capacity);
   }
 
   // A cell is added in three steps. This makes room for it, in its page and its index, and if it
@@ -207,7 +218,8 @@ class Cells {
       const std::size_t position = last_table_ != nullptr ? last_table_->position + 1 : 0;
       table = last_table_ = new Table{&type, position, last_table_};
     }
-    bucket(type) = new Alias{&type, table, bucket(type)};
+    const Alias* const added = new Alias{&type, table, bucket(type)};
+    __atomic_store_n(&bucket(type), added, __ATOMIC_RELEASE);
     return *table;
   }
 

@@ -9,6 +9,7 @@
 // parked reader that is dirty has nothing more to hear, and is in no list of readers. One that is
 // suspect need hear only of a changed value, and is at the end of each, after all that are not
 // parked. A cell is unparked before it runs, is re-checked, or has its state put back.
+// Threads also park a query at its first run, until the next write; see threads/crew.hpp.
 #pragma once
 
 #include <pleach/query/detail/graph/cells.hpp>
@@ -92,6 +93,17 @@ class Edges {
       tell_source(*link, edge, sources.first - start);
       link = &edge.next_read;
     }
+  }
+
+  // The same for a reader that has no reads yet. It is left parked, and in no list of readers, so
+  // that no source is touched.
+  void set_parked_reads(Id reader, Reads sources) {
+    reserve(static_cast<std::size_t>(sources.last - sources.first));
+    Cell& cell = cells_[reader];
+    for (Id* link = &cell.reads; sources.first != sources.last; ++sources.first) {
+      link = &allocate(*link, reader, *sources.first).next_read;
+    }
+    cell.parked = true;
   }
 
   // Puts a read before all the others of `reader`. If it throws, it has changed nothing.

@@ -12,13 +12,25 @@
 #include <pleach/query/detail/features/budget.hpp>
 #include <pleach/query/detail/features/diagnostics.hpp>
 #include <pleach/query/detail/features/services.hpp>
+#include <pleach/query/detail/graph/entrance.hpp>
 #include <pleach/query/detail/graph/marks.hpp>
+
+#include <exception>
 
 namespace pleach {
 class Factory;
 }
 
 namespace pleach::detail {
+
+class Failures;
+
+// What a query failed with, for as long as that is remembered; see failures.hpp.
+struct Failure {
+  std::exception_ptr error;
+  const Failures* by;
+  const void* request;  // with threads, the get that it was for
+};
 
 class QueryGraph {
  public:
@@ -37,12 +49,18 @@ class QueryGraph {
   Scenarios scenarios;
   States states{scenarios, watchers};
   Marks marks{cells, edges, states};
+  CellMap<Failure> failures;      // in the order that they failed
+  std::size_t clean_members = 0;  // of the cycles being solved, those that were clean
+  Entrance* entrance = nullptr;   // while there is a `Threads`
 
   // These two add a cell, as those of `Cells` do.
 
   [[gnu::always_inline]] Slot claim(Table& table, std::uint32_t key, bool is_numbered) {
     if (scenarios.is_open()) [[unlikely]] {
       scenarios.recorder->before_add();
+    }
+    if (entrance != nullptr) [[unlikely]] {
+      return entrance->claim(table, key, is_numbered);
     }
     return cells.claim(table, key, is_numbered);
   }
@@ -105,6 +123,16 @@ class QueryGraph {
     diagnostics.set(id, emitted);
     edges.set_reads(id, reads);
     if (diagnostics.in_use()) {
+      diagnostics.settle(id);
+    }
+  }
+
+  // The same outside a scenario, for a query that had no reads and has emitted nothing. Its sources
+  // hear of it only when it is unparked.
+  void record_first_run(Id id, Reads reads) {
+    edges.set_parked_reads(id, reads);
+    if (diagnostics.in_use()) {
+      diagnostics.set(id, nullptr);
       diagnostics.settle(id);
     }
   }

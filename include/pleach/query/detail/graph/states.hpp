@@ -18,7 +18,7 @@ class States {
     if (heard) [[unlikely]] {
       announce(id, 0);
     }
-    cell.state_ = State::suspect;
+    cell.set_state(State::suspect);
   }
 
   // From clean or suspect: the cell must run, because `source` has changed. With no source, it
@@ -27,18 +27,18 @@ class States {
     if (heard) [[unlikely]] {
       announce(id, source);
     }
-    cell.state_ = State::dirty;
+    cell.set_state(State::dirty);
   }
   void outdate(Id id, Cell& cell) { outdate(id, cell, 0, is_heard()); }
 
   // From any: the query is found to be on a cycle. Its state has been saved for any scenario.
-  static void enrol(Cell& cell) noexcept { cell.state_ = State::provisional; }
+  static void enrol(Cell& cell) noexcept { cell.set_state(State::provisional); }
 
   // From any: the query has been re-checked, has run or has failed, alone or with its cycle.
-  static void settle(Cell& cell) noexcept { cell.state_ = State::clean; }
+  static void settle(Cell& cell) noexcept { cell.set_state(State::clean); }
 
   // From any: a scenario is being undone, or the solving of a cycle given up.
-  static void restore(Cell& cell, State old) noexcept { cell.state_ = old; }
+  static void restore(Cell& cell, State old) noexcept { cell.set_state(old); }
 
  private:
   [[gnu::noinline]] void announce(Id id, Id source) {

@@ -13,7 +13,7 @@
 // it and be cached: it gets its query stack as it becomes fatal, or as it leaves the outermost get.
 #pragma once
 
-#include <pleach/query/detail/graph/cell_map.hpp>
+#include <pleach/query/detail/graph/graph.hpp>
 #include <pleach/query/detail/run/cycle.hpp>
 #include <pleach/query/detail/run/frames.hpp>
 #include <pleach/query/errors.hpp>
@@ -24,15 +24,18 @@ namespace pleach::detail {
 
 class Failures {
  public:
-  Failures(Cells& cells, const Edges& edges, const Frames& frames)
-      : cells_{cells}, edges_{edges}, frames_{frames} {}
+  Failures(QueryGraph& graph, const Frames& frames)
+      : cells_{graph.cells}, edges_{graph.edges}, frames_{frames}, errors_{graph.failures} {}
+
+  // With threads, failures are shared, and are forgotten as the get that this names ends.
+  const void* request = nullptr;
 
   bool is_doomed() const { return static_cast<bool>(doom_); }
   bool is_fatal() const { return fatal_; }
 
   // Throws the doom if there is one, and otherwise what this cell failed with.
   [[noreturn, gnu::noinline]] void rethrow(Id id = 0) const {
-    std::rethrow_exception(doom_ ? doom_ : *errors_.find(id));
+    std::rethrow_exception(doom_ ? doom_ : errors_.find(id)->error);
   }
 
   // The same, out of the outermost get.
@@ -54,7 +57,7 @@ class Failures {
 
   // Remembers for a cell the doom if there is one, and otherwise the exception being handled.
   void remember(Id id) { remember(id, doom_ ? doom_ : std::current_exception()); }
-  void remember(Id id, const std::exception_ptr& error) { errors_[id] = error; }
+  void remember(Id id, const std::exception_ptr& error) { errors_[id] = {error, this, request}; }
 
   // Makes the exception being handled fatal.
   [[gnu::noinline]] void doom_all() noexcept {
@@ -109,7 +112,7 @@ class Failures {
 
   // The outermost get has ended.
   void clear() noexcept {
-    for (; !errors_.empty(); errors_.erase(errors_.last())) {
+    for (; request == nullptr && !errors_.empty(); errors_.erase(errors_.last())) {
       cells_[errors_.last()].failed = false;
     }
     doom_ = nullptr;
@@ -122,12 +125,12 @@ class Failures {
   // The read whose exception a failed query passed on, or 0. Only those that failed before it
   // count, which ends the way round a cycle.
   Id cause_of(Id id) const {
-    const std::exception_ptr* const own = errors_.find(id);
+    const std::exception_ptr& own = errors_.find(id)->error;
     Id cause = 0;
     for (Id edge = cells_[id].reads; edge != 0; edge = edges_[edge].next_read) {
       const Id read = edges_[edge].source;
       if (cells_[read].failed && errors_.place(read) < errors_.place(id) &&
-          *errors_.find(read) == *own) {
+          errors_.find(read)->error == own) {
         cause = read;
       }
     }
@@ -160,10 +163,10 @@ class Failures {
   Cells& cells_;
   const Edges& edges_;
   const Frames& frames_;
+  CellMap<Failure>& errors_;
   std::exception_ptr doom_;
   std::size_t first_doomed_ = 0;
   bool fatal_ = false;
-  CellMap<std::exception_ptr> errors_;  // in the order that they failed
 };
 
 }  // namespace pleach::detail

@@ -4,6 +4,7 @@
 
 #include <pleach/detail/push.hpp>
 #include <pleach/query/detail/graph/edges.hpp>
+#include <pleach/query/detail/graph/entrance.hpp>
 
 namespace pleach::detail {
 
@@ -15,7 +16,7 @@ struct Frame {
 
 class Frames {
  public:
-  explicit Frames(Cells& cells) : cells_{cells} {}
+  Frames(Cells& cells, Entrance* const& entrance) : cells_{cells}, entrance_{entrance} {}
 
   bool empty() const { return frames_.empty(); }
   std::size_t size() const { return frames_.size(); }
@@ -63,7 +64,9 @@ class Frames {
   friend struct Invariants;
 
   [[gnu::noinline]] void drop_repeated_reads(Id* first) noexcept {
-    const Id* const last = drop_repeats(cells_, first, reads_.data() + read_count_);
+    Id* last = reads_.data() + read_count_;
+    last = entrance_ != nullptr ? entrance_->drop_repeats(first, last)
+                                : drop_repeats(cells_, first, last);
     read_count_ = static_cast<std::size_t>(last - reads_.data());
   }
 
@@ -77,6 +80,7 @@ class Frames {
   }
 
   Cells& cells_;
+  Entrance* const& entrance_;
   std::vector<Frame> frames_;
   std::vector<Id> reads_;  // The first `read_count_` are in use, of `read_room_`.
   std::size_t read_count_ = 0;

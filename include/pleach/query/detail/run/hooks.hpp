@@ -15,13 +15,14 @@ class Hooks {
 
   Loans loans;
   Emissions emissions;
+  Id first_asker = 0;  // of the lowest frame, if that is a task for another worker's query
 
   bool hears_of_starts() const { return graph_.observer != nullptr || !graph_.watchers.empty(); }
 
   // Its query is about to run.
   void starting() {
     const Id id = frames_.top().cell;
-    const Id asker = frames_.size() > 1 ? frames_[frames_.size() - 2].cell : 0;
+    const Id asker = frames_.size() > 1 ? frames_[frames_.size() - 2].cell : first_asker;
     if (graph_.observer != nullptr) {
       graph_.observer->started(id, asker);
     }
@@ -32,8 +33,7 @@ class Hooks {
 
   // It has returned or thrown, and what it read is to be kept. How far a query on a cycle gets
   // depends on who was asked first, so that emits nothing.
-  [[gnu::always_inline]] void record(bool is_on_cycle) {
-    const Reads reads = frames_.distinct_reads();
+  [[gnu::always_inline]] void record(Reads reads, bool is_on_cycle) {
     if (emissions.has(frames_.size()) && !is_on_cycle) [[unlikely]] {
       graph_.record_run(frames_.top().cell, reads, emissions.last());
     } else {

@@ -9,12 +9,13 @@ namespace pleach::detail {
 
 class Solver {
  public:
-  explicit Solver(Table& table) : knots{table} {}
+  Solver() = default;
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
   virtual ~Solver() = default;
 
-  Table& knots;
+  // Gives another worker a solver of its own.
+  virtual void attach_to(Worker& other) const = 0;
 
   // The top frame asks for an active cell. Afterwards that has a value or a failure, or the frame
   // is doomed.

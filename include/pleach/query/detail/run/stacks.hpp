@@ -20,6 +20,9 @@ class Stacks {
   // Call where the outermost `get` starts.
   void start() { limit_ = position() - borrowed_bytes; }
 
+  // Or this, where even a little of the caller's stack may be too much.
+  void start_on_segment() { limit_ = UINTPTR_MAX; }
+
   // Gives back the memory of a deep recursion.
   void finish() noexcept { keep(1); }
 

@@ -1,5 +1,5 @@
-// Which thread is in a worker, which is all of an engine that a second thread may touch. Taking a
-// turn acquires, and giving it back releases, so an engine may pass from thread to thread.
+// Which thread is in a worker. Without `Threads`, that is all that a second thread may touch.
+// Taking a turn acquires, and giving it back releases, so an engine may pass from thread to thread.
 #pragma once
 
 #include <pleach/detail/this_thread.hpp>
@@ -17,6 +17,8 @@ namespace pleach::detail {
 class Turns {
  public:
   Turns(const Cells& cells, const Frames& frames) : cells_{cells}, frames_{frames} {}
+
+  bool is_mine() const noexcept { return owner_.load(std::memory_order_relaxed) == this_thread(); }
 
   // Whether a query is running, on this thread.
   bool may_read() const noexcept { return is_mine() && !frames_.empty(); }
@@ -39,8 +41,6 @@ class Turns {
 
  private:
   friend class WaitingTurn;
-
-  bool is_mine() const noexcept { return owner_.load(std::memory_order_relaxed) == this_thread(); }
 
   bool try_take() noexcept {
     std::uintptr_t nobody = 0;
@@ -72,10 +72,12 @@ class Turns {
   std::atomic<std::uintptr_t> owner_ = 0;
 };
 
-// For a destructor, which cannot refuse: it waits for any other thread to leave.
+// For a destructor, which cannot refuse: it waits for any other thread to leave. With `Threads`, it
+// needs only their lock.
 class WaitingTurn {
  public:
-  explicit WaitingTurn(Turns& turns) noexcept : taken_{turns.is_mine() ? nullptr : &turns} {
+  WaitingTurn(Turns& turns, Entrance* entrance) noexcept
+      : locked_{entrance}, taken_{entrance != nullptr || turns.is_mine() ? nullptr : &turns} {
     while (taken_ != nullptr && !turns.try_take()) {
       sched_yield();
     }
@@ -89,6 +91,7 @@ class WaitingTurn {
   }
 
  private:
+  Locked locked_;
   Turns* taken_;
 };
 

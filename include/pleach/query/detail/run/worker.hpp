@@ -8,7 +8,7 @@
 // becomes of exceptions and cycles.
 //
 // Features attach in graph.hpp, to the changes that the loop makes, and in hooks.hpp, to its
-// frames. Only the solver of cycles (solver.hpp) takes over any of its steps.
+// frames. Only the solver of cycles (solver.hpp) and threads (sharing.hpp) take over any steps.
 #pragma once
 
 #include <pleach/query/detail/run/failures.hpp>
@@ -28,13 +28,14 @@ class Worker {
   ~Worker() { delete solver; }
 
   QueryGraph& graph;
-  Frames frames{graph.cells};
-  Failures failures{graph.cells, graph.edges, frames};
+  Frames frames{graph.cells, graph.entrance};
+  Failures failures{graph, frames};
   Hooks hooks{graph, frames};
   Turns turns{graph.cells, frames};
   Stop stop;
   Counters counters;
-  Solver* solver = nullptr;  // owned; from the first cycle through a query that has an `OnCycle`
+  Solver* solver = nullptr;    // owned; from the first cycle through a query that has an `OnCycle`
+  Sharing* sharing = nullptr;  // if it is one of those that a `Threads` makes
 
   // Marks all that the writes so far have reached.
   void take_in_writes() { graph.marks.spread(counters); }
@@ -69,10 +70,12 @@ class Worker {
 
   // A get by the running query. It returns with the cell holding its value, or throws.
   void read(Id id, Cell& cell) {
-    cell.needed = true;  // Its edge may not last, in a scenario or a get that is stopped.
     if (cell.is_ready()) {
+      cell.note_hit();  // Its edge may not last, in a scenario or a get that is stopped.
       ++counters.hits;
-    } else if (!demand(id, cell)) [[unlikely]] {
+    } else if (sharing != nullptr) [[unlikely]] {
+      sharing->read({id, &cell});
+    } else if (cell.needed = true; !demand(id, cell)) [[unlikely]] {
       failures.rethrow(id);
     }
   }
@@ -82,7 +85,10 @@ class Worker {
     if (failures.is_doomed()) [[unlikely]] {
       failures.rethrow();
     }
-    hooks.record(false);
+    if (sharing != nullptr) [[unlikely]] {
+      return sharing->end_run();
+    }
+    hooks.record(frames.distinct_reads(), false);
   }
 
   // Its value is about to be replaced by another.
@@ -97,6 +103,7 @@ class Worker {
 
  private:
   friend Solver;
+  friend class Hand;
 
   class Outermost {
    public:
@@ -120,6 +127,9 @@ class Worker {
       solver->abandon();
     }
     hooks.abandoned();
+    if (sharing != nullptr) {
+      sharing->abandon();
+    }
   }
 
   bool succeeded(const Cell& cell) const { return !failures.is_doomed() && !cell.failed; }
@@ -131,13 +141,17 @@ class Worker {
   }
 
   [[gnu::noinline]] bool revisit(Id id, Cell& cell) noexcept {
+    if (sharing != nullptr && sharing->wait_for(id)) [[unlikely]] {
+      return !failures.is_doomed() && (cell.is_ready() || demand(id, cell));
+    }
     if (cell.active) {
       failures.fatal_if_thrown([&] { close_cycle(id); });
     } else if (cell.state() == State::suspect &&
-               !(solver == nullptr ? recheck<false>(id, cell) : recheck<true>(id, cell)) &&
-               cell.has_value) {
+               !(solver == nullptr && sharing == nullptr ? recheck<false>(id, cell)
+                                                         : recheck<true>(id, cell)) &&
+               cell.has_value()) {
       counters.hits += static_cast<std::uint64_t>(!failures.is_doomed());
-    } else if (succeeded(cell) && (cell.state() == State::dirty || !cell.has_value) &&
+    } else if (succeeded(cell) && (cell.state() == State::dirty || !cell.has_value()) &&
                (solver == nullptr || cell.state() != State::clean || !solver->repeat(id))) {
       return run(id, cell);
     }
@@ -151,6 +165,7 @@ class Worker {
       const Id member = frames[--depth].cell;
       if (const CycleRules* const rules = graph.cells.type(member).on_cycle) {
         rules->attach_solver(*this);
+        sharing != nullptr ? sharing->share_solver() : void();
       } else if (member == id) {
         return failures.doom_from(depth, std::make_exception_ptr(failures.cycle_from(depth)));
       }
@@ -158,16 +173,17 @@ class Worker {
     solver->close_cycle(id);
   }
 
-  // Settles a suspect cell, with an explicit stack, and returns whether it had to run. A knot
-  // that is tied meanwhile is clean, so a loop that starts with no solver need look for none.
-  template <bool HasKnots>
+  // Settles a suspect cell, with an explicit stack, and returns whether it had to run. Knots
+  // that are tied meanwhile are clean, so a loop that starts with no solver need look for none.
+  template <bool MeetsHidden>
   bool recheck(Id root, Cell& root_cell) noexcept {
     const Cells& cells = graph.cells;
     const Edges& edges = graph.edges;
-    const auto is_knot = [&](Id id) { return HasKnots && cells.type(id).is_knot; };
+    const auto is_knot = [&](Id id) { return MeetsHidden && cells.type(id).is_knot(); };
     const std::size_t base = frames.size();
     bool ran = false;
     for (start_recheck(root, root_cell); frames.size() > base;) {
+      MeetsHidden&& sharing != nullptr ? sharing->let_others_in() : void();
       Frame& frame = frames.top();
       const Id id = frame.cell;
       Cell& cell = cells[id];
@@ -176,7 +192,7 @@ class Worker {
         cut_short(id, cell, next);
       } else if (cell.state() != State::suspect) {
         pop(cell);
-        if (!HasKnots || cell.state() != State::clean) {
+        if (!MeetsHidden || cell.state() != State::clean) {
           ran = id == root;
           is_knot(id) ? solver->untie(id) : void(run(id, cell));
         }
@@ -187,7 +203,7 @@ class Worker {
           graph.confirm(id, cell);
           pop(cell);
         }
-      } else {
+      } else if (!MeetsHidden || sharing == nullptr || sharing->may_recheck(next)) {
         frame.edge = next;
         const Edge& edge = edges[next];
         if (edge.next_read != 0) {
@@ -231,7 +247,7 @@ class Worker {
         graph.succeed(frames.top().cell, cell);
       }
     } catch (const std::bad_alloc&) {
-      failures.doom_all();
+      ran_out();
     } catch (...) {
       run_failed();
     }
@@ -254,7 +270,11 @@ class Worker {
       finish_run(cell);
       return nullptr;
     }
-    return &graph.cells.type(id);
+    const CellType* const type = &graph.cells.type(id);
+    if (sharing != nullptr) [[unlikely]] {
+      sharing->start_run();
+    }
+    return type;
   }
 
   [[gnu::noinline]] bool finish_run(Cell& cell) noexcept {
@@ -290,9 +310,16 @@ class Worker {
     return !failures.is_fatal();
   }
 
-  // Called while the query's exception is being handled.
+  // These two are called while the query's exception is being handled.
+
+  [[gnu::noinline]] void ran_out() noexcept {
+    sharing != nullptr ? void(graph.entrance->lock()) : void();
+    failures.doom_all();
+  }
+
   [[gnu::noinline]] void run_failed() noexcept {
-    failures.fatal_if_thrown([&] { hooks.record(failures.is_doomed()); });
+    sharing != nullptr ? void(graph.entrance->lock()) : void();
+    failures.fatal_if_thrown([&] { hooks.record(frames.distinct_reads(), failures.is_doomed()); });
     fail(frames.top().cell);
   }
 
@@ -317,6 +344,7 @@ class Worker {
 
   [[gnu::noinline]] bool heed_stop() noexcept {
     if (!stop.put_off(running_)) {
+      const Locked locked{graph.entrance};
       failures.cancel();
     }
     return failures.is_fatal();
@@ -325,6 +353,9 @@ class Worker {
   [[gnu::always_inline]] bool push(Id id, Cell& cell, Id edge) noexcept {
     try {
       graph.will_settle(id, cell);
+      if (sharing != nullptr) [[unlikely]] {
+        sharing->claim(id);
+      }
       frames.push(id, cell, edge);
       return true;
     } catch (...) {
