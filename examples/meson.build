@@ -5,7 +5,7 @@ examples = {
   'nodes': pleach_dep,
   'structure': pleach_dep,
   'kernel_ir': pleach_dep,
-  'language': pleach_dep,
+  'language': declare_dependency(dependencies: [pleach_dep, dependency('threads')]),
   'liveness': pleach_dep,
   'inspect': pleach_dep,
   'queries': pleach_dep,

@@ -6,6 +6,7 @@
 #include "queries.hpp"
 
 #include <cstdlib>
+#include <future>
 #include <iostream>
 
 namespace {
@@ -14,8 +15,8 @@ using Strings = std::vector<std::string>;
 
 // What an edit led to.
 struct Outcome {
-  Strings checked;      // the functions that were checked again, as "file.function"
-  Strings diagnostics;  // as "file:line: message"
+  std::set<std::string> checked;  // the functions that were checked again, as "file.function"
+  Strings diagnostics;            // as "file:line: message"
 
   friend bool operator==(const Outcome&, const Outcome&) = default;
 };
@@ -26,7 +27,7 @@ class Workspace {
     engine_.observe([this](const pleach::QueryCall& call) {
       if (const auto* keys = call.keys<language::check_function>()) {
         const auto& [file, function] = *keys;
-        checked_.push_back(file + "." + function->name);
+        checked_.insert(file + "." + function->name);
       }
     });
     subscription_ = pleach::subscribe_emitted<language::Diagnostic, language::check_program>(
@@ -85,11 +86,11 @@ class Workspace {
 
   pleach::Factory nodes_;
   pleach::Engine engine_{nodes_};
+  pleach::Threads threads_{engine_, 4};
   std::set<std::string> files_;
-  Strings checked_;
+  std::set<std::string> checked_;
   Strings published_;
-  std::map<std::string, std::vector<language::Diagnostic>>
-      shown_;  // by the query that emitted them
+  std::map<std::string, std::vector<language::Diagnostic>> shown_;  // by the emitting query
   pleach::Subscription subscription_;
 };
 
@@ -258,6 +259,32 @@ void type_a_file() {
   check(workspace.size() == size, "and leaves no result or node behind");
 }
 
+void hover_during_a_check() {
+  std::string large;
+  for (int i = 0; i != 2000; ++i) {
+    large += "fn f" + std::to_string(i) + "(n: int) { shapes.area(n, n) }\n";
+  }
+  pleach::Engine engine;
+  pleach::Threads threads{engine, 4};
+  engine.set<language::Files>(Strings{"shapes", "large"});
+  engine.set<language::Text>("shapes", shapes);
+  engine.set<language::Text>("large", large);
+
+  auto checking = std::async(std::launch::async, [&] { return language::diagnose(engine); });
+  const std::string shown = engine.get<language::hover>("shapes", "is_small");
+  check(shown == "(int): bool", "a hover does not wait for the check");
+
+  threads.cancel_all();  // A keystroke does not either.
+  engine.set<language::Text>("large", large + "fn g(): bool { f0(1) }");
+  checking.wait();
+  check(language::diagnose(engine).size() == 1, "the next check carries on from what was done");
+
+  const pleach::Counters before = engine.counters();
+  engine.set<language::Text>("large", '\n' + engine.get<language::Text>("large"));
+  check(language::diagnose(engine).at(0).line == 2002 && (engine.counters() - before).runs < 5,
+        "a blank line atop a file runs a few queries, however long the file is");
+}
+
 }  // namespace
 
 int main() {
@@ -267,4 +294,5 @@ int main() {
   infer_results();
   follow_aliases();
   type_a_file();
+  hover_during_a_check();
 }

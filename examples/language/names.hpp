@@ -23,7 +23,7 @@ struct Diagnostic {
   friend bool operator==(const Diagnostic&, const Diagnostic&) = default;
 };
 
-// Changes with almost any edit, since the nodes hold lines. A file without text has no items.
+// Changes with almost any edit, since it holds lines. A file without text has no items.
 inline Items parse(pleach::Query& q, const std::string& file) {
   const std::string* text = q.find<Text>(file);
   if (text == nullptr) {
@@ -34,6 +34,11 @@ inline Items parse(pleach::Query& q, const std::string& file) {
     q.emit(Diagnostic{file, line, message});
   }
   return std::move(parsed.items);
+}
+
+// Stays equal when whole functions move up or down.
+inline std::vector<pleach::Ref<Function>> definitions(pleach::Query& q, const std::string& file) {
+  return q.get<parse>(file).functions;
 }
 
 template <class Item>
@@ -48,10 +53,10 @@ inline ByName<Alias> aliases(pleach::Query& q, const std::string& file) {
   return all;
 }
 
-// Stays equal when lines move.
+// Stays equal when lines move within a function too.
 inline ByName<Function> functions(pleach::Query& q, const std::string& file) {
   ByName<Function> all;
-  for (const auto& function : q.get<parse>(file).functions) {
+  for (const auto& function : q.get<definitions>(file)) {
     all.emplace(function->name, pleach::strip(function));
   }
   return all;

@@ -24,8 +24,9 @@ struct SyntaxError {
 struct Items {
   std::vector<pleach::Ref<Alias>> aliases;
   std::vector<pleach::Ref<Function>> functions;
+  std::vector<int> lines;  // on which each function starts
 };
-PLEACH_FIELDS(Items, aliases, functions);
+PLEACH_FIELDS(Items, aliases, functions, lines);
 
 struct Parsed {
   Items items;
@@ -50,20 +51,20 @@ class Parser {
   Parser(pleach::Factory& nodes, std::string_view text) : nodes_{nodes}, tokens_{tokenize(text)} {}
 
   void item() {
-    const int line = peek().line;
+    const int line = first_line_ = peek().line;
     if (accept("type")) {
       std::string alias = name();
       expect("=");
       parsed_.items.aliases.push_back(nodes_.make(Alias{std::move(alias), type()->text, line}));
     } else {
       parsed_.items.functions.push_back(function());
+      parsed_.items.lines.push_back(line);
     }
   }
 
   // A function with a broken body keeps its signature, so that its callers are not disturbed.
   pleach::Ref<Function> function() {
     Function function{};
-    function.line = peek().line;
     expect("fn");
     function.name = name();
     function.parameters = list(&Parser::parameter);
@@ -75,14 +76,15 @@ class Parser {
   }
 
   pleach::Ref<Parameter> parameter() {
-    const int line = peek().line;
+    const int line = offset();
     std::string parameter = name();
     expect(":");
     return nodes_.make(Parameter{std::move(parameter), type(), line});
   }
 
   pleach::Ref<TypeName> type() {
-    const auto [kind, text, line] = peek();
+    const auto [kind, text, in_file] = peek();
+    const int line = in_file - first_line_;
     if (kind != Token::Kind::name && text != "int" && text != "bool") {
       throw expected("a type");
     }
@@ -106,7 +108,7 @@ class Parser {
   }
 
   Expr conditional() {
-    const int line = peek().line;
+    const int line = offset();
     const auto after = [&](std::string_view keyword) {
       expect(keyword);
       return expression();
@@ -115,7 +117,7 @@ class Parser {
   }
 
   Expr comparison() {
-    const int line = peek().line;
+    const int line = offset();
     Expr lhs = sum();
     return accept("<") ? nodes_.make(Less{lhs, sum(), line}) : lhs;
   }
@@ -124,7 +126,7 @@ class Parser {
   Expr product() { return chain("*", &Parser::primary); }
 
   Expr chain(std::string_view operators, Expr (Parser::*operand)()) {
-    const int line = peek().line;
+    const int line = offset();
     Arithmetic chain{"", {(this->*operand)()}, line};
     while (peek().kind == Token::Kind::symbol && operators.find(peek().text) != operators.npos) {
       chain.operators += take();
@@ -134,7 +136,8 @@ class Parser {
   }
 
   Expr primary() {
-    const auto [kind, text, line] = peek();
+    const auto [kind, text, in_file] = peek();
+    const int line = in_file - first_line_;
     if (kind == Token::Kind::number) {
       return nodes_.make(Literal{Type::integer, take(), line});
     }
@@ -153,7 +156,7 @@ class Parser {
   }
 
   Expr name_or_call() {
-    const int line = peek().line;
+    const int line = offset();
     const std::string first = name();
     if (accept(".")) {
       return nodes_.make(Call{first, name(), list(&Parser::expression), line});
@@ -198,6 +201,7 @@ class Parser {
   }
 
   const Token& peek() const { return tokens_[next_]; }
+  int offset() const { return peek().line - first_line_; }
   std::string take() { return std::string{tokens_[next_++].text}; }
 
   bool accept(std::string_view text) {
@@ -222,6 +226,7 @@ class Parser {
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   int depth_ = 0;
+  int first_line_ = 0;  // of the item being parsed
   Parsed parsed_;
 };
 

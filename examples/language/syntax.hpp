@@ -5,8 +5,9 @@
 //     fn larger(a: int, b: int) { if a < b then b else a }  # Its result type is inferred.
 //     fn cost(side: length): int { 3 * larger(shapes.square(side), 10) + 1 }
 //
-// `shapes.square` is the function `square` of the file `shapes`. Lines are ignored fields, so
-// `pleach::strip` gives the same node for a function wherever it stands and however it is laid out.
+// `shapes.square` is the function `square` of the file `shapes`. Lines within a function count from
+// its first, so it is the same node wherever it stands. They are also ignored fields, so
+// `pleach::strip` gives the same node however it is laid out.
 #pragma once
 
 #include <pleach/node.hpp>
@@ -102,15 +103,14 @@ struct Function {
   std::vector<pleach::Ref<Parameter>> parameters;
   std::optional<pleach::Ref<TypeName>> result;  // absent if it is to be inferred
   std::optional<Expr> body;                     // absent if it has a syntax error
-  int line;
 };
-PLEACH_FIELDS(Function, name, parameters, result, body, ignore(line));
+PLEACH_FIELDS(Function, name, parameters, result, body);
 
-// The line on which a function, or any part of one, starts.
+// The line on which a part of a function starts, from the function's first.
 inline int line_of(const pleach::Ref<>& node) {
-  using Part =
-      pleach::Ref<Function, Parameter, TypeName, Literal, Name, Call, Arithmetic, Less, If>;
-  return pleach::match(pleach::cast<Part>(node), [](const auto& part) { return part.line; });
+  using Part = pleach::Ref<Parameter, TypeName, Literal, Name, Call, Arithmetic, Less, If>;
+  const Part part = pleach::as<Part>(node);
+  return part ? pleach::match(part, [](const auto& each) { return each.line; }) : 0;
 }
 
 }  // namespace language

@@ -19,6 +19,7 @@ struct RunOptions {
   std::optional<std::string> output;
   std::optional<std::string> cache;
   std::optional<std::size_t> memory;
+  std::size_t threads = 1;
   std::optional<std::size_t> max_result;
 };
 

@@ -48,6 +48,10 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->type_name("FILE|URL");
   add_bytes(*command, "--memory", options.memory, "Keep at most this much of results for reuse")
       ->excludes("--cache");
+  command->add_option("--threads", options.threads, "Run up to so many operators at once")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024))
+      ->excludes("--cache");
   add_max_result(*command, options.max_result);
   return command;
 }

@@ -157,7 +157,8 @@ int run(const RunOptions& options) {
                       {.budget = options.memory,
                        .max_result = max_result,
                        .progress = progress.updater(),
-                       .cache = cache ? &*cache : nullptr}};
+                       .cache = cache ? &*cache : nullptr,
+                       .threads = options.threads}};
   for (std::size_t index = 0; index < models.size(); ++index) {
     const std::string name = printable(files[index]);
     progress.start("running " + name);

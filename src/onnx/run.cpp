@@ -130,6 +130,7 @@ Runner::Runner(Factory& nodes, RunOptions options) : options_{std::move(options)
   engine_.observe([this](const QueryCall& call) {
     if (call.keys<tensor::compute>() != nullptr) ++computed_;
   });
+  if (options_.threads != 1) threads_.emplace(engine_, options_.threads);
 }
 
 Evaluation Runner::run(const Model& model, const Feeds& feeds) {

@@ -5,6 +5,9 @@
 #include "tensor/call.hpp"
 #include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
+#include "tensor/lookahead.hpp"
+
+#include <pleach/query/parallel.hpp>
 
 #include <span>
 #include <unordered_map>
@@ -52,7 +55,18 @@ bool chooses(Query& q, const Ref<Operation>& operation) {
   return is_choice(operator_named(q, operation->name), *operation);
 }
 
+Ref<Operation> source_of(const Expr& expr) {
+  const auto output = as<Output>(expr);
+  return output ? output->operation : as<Operation>(expr);
+}
+
+// Threads may share the operations before the first variable, whose error would come after theirs.
 std::vector<Tensor> values_of(Query& q, std::span<const Expr> inputs) {
+  std::vector<Ref<Operation>> sources;
+  for (std::size_t i = 0; i != inputs.size() && !is<Variable>(inputs[i]); ++i) {
+    if (Ref<Operation> source = source_of(inputs[i])) sources.push_back(std::move(source));
+  }
+  if (sources.size() > 1) get_all<compute>(q, sources);
   std::vector<Tensor> values;
   values.reserve(inputs.size());
   // Called directly, so that the engine keeps one result for an operation and not two.
@@ -84,11 +98,6 @@ struct Event {
 
 Event happen(Query& q, const Ref<Operation>& operation) { return {run_operation(q, operation)}; }
 
-Ref<Operation> source_of(const Expr& expr) {
-  const auto output = as<Output>(expr);
-  return output ? output->operation : as<Operation>(expr);
-}
-
 // Counts the readers of each operation, and holds its value while it has any. Until a choice is
 // made, it counts as a reader of both branches.
 class Schedule {
@@ -107,6 +116,9 @@ class Schedule {
       return !task.settled;
     });
   }
+
+  // Call once all readers are added.
+  void foresee(std::span<const Expr> roots) { lookahead_.foresee(unsettled_sources(roots)); }
 
   // Computes a value for one of the readers that were added.
   Tensor take(const Expr& output) {
@@ -139,6 +151,27 @@ class Schedule {
       if (operation && visit(operation, tasks_[operation])) {
         pending.insert(pending.end(), operation->inputs.begin(), operation->inputs.end());
       }
+    }
+  }
+
+  std::vector<Ref<Operation>> unsettled_sources(std::span<const Expr> exprs) const {
+    std::vector<Ref<Operation>> sources;
+    for (const Expr& expr : exprs) {
+      const Ref<Operation> source = source_of(expr);
+      if (source && !tasks_.at(source).settled) sources.push_back(source);
+    }
+    return sources;
+  }
+
+  // A call that has an identity happens in its turn.
+  Lookahead::Needs needs_of(const Ref<Operation>& operation) const {
+    try {
+      const bool choice = engine_.get<chooses>(operation);
+      const std::span inputs{operation->inputs};
+      return {unsettled_sources(choice ? inputs.first(1) : inputs),
+              !choice && !operation->identity};
+    } catch (const Error&) {
+      return {{}, false};
     }
   }
 
@@ -182,7 +215,9 @@ class Schedule {
     if (frame.undecided) return decide(frame);
     const Frame finished = std::move(frame);
     frames_.pop_back();
+    lookahead_.compute_beside(finished.operation);
     on_behalf_of(finished.operation, [&] { engine_.get<compute>(finished.operation); });
+    lookahead_.note_done(finished.operation);
     settle(tasks_.at(finished.operation));
     remove_readers(finished.needed);
     const std::span inputs{finished.operation->inputs};
@@ -198,6 +233,7 @@ class Schedule {
     remove_readers(chosen.data() == branches.data() ? branches.last(chosen.size())
                                                     : branches.first(chosen.size()));
     frame = {frame.operation, false, chosen};
+    foresee(chosen);
   }
 
   Engine& engine_;
@@ -205,6 +241,7 @@ class Schedule {
   const Locator& locate_;
   std::unordered_map<Ref<>, Task> tasks_;
   std::vector<Frame> frames_;
+  Lookahead lookahead_{engine_, [this](const Ref<Operation>& each) { return needs_of(each); }};
   std::size_t done_ = 0;
   std::size_t total_ = 0;
 };
@@ -234,6 +271,7 @@ std::vector<Tensor> evaluate_all(Engine& engine, const std::vector<Expr>& output
                                  const Locator& locate) {
   Schedule schedule{engine, progress, locate};
   for (const Expr& output : outputs) schedule.add_reader(output);
+  schedule.foresee(outputs);
   std::vector<Tensor> values;
   values.reserve(outputs.size());
   for (const Expr& output : outputs) values.push_back(schedule.take(output));

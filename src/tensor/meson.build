@@ -18,6 +18,7 @@ pleach_tensor = library(
   'dsl.cpp',
   'element.cpp',
   'evaluate.cpp',
+  'lookahead.cpp',
   'infer.cpp',
   'known_values.cpp',
   'npy.cpp',

@@ -173,6 +173,19 @@ TEST_CASE_METHOD(Shell, "--memory bounds what is kept for later models") {
   refuses(run + "0 --cache c.db", "excludes");
 }
 
+TEST_CASE_METHOD(Shell, "--threads changes no result") {
+  save("a.onnx", shifted(10));
+  save("x.npy", x);
+  const std::string run = "run a.onnx --input x.npy --threads ";
+  const Outcome several = pleach(run + "3");
+  CHECK(several.out == "y = float32[2] {10.0, 12.0}\n");
+  CHECK_THAT(several.err, ContainsSubstring("computed 2 of 2"));
+  for (const char* count : {"0", "-1", "many", "1025"}) {
+    refuses(run + count, "--threads");
+  }
+  refuses(run + "2 --cache c.db", "excludes");
+}
+
 TEST_CASE_METHOD(Shell, "--max-result sets the limit on a result") {
   save("m.onnx", shifted(10));
   save("x.npy", x);

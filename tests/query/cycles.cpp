@@ -30,6 +30,7 @@ int guarded(Query& q, int key);
 std::string alias(Query& q, const std::string& name);
 int stubborn(Query& q);
 int driver(Query& q);
+int passenger(Query& q);
 int impure(Query& q, int key);
 
 struct Opaque {
@@ -59,6 +60,8 @@ template <>
 struct pleach::OnCycle<pleach::test::guarded> : test::FromZero {};
 template <>
 struct pleach::OnCycle<pleach::test::driver> : test::FromZero {};
+template <>
+struct pleach::OnCycle<pleach::test::passenger> : test::FromZero {};
 template <>
 struct pleach::OnCycle<pleach::test::impure> : test::FromZero {};
 template <>
@@ -376,6 +379,23 @@ TEST_CASE("so is one that closes in a later round, whether or not it would settl
   CHECK(error_of([&] { entry == 2 ? engine.get<driver>() : engine.get<late>(entry); }).path() ==
         Calls{"late(0)", "late(1)"});
   check_invariants(engine);
+}
+
+// Only while `passenger` has its initial value is this on a loop.
+int passing(Query& q) { return q.get<passenger>() == 0 ? q.get<passing>() : 7; }
+
+int passenger(Query& q) {
+  try {
+    q.get<passing>();
+  } catch (const CycleError&) {
+  }
+  return 1;
+}
+
+TEST_CASE("a loop that only an early value led to is forgotten") {
+  Engine engine;
+  CHECK(engine.get<passenger>() == 1);
+  CHECK(work(engine, [&] { CHECK(engine.get<passing>() == 7); }).runs == 0);
 }
 
 struct Target : Input<std::string(std::string)> {};

@@ -30,8 +30,6 @@ namespace {
 struct Answer {
   int value = 0;  // or the code of a failure
   std::vector<Note> notes{};
-
-  friend bool operator==(const Answer&, const Answer&) = default;
 };
 
 constexpr int cancelled = -1;

@@ -3,6 +3,9 @@
 #include "support/catch.hpp"
 #include "support/small_stack.hpp"
 
+#include <pleach/query/parallel.hpp>
+
+#include <latch>
 #include <random>
 
 using namespace arithmetic;
@@ -61,6 +64,14 @@ Ref<> expand(pleach::Query& q, const Ref<Call>& site) { return q.get<Body>() - s
 const Rules& inlining() {
   static const Rules rules = algebra() + pleach::Rule{"inline", expand};
   return rules;
+}
+
+// The first and last of forty variables wait for each other.
+Ref<> inline_at_once(pleach::Query& q, const Ref<>& node) {
+  if (const auto var = pleach::as<Var>(node); var && (var->name == "0" || var->name == "39")) {
+    q.service<std::latch>().arrive_and_wait();
+  }
+  return inline_known(q, node, 1);
 }
 
 // The oracles: plain recursion over trees.
@@ -195,6 +206,23 @@ TEST_CASE_METHOD(Writer, "after an edit the incremental forms work only along it
 
   pleach::normalize<algebra>(engine, tree(-1));
   CHECK(runs_of([&] { pleach::normalize<algebra>(engine, tree(700)); }) == 16);
+}
+
+TEST_CASE_METHOD(Writer, "threads share the children of a wide node") {
+  const pleach::Threads threads{engine, 2};
+  std::latch both{2};
+  engine.provide(both);
+  std::vector<Expr> arguments;
+  for (int i = 0; i != 40; ++i) {
+    arguments.emplace_back(nodes.make<Var>(std::to_string(i)));
+  }
+  const Expr wide = call("f", arguments);
+  CHECK(pleach::rewrite<inline_at_once>(engine, wide) == wide);
+  engine.set<Known>("7", 3);
+  arguments[7] = num(3);
+  CHECK(runs_of([&] {
+          CHECK(pleach::rewrite<inline_at_once>(engine, wide) == call("f", arguments));
+        }) == 2);
 }
 
 TEST_CASE_METHOD(Writer, "a body that many replacements share is normalized once") {

@@ -1,7 +1,10 @@
 #include "tensor/arena.hpp"
 #include "tensor/choices.hpp"
 
+#include <pleach/query/parallel.hpp>
+
 #include <algorithm>
+#include <barrier>
 #include <utility>
 
 using namespace pleach;
@@ -209,6 +212,7 @@ TEST_CASE_METHOD(Recorder, "a choice evaluates only its condition and the values
 
 TEST_CASE_METHOD(Recorder, "at any budget, evaluate_all runs just the operations needed, once") {
   Random random{7};
+  const auto threads = GENERATE(false, true) ? std::make_unique<Threads>(engine, 3) : nullptr;
   engine.set<Definition>("Pick", pick_operator());
   for (int round = 0; round < 200; ++round) {
     CAPTURE(round);
@@ -228,6 +232,23 @@ TEST_CASE_METHOD(Recorder, "at any budget, evaluate_all runs just the operations
     REQUIRE(left == 0);
     REQUIRE(engine.bytes_held() <= budget);
   }
+}
+
+TEST_CASE_METHOD(Recorder, "with threads, operations that do not need each other run at once") {
+  const Threads threads{engine, 2};
+  std::barrier both{2};
+  Operator meeting = negation("Meet");
+  meeting.kernel = [&, negate = meeting.kernel](const Operands& in, Results& out) {
+    both.arrive_and_wait();
+    negate(in, out);
+  };
+  engine.set<Definition>("Meet", meeting);
+  const Expr y =
+      call("Meet", {input("a", floats({1}, {1}))}) + call("Meet", {input("b", floats({1}, {2}))});
+  const bool is_scheduled = GENERATE(false, true);
+  CHECK((is_scheduled ? evaluate_all(engine, {y})[0] : engine.get<evaluate>(y)) ==
+        floats({1}, {-3}));
+  CHECK(ran() == Names{"Add", "Meet", "Meet"});
 }
 
 TEST_CASE_METHOD(Recorder, "evaluate_all keeps a value just until its last reader has run") {

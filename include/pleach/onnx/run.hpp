@@ -3,6 +3,7 @@
 #include <pleach/onnx/model.hpp>
 #include <pleach/persist/cache.hpp>
 #include <pleach/query.hpp>
+#include <pleach/query/parallel.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -32,6 +33,9 @@ struct RunOptions {
   /// If given, each model runs as a compiled program that is kept here. Runs then share no
   /// results, so `budget` and `progress` are not used.
   CompileCache* cache = nullptr;
+  /// How many operators may run at once, where the model has so many that do not need each other.
+  /// The results are the same. It is not used with a `cache`.
+  std::size_t threads = 1;
 };
 
 /// What a run gave, and what it took.
@@ -59,6 +63,7 @@ class Runner {
  private:
   RunOptions options_;
   Engine engine_;
+  std::optional<Threads> threads_;
   std::size_t computed_ = 0;
 };
 

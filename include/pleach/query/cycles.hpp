@@ -48,11 +48,15 @@ struct CycleTraits<Rules, Entry, std::tuple<Keys...>> {
   static constexpr bool names_initial = requires { &Rules::initial; };
   static constexpr bool names_fallback = requires { &Rules::fallback; };
   static constexpr bool names_widen = requires { &Rules::widen; };
-  static_assert((iterates || recovers) && (iterates || !names_initial) &&
-                    (recovers || !names_fallback),
-                "pleach: an OnCycle needs `static Value initial(keys...)` or `static Value "
-                "fallback(pleach::Query&, keys...)`, with the query's own keys and value");
-  static_assert(widens || !names_widen,
+  static_assert(iterates || recovers || names_initial || names_fallback,
+                "pleach: an OnCycle needs `initial` to iterate, or `fallback` to recover");
+  static_assert(
+      iterates || !names_initial,
+      "pleach: write `static Value initial(keys...)`, with the query's own keys and value");
+  static_assert(recovers || !names_fallback,
+                "pleach: write `static Value fallback(pleach::Query&, keys...)`, with the query's "
+                "own keys and value");
+  static_assert(widens || !names_widen || (names_initial && !iterates),
                 "pleach: write `static Value widen(const Value& before, const Value& next, int "
                 "round)`, beside an `initial`");
 

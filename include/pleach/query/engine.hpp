@@ -82,6 +82,9 @@ class Engine : public World {
   }
   PLEACH_DETAIL_TYPED_CALLS(PLEACH_DETAIL_ENGINE_CALLS);
 
+  /// How many threads share a `get_all`: the count of its `Threads`, or 1 without one.
+  PLEACH_DETAIL_DECLARE std::size_t threads() const;
+
   /// How many inputs and queries it holds, each with its keys.
   PLEACH_DETAIL_DECLARE std::size_t size() const;
 

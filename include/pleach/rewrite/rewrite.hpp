@@ -6,7 +6,7 @@
 // keeps its variable unless the result is a variable too.
 #pragma once
 
-#include <pleach/query/query.hpp>
+#include <pleach/query/detail/fan.hpp>
 #include <pleach/rewrite/detail/step.hpp>
 
 namespace pleach {
@@ -28,15 +28,42 @@ Ref<> apply_if_taken(const Ref<>& node, Apply&& apply) {
   }
 }
 
+// From so many children on, a node's are a fan, which threads may share.
+inline constexpr std::size_t wide_node = 8;
+
+// Replaces each of the nodes with the value of the query `Whole` for it.
+template <auto Whole, class... Keys>
+bool query_at_once(Query& q, std::vector<Node*>& nodes, const Keys&... keys) {
+  using Of = QueryOf<Whole>;
+  Worker& worker = worker_of(q);
+  before_read(worker);
+  std::vector<Place> places;
+  allocating(worker, [&] {
+    for (const Node* const node : nodes) {
+      places.push_back(Of::locate_converting(worker, Of::type, handle_of(*node), keys...));
+    }
+  });
+  read_all<typename Of::Entry>(worker, places);
+  bool changed = false;
+  for (std::size_t i = 0; i != nodes.size(); ++i) {
+    Node* const result = Access::node(static_cast<typename Of::Entry*>(places[i].cell)->value);
+    changed = std::exchange(nodes[i], result) != result || changed;
+  }
+  return changed;
+}
+
 // The node with the value of the query `Whole` for each child. `Fields` is the query for what a
 // binder keeps of its variable.
 template <auto Whole, auto Fields, class... Keys>
 Ref<> with_queried_children(Query& q, const Ref<>& ref, const Keys&... keys) {
   const Node& node = node_of(ref);
   std::vector<Node*> children;
-  const bool changed = child_results(node, children, [&](const Node& child) {
-    return Access::node(q.get<Whole>(handle_of(child), keys...));
-  });
+  node.append_children(children);
+  const bool changed = children.size() >= wide_node
+                           ? query_at_once<Whole>(q, children, keys...)
+                           : replace_each(children, [&](const Node& child) {
+                               return Access::node(q.get<Whole>(handle_of(child), keys...));
+                             });
   const auto kept = [&](const Node& variable) {
     return q.get<Fields>(handle_of(variable), keys...);
   };

@@ -37,6 +37,7 @@ std::vector<Tensor> compute(Query& q, const Ref<Operation>& operation);
 /// operation twice, and none whose value is ready in the engine or only leads to such a value: it
 /// goes in post-order, and holds each value just until its last reader has run. `progress` is told
 /// how many operations are settled, of how many; that counts the branches that are not taken.
+/// With `Threads`, operations that do not need each other run side by side.
 /// Linear in the operations. Throws as `evaluate` does.
 std::vector<Tensor> evaluate_all(
     Engine& engine, const std::vector<Expr>& outputs,

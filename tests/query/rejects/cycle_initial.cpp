@@ -1,4 +1,4 @@
-// error: an OnCycle needs
+// error: Value initial(keys...)
 #include <pleach/query.hpp>
 #include <pleach/query/cycles.hpp>
 

@@ -6,17 +6,23 @@
 
 namespace pleach::detail {
 
-// Fills `children` with `result_of` each child of `node`. Returns whether any is new.
+// Replaces each child with `result_of` it. Returns whether any is new.
 template <class ResultOf>
-bool child_results(const Node& node, std::vector<Node*>& children, ResultOf&& result_of) {
-  children.clear();
-  node.append_children(children);
+bool replace_each(std::vector<Node*>& children, ResultOf&& result_of) {
   bool changed = false;
   for (Node*& child : children) {
     Node* const result = result_of(*child);
     changed = std::exchange(child, result) != result || changed;
   }
   return changed;
+}
+
+// The same for the children of `node`, with which it fills `children`.
+template <class ResultOf>
+bool child_results(const Node& node, std::vector<Node*>& children, ResultOf&& result_of) {
+  children.clear();
+  node.append_children(children);
+  return detail::replace_each(children, result_of);
 }
 
 // Calls `remake(node, children, changed)` on each node that `enter` accepts, with the results for

@@ -78,6 +78,10 @@ PLEACH_DETAIL_DEFINE std::size_t Engine::bytes_held() const {
   return state_->graph.budget.bytes();
 }
 
+PLEACH_DETAIL_DEFINE std::size_t Engine::threads() const {
+  return state_->graph.entrance != nullptr ? 1 + state_->graph.entrance->helpers : 1;
+}
+
 PLEACH_DETAIL_DEFINE std::size_t Engine::size() const {
   const detail::Locked locked{state_->graph.entrance};
   std::size_t count = 0;

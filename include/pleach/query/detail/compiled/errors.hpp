@@ -13,7 +13,9 @@ PLEACH_DETAIL_DEFINE std::string CycleError::describe(const std::vector<std::str
   if (path.size() > shown) {
     text.append("(").append(std::to_string(path.size() - shown)).append(" more) -> ");
   }
-  return text + path.at(0) + "; change one so that it does not need its own result";
+  return text + path.at(0) +
+         "; change one so that it does not need its own result, or declare it with an OnCycle that "
+         "has `initial` or `fallback`";
 }
 
 }  // namespace pleach

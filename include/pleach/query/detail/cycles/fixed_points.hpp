@@ -79,7 +79,7 @@ class FixedPoints final : public Solver {
       member.ending = Ending::threw;
       set_failure(member, std::current_exception());
     } else {
-      member.ending = loop_error_ != nullptr ? Ending::doomed : Ending::postponed;
+      member.ending = loop_ != nullptr ? Ending::doomed : Ending::postponed;
     }
   }
 
@@ -173,6 +173,9 @@ class FixedPoints final : public Solver {
   // A plain member has no limit of its own. From so many changes on, it may be on a plain loop.
   static constexpr unsigned many_changes = 1024;
 
+  // From then on a loop stands, whatever changes, so that the rounds end.
+  static constexpr int most_revivals = 1000;
+
   Member& top() { return members_.of(frames_.top().cell); }
 
   // Reading a frame that has no result.
@@ -196,7 +199,7 @@ class FixedPoints final : public Solver {
       for (std::size_t each = depth; each != frames_.size(); ++each) {
         if (members_.is_member(each) || graph_.cells.type(frames_[each].cell).on_cycle != nullptr) {
           members_.join(depth);
-          loop_error_ = std::make_shared<const CycleError>(error);
+          loop_ = std::make_shared<Breakdown>(error, true);
           break;
         }
       }
@@ -213,7 +216,7 @@ class FixedPoints final : public Solver {
           (members_.is_member(depth) && members_.of(id).is_from_worklist)) {
         members_.join(awaited);
         awaited_ = frames_[awaited].cell;
-        loop_error_ = nullptr;
+        loop_ = nullptr;
         failures_.doom_from(is_knot ? depth + 1 : depth, postponed_);
         return true;
       }
@@ -249,7 +252,7 @@ class FixedPoints final : public Solver {
       return enqueue(member);
     }
     if (member.ending == Ending::doomed) {
-      return condemn(member, loop_error_);
+      return condemn(member, loop_);
     }
     ++member.runs;
     if (member.ending == Ending::returned && member.cell->failed) {
@@ -258,7 +261,7 @@ class FixedPoints final : public Solver {
     }
     if (std::exchange(member.is_known, true) && member.has_changed) {
       ++member.changes;
-      wake_readers(member, Mode::recovering);
+      wake_readers(member, true);
     }
   }
 
@@ -296,38 +299,62 @@ class FixedPoints final : public Solver {
     member.cell->failed = true;
   }
 
-  // The member is on a loop that has no value. How far its run got depends on who was asked first,
-  // so that emits nothing.
-  void condemn(Member& member, const std::shared_ptr<const CycleError>& error) {
+  // The member is on a loop that has no value, or a cycle that does not settle. How far its run got
+  // depends on who was asked first, so that emits nothing.
+  void condemn(Member& member, const std::shared_ptr<Breakdown>& breakdown) {
     graph_.save_run(member.id);
     graph_.diagnostics.set(member.id, nullptr);
+    breakdown->members.push_back(member.id);
+    member.breakdown = breakdown;
     if (member.mode == Mode::live && member.rules != nullptr && member.rules->recovers) {
-      graph_.cells.type(member.id).drop_value(*member.cell);
-      member.cell->failed = member.is_known = false;
-      member.mode = Mode::recovering;
-      member.awaited = 0;
+      clear_result(member);
+      member.is_known = false;
       member.changes = 0;
+      member.mode = Mode::recovering;
       enqueue(member);
     } else {
-      if (thrown_for_ != error) {
-        thrown_ = std::make_exception_ptr(*error);
-        thrown_for_ = error;
-      }
-      set_failure(member, thrown_);
+      set_failure(member, breakdown->thrown);
       member.mode = Mode::condemned;
-      member.error = error;
     }
-    wake_readers(member, Mode::live);
+    wake_readers(member, false);
+  }
+
+  void clear_result(Member& member) noexcept {
+    graph_.cells.type(member.id).drop_value(*member.cell);
+    member.cell->failed = false;
+    member.awaited = 0;
+  }
+
+  // What led to a loop has changed, so it may be gone. No frame holds any of these values.
+  void revive(const Breakdown& loop) {
+    for (const Id id : loop.members) {
+      if (Member& member = members_.of(id); member.breakdown.get() == &loop) {
+        clear_result(member);
+        member.mode = Mode::live;
+        member.breakdown = nullptr;
+        ++member.revivals;
+        enqueue(member);
+      }
+    }
   }
 
   // A reader that has a frame has yet to read it, unless that is its own.
-  void wake_readers(const Member& member, Mode up_to) {
+  void wake_readers(const Member& member, bool wakes_fellows) {
     graph_.edges.for_each_reader(*member.cell, [&](Id id, bool) {
       Member* const reader = members_.find(id);
-      if (reader != nullptr && reader->mode <= up_to && (!reader->has_frame || id == member.id)) {
+      if (reader == nullptr || (reader->has_frame && id != member.id)) {
+        return !graph_.cells[id].parked;
+      }
+      Breakdown* const broken = reader->breakdown.get();
+      if (broken != nullptr && broken != member.breakdown.get() && broken->is_loop &&
+          reader->revivals != most_revivals) {
+        broken->is_outdated = true;
+        enqueue(*reader);
+      } else if (reader->mode == Mode::live ||
+                 (reader->mode == Mode::recovering && wakes_fellows)) {
         enqueue(*reader);
       }
-      return !graph_.cells[id].parked;
+      return true;
     });
   }
 
@@ -348,7 +375,13 @@ class FixedPoints final : public Solver {
     Worklist worklist{members_.woken, components.back().first_woken};
     do {
       while (const std::optional<Id> index = worklist.take()) {
-        if (!members_[*index].is_queued || members_[*index].mode == Mode::condemned) {
+        if (const auto broken = members_[*index].breakdown; broken && broken->is_outdated) {
+          revive(*broken);
+        }
+        if (members_[*index].mode == Mode::condemned) {
+          members_[*index].is_queued = false;
+        }
+        if (!members_[*index].is_queued) {
           continue;
         }
         run_member(*index, true);
@@ -368,8 +401,7 @@ class FixedPoints final : public Solver {
 
   // No cycle is being solved any more.
   void forget() noexcept {
-    loop_error_ = thrown_for_ = nullptr;
-    thrown_ = nullptr;
+    loop_ = nullptr;
     ranks_ = 0;
     may_have_plain_loop_ = false;
   }
@@ -384,7 +416,7 @@ class FixedPoints final : public Solver {
         break_plain_loops();
       }
     } else if (member.mode != Mode::condemned && member.changes > member.rules->max_rounds) {
-      give_up(member.rules->max_rounds, since);
+      give_up(member, since);
     }
   }
 
@@ -395,7 +427,7 @@ class FixedPoints final : public Solver {
     const std::vector<std::vector<Id>> loops = find_plain_loops(graph_, members_);
     for (const std::vector<Id>& loop : loops) {
       const auto error =
-          std::make_shared<const CycleError>(CycleErrors::of_loop(graph_.cells, loop));
+          std::make_shared<Breakdown>(CycleErrors::of_loop(graph_.cells, loop), true);
       for (const Id id : loop) {
         condemn(members_.of(id), error);
       }
@@ -403,7 +435,7 @@ class FixedPoints final : public Solver {
     return !loops.empty();
   }
 
-  void give_up(int rounds, std::uint64_t since) {
+  void give_up(const Member& culprit, std::uint64_t since) {
     std::vector<Id> changing;
     for (const Member& member : members_.innermost()) {
       if (member.changed_at != 0 && member.changed_at >= since) {
@@ -411,35 +443,12 @@ class FixedPoints final : public Solver {
       }
     }
     const auto error =
-        std::make_shared<const CycleError>(unsettled(graph_.cells, changing, rounds));
+        std::make_shared<Breakdown>(unsettled_error(graph_.cells, changing, culprit.id), false);
     for (Member& member : members_.innermost()) {
       if (member.mode != Mode::condemned) {
         condemn(member, error);
       }
     }
-  }
-
-  static CycleError unsettled(const Cells& cells, std::vector<Id> changing, int rounds) {
-    std::multimap<std::string, Id> sorted;
-    for (const Id id : changing) {
-      sorted.emplace(cells.describe(id), id);
-    }
-    constexpr std::size_t shown = 12;
-    std::string text = "a cycle of queries has not settled in " + std::to_string(rounds) +
-                       " rounds; still changing: ";
-    std::vector<std::string> path;
-    for (const auto& [call, id] : sorted) {
-      text += path.size() >= shown ? "" : path.empty() ? call : ", " + call;
-      changing[path.size()] = id;
-      path.push_back(call);
-    }
-    if (path.size() > shown) {
-      text += " and " + std::to_string(path.size() - shown) + " more";
-    }
-    text +=
-        "; make each only grow from its `initial`, or give its OnCycle `widen` or more "
-        "`max_rounds`";
-    return CycleErrors::make(text, std::move(path), cells, changing, 0);
   }
 
   Worker& worker_;
@@ -448,10 +457,8 @@ class FixedPoints final : public Solver {
   Failures& failures_ = worker_.failures;
   Members members_{worker_};
   const std::exception_ptr postponed_ = std::make_exception_ptr(Postponed{});
-  std::shared_ptr<const CycleError> loop_error_;  // of the doom, unless that postpones
-  Id awaited_ = 0;                                // if it does
-  std::shared_ptr<const CycleError> thrown_for_;
-  std::exception_ptr thrown_;
+  std::shared_ptr<Breakdown> loop_;  // of the doom, unless that postpones
+  Id awaited_ = 0;                   // if it does
   Id audited_ = 0;
   Id ranks_ = 0;
   std::uint64_t clock_ = 0;  // counts changes

@@ -8,6 +8,7 @@
 // joins all frames from its component's *head* up, and any components among them, into that one.
 #pragma once
 
+#include <pleach/query/detail/cycles/breakdown.hpp>
 #include <pleach/query/detail/cycles/knots.hpp>
 #include <pleach/query/detail/cycles/trails.hpp>
 #include <pleach/query/detail/cycles/worklist.hpp>
@@ -32,13 +33,13 @@ struct Member : Place {
   enum class Mode : std::uint8_t {
     live,        // it runs its function
     recovering,  // it runs its fallback
-    condemned,   // it has failed with `error`, and runs no more
+    condemned,   // it has failed with its breakdown's error
   };
   enum class Ending : std::uint8_t { returned, threw, postponed, doomed };
 
   const CycleRules* rules;
   Former former;
-  std::shared_ptr<const CycleError> error{};
+  std::shared_ptr<Breakdown> breakdown{};  // unless it is live
   std::size_t bytes = 0;
   std::uint64_t changed_at = 0;  // by the solver's clock
   Trail trail{};
@@ -49,6 +50,7 @@ struct Member : Place {
   Id awaited = 0;  // the cell whose first result it was postponed for
   int runs = 0;
   int changes = 0;
+  int revivals = 0;
   Mode mode = Mode::live;
   Ending ending = Ending::returned;  // of its last run
   bool has_frame = true;
@@ -267,8 +269,10 @@ class Members {
     }
     auto found = std::make_shared<Verdicts>();
     for (const Member& member : all) {
-      if (member.mode != Member::Mode::live) {
-        found->emplace(member.id, member.mode == Member::Mode::condemned ? member.error : nullptr);
+      if (member.mode == Member::Mode::condemned) {
+        (*found)[member.id] = {member.breakdown, &member.breakdown->error};
+      } else if (member.mode == Member::Mode::recovering) {
+        (*found)[member.id] = nullptr;
       }
     }
     return found;

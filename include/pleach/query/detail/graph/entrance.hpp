@@ -8,10 +8,12 @@ namespace pleach::detail {
 
 class Entrance {
  public:
-  Entrance() = default;
+  explicit Entrance(std::size_t helper_count) : helpers{helper_count} {}
   Entrance(const Entrance&) = delete;
   Entrance& operator=(const Entrance&) = delete;
   virtual ~Entrance() = default;
+
+  const std::size_t helpers;  // threads of its own
 
   // A get comes in, and is given a worker. This and the next throw if the thread is in already.
   virtual Worker& enter(const char* action) = 0;

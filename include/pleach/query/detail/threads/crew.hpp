@@ -43,11 +43,10 @@ struct Claim {
 
 class Crew : public Entrance {
  public:
-  Crew(Worker& worker, std::size_t helper_count) : engines{worker}, helpers{helper_count} {}
+  Crew(Worker& worker, std::size_t helper_count) : Entrance{helper_count}, engines{worker} {}
 
   Worker& engines;  // the engine's own worker, which is used while the entrance is closed
   QueryGraph& graph = engines.graph;
-  const std::size_t helpers;
   Seats seats;
   std::atomic<std::uint64_t> cancellations = 0;
   std::atomic<bool> has_writes = true;  // whose marks may not have been spread
@@ -112,6 +111,15 @@ class Crew : public Entrance {
     return sum;
   }
 
+  // ThreadSanitizer cannot see the standard library count the owners of an exception, and would
+  // take the last one's release for a race with the others. So there, exceptions last as long as
+  // this.
+  void retire([[maybe_unused]] const std::exception_ptr& error) noexcept {
+#if defined(PLEACH_DETAIL_TSAN)
+    retired_.push_back(error);
+#endif
+  }
+
  protected:
   // A get that finds the entrance closed waits behind whoever closed it.
   void let_in(Seat& seat) {
@@ -143,6 +151,7 @@ class Crew : public Entrance {
 
  private:
   std::mutex turnstile_;
+  std::vector<std::exception_ptr> retired_;
 };
 
 }  // namespace pleach::detail

@@ -367,6 +367,7 @@ class alignas(cache_line) Hand final : public Sharing {
   void forget_failures(const Condition& is_over) noexcept {
     for (Id place = graph_.failures.size(); place != 0; --place) {
       if (const Id id = graph_.failures.id_at(place); is_over(*graph_.failures.find(id))) {
+        crew_.retire(graph_.failures.find(id)->error);
         graph_.cells[id].failed = false;
         graph_.failures.erase(id);
       }

@@ -44,19 +44,22 @@ void poll_until(const Condition& is_done) {
   }
 }
 
-// The mutex gives all the order. The atomics are hints, except to a thread that finds its own name.
+// It is no `std::mutex`, which does not spin, and which ThreadSanitizer would not let pass from one
+// stack segment to another. The owner is a hint, except to a thread that finds its own name there.
 class alignas(cache_line) SpinningMutex {
  public:
   bool is_mine() const noexcept { return owner_.load(std::memory_order_relaxed) == this_thread(); }
   bool is_wanted() const noexcept { return waiting_.load(std::memory_order_relaxed) != 0; }
-  bool is_free() const noexcept { return owner_.load(std::memory_order_relaxed) == 0; }
+  bool is_free() const noexcept { return state_.load(std::memory_order_relaxed) == free; }
 
   void lock() noexcept {
     PLEACH_DETAIL_JITTER();
-    if (!mutex_.try_lock()) {
+    if (!try_lock()) {
       waiting_.fetch_add(1, std::memory_order_relaxed);
-      if (!spin_until([&] { return is_free() && mutex_.try_lock(); })) {
-        mutex_.lock();
+      if (!spin_until([&] { return is_free() && try_lock(); })) {
+        while (state_.exchange(slept_on) != free) {
+          state_.wait(slept_on);
+        }
       }
       waiting_.fetch_sub(1, std::memory_order_relaxed);
     }
@@ -65,14 +68,23 @@ class alignas(cache_line) SpinningMutex {
 
   void unlock() noexcept {
     owner_.store(0, std::memory_order_relaxed);
-    mutex_.unlock();
+    if (state_.exchange(free) == slept_on) {
+      state_.notify_one();
+    }
     PLEACH_DETAIL_JITTER();
   }
 
  private:
-  std::mutex mutex_;
-  std::atomic<std::uintptr_t> owner_ = 0;
+  static constexpr int free = 0, taken = 1, slept_on = 2;
+
+  bool try_lock() noexcept {
+    int expected = free;
+    return state_.compare_exchange_strong(expected, taken);
+  }
+
+  std::atomic<int> state_ = free;
   std::atomic<int> waiting_ = 0;
+  std::atomic<std::uintptr_t> owner_ = 0;
 };
 
 // Wakes one thread, which then looks again under the engine's lock. A ring is kept until it is
