@@ -236,11 +236,11 @@ TEST_CASE_METHOD(Recorder, "at any budget, evaluate_all runs just the operations
 
 TEST_CASE_METHOD(Recorder, "with threads, operations that do not need each other run at once") {
   const Threads threads{engine, 2};
-  std::barrier both{2};
+  static std::barrier both{2};
   Operator meeting = negation("Meet");
-  meeting.kernel = [&, negate = meeting.kernel](const Operands& in, Results& out) {
+  meeting.kernel = [](const Operands& in, Results& out) {
     both.arrive_and_wait();
-    negate(in, out);
+    negation("").kernel(in, out);
   };
   engine.set<Definition>("Meet", meeting);
   const Expr y =
