@@ -10,7 +10,7 @@ namespace pleach {
 class Engine;
 
 namespace detail {
-class Hand;
+class Waiter;
 }
 
 /// A running query's way to everything outside it. A query is a pure, plain function
@@ -102,7 +102,7 @@ class Query {
 
  private:
   friend Engine;
-  friend detail::Hand;
+  friend detail::Waiter;
   friend detail::Worker& detail::worker_of(Query&);
 
   explicit Query(detail::Worker* worker) : worker_{worker} {}

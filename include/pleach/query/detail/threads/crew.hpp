@@ -22,6 +22,8 @@
 
 namespace pleach::detail {
 
+class Waiter;
+
 // An outermost get, with the tasks that work ahead for it.
 struct Request {
   Stop stop;                        // These two are set before it has a task.
@@ -51,9 +53,9 @@ class Crew : public Entrance {
   std::atomic<std::uint64_t> cancellations = 0;
   std::atomic<bool> has_writes = true;  // whose marks may not have been spread
 
-  SpinningMutex mutex;  // It guards the rest.
-  std::vector<Hand*> hands;
-  std::vector<Claim> claims;  // by cell
+  SpinningMutex mutex;         // It guards the rest.
+  std::vector<Waiter*> hands;  // owned
+  std::vector<Claim> claims;   // by cell
   std::vector<Id> unlinked;
   std::vector<Bell*> idle;  // It has room for all helpers.
   std::size_t waiting = 0;  // hands that wait for a cell

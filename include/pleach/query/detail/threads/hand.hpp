@@ -1,41 +1,19 @@
 // A worker among others: it does an outermost get, or a *task* from another's fan (offers.hpp).
-//
-// A cell has a frame in one worker at a time, and any other that needs it waits. Meanwhile its
-// thread may take a task that the cell itself needs, with a second hand, the *guest*. Such a task
-// can need a frame below it only through a true cycle.
-//
-// A hand waits only for a cell or its guest, so a deadlock is a loop of those, and is found by the
-// last to wait. It is a cycle of queries, and one hand on it gives up as if cancelled: a task if
-// there is one, and otherwise the youngest get, which starts again later. The others go on into the
-// cells that it has left, until one hand has the whole cycle and treats it as a lone thread would.
 #pragma once
 
-#include <pleach/query/detail/threads/crew.hpp>
 #include <pleach/query/detail/threads/held_loans.hpp>
 #include <pleach/query/detail/threads/offers.hpp>
-#include <pleach/query/query.hpp>
+#include <pleach/query/detail/threads/waiter.hpp>
 
 namespace pleach::detail {
 
-class alignas(cache_line) Hand final : public Sharing {
+class Hand final : public Waiter {
  public:
   // It needs the lock.
-  Hand(Crew& crew, Seat& seat, Hand* host) : crew_{crew}, seat_{seat}, host_{host} {
-    query_.worker_ = &worker;
-    worker.sharing = this;
+  Hand(Crew& crew, Seat& seat, Hand* host) : Waiter{crew, host}, seat_{seat} {
     worker.hooks.loans.share(*this);
-    own_request_.bell = &bell;
     crew.hands.push_back(this);
   }
-
- private:
-  Crew& crew_;
-  QueryGraph& graph_ = crew_.graph;
-  Query query_{nullptr};
-
- public:
-  Worker worker{graph_, query_};
-  Bell bell;
 
   // The thread has come in for a get.
   void begin_request() {
@@ -47,19 +25,14 @@ class alignas(cache_line) Hand final : public Sharing {
 
   // Does one task of any hand's, if there is one.
   bool help_anyone() noexcept {
-    for (Hand* const other : crew_.hands) {
+    for (Waiter* const each : crew_.hands) {
+      Hand* const other = static_cast<Hand*>(each);
       if (const std::optional<Task> task = other->offers_.take(graph_.cells, 0)) {
         do_task(*task, *other->request_);
         return true;
       }
     }
     return false;
-  }
-
-  void wake_if_free() noexcept {
-    if (awaited_ != 0 && blocker(awaited_) == nullptr) {
-      bell.ring();
-    }
   }
 
   Place find_numbered(const Table& table, std::uint32_t number) noexcept override {
@@ -168,14 +141,6 @@ class alignas(cache_line) Hand final : public Sharing {
     }
   }
 
-  void claim(Id id) override {
-    PLEACH_DETAIL_JITTER();
-    if (id >= crew_.claims.size()) [[unlikely]] {
-      crew_.claims.resize(std::bit_ceil(std::size_t{id} + 1));
-    }
-    crew_.claims[id] = {number_, static_cast<std::uint32_t>(worker.frames.size())};
-  }
-
   void start_run() noexcept override {
     worker.frames.top().edge = 0;  // Its old edges cannot be followed without the lock.
     crew_.unlock();
@@ -196,12 +161,12 @@ class alignas(cache_line) Hand final : public Sharing {
 
   bool wait_for(Id id) noexcept override {
     const bool must_wait = blocker(id) != nullptr;
-    for (Hand* other = blocker(id); other != nullptr; other = blocker(id)) {
+    for (Waiter* other = blocker(id); other != nullptr; other = blocker(id)) {
       if (is_stopped()) {
         worker.failures.cancel();
         break;
       }
-      if (!help(*other, id) && !break_deadlock(id)) {
+      if (!help(static_cast<Hand&>(*other), id) && !break_deadlock(id)) {
         sleep(id);
       }
     }
@@ -231,8 +196,8 @@ class alignas(cache_line) Hand final : public Sharing {
     if (crew_.engines.solver == nullptr) {
       worker.solver->attach_to(crew_.engines);
     }
-    for (Hand* const each : crew_.hands) {
-      each->take_solver();
+    for (Waiter* const each : crew_.hands) {
+      static_cast<Hand*>(each)->take_solver();
     }
   }
 
@@ -254,8 +219,6 @@ class alignas(cache_line) Hand final : public Sharing {
   static constexpr int most_lost_deadlocks = 64;
   static constexpr int most_guests = 8;  // on one thread
 
-  bool is_task() const noexcept { return request_ != &own_request_; }
-
   // Its life.
 
   void begin(Request& request) {
@@ -265,7 +228,7 @@ class alignas(cache_line) Hand final : public Sharing {
   }
 
   void end() noexcept {
-    seat_.hand = host_;
+    seat_.hand = static_cast<Hand*>(host_);
     worker.turns.give_back();
   }
 
@@ -395,14 +358,6 @@ class alignas(cache_line) Hand final : public Sharing {
     return graph_.cells.place(find());
   }
 
-  bool is_stopped() const noexcept {
-    return gave_up_on_.load(std::memory_order_relaxed) != 0 ||
-           request_->is_over.load(std::memory_order_relaxed) ||
-           (is_task() && request_->is_alone.load(std::memory_order_relaxed)) ||
-           request_->cancellations != crew_.cancellations.load(std::memory_order_relaxed) ||
-           request_->stop.is_requested() || (host_ != nullptr && host_->is_stopped());
-  }
-
   // Offering.
 
   // The reads of a knot are in an order of their own.
@@ -435,31 +390,10 @@ class alignas(cache_line) Hand final : public Sharing {
     for (; wanted != 0 && !crew_.idle.empty(); --wanted, crew_.idle.pop_back()) {
       crew_.idle.back()->ring();
     }
-    for (std::size_t i = 0; crew_.waiting != 0 && i != crew_.hands.size(); ++i) {
-      if (Hand& other = *crew_.hands[i];
-          other.awaited_ != 0 && other.blocker(other.awaited_) == this) {
-        other.bell.ring();
-      }
-    }
+    wake_own_waiters();
   }
 
-  // Waiting.
-
-  // The other hand that has the cell, or has failed it on a cycle that it is still unwinding.
-  Hand* blocker(Id id) const noexcept {
-    const Cell& cell = graph_.cells[id];
-    if (!cell.active && !cell.failed) [[likely]] {
-      return nullptr;
-    }
-    if (!cell.active && !graph_.failures.find(id)->by->is_doomed()) {
-      return nullptr;
-    }
-    Hand* const last = id < crew_.claims.size() ? crew_.hands[crew_.claims[id].hand] : nullptr;
-    const bool has_it =
-        cell.active || (last != nullptr && &last->worker.failures == graph_.failures.find(id)->by);
-    return has_it && last != this ? last : nullptr;
-  }
-
+  // Takes a task that the cell needs, if there is one.
   bool help(Hand& other, Id id) noexcept {
     const std::optional<Task> task =
         hosts_ != most_guests ? other.offers_.take(graph_.cells, crew_.claims[id].depth + 1)
@@ -472,61 +406,18 @@ class alignas(cache_line) Hand final : public Sharing {
     } catch (const std::bad_alloc&) {
       return false;
     }
-    is_hosting_ = true;
+    hosted_ = guest_;
     guest_->do_task(*task, *other.request_);
-    is_hosting_ = false;
+    hosted_ = nullptr;
     return true;
   }
 
-  Hand* next_in_line() const noexcept {
-    return is_hosting_ ? guest_ : awaited_ != 0 ? blocker(awaited_) : nullptr;
-  }
-
-  bool yields_to(const Hand& other) const noexcept {
-    return is_task() != other.is_task() ? is_task() : request_->age > other.request_->age;
-  }
-
-  // Returns whether it is this hand that must give up.
-  bool break_deadlock(Id id) noexcept {
-    Hand* loser = this;
-    std::size_t left = crew_.hands.size();
-    for (Hand* each = blocker(id); each != this; each = each->next_in_line()) {
-      if (each == nullptr || each->gave_up_on_ != 0 || left-- == 0) {
-        return false;
-      }
-      loser = each->awaited_ != 0 && each->yields_to(*loser) ? each : loser;
-    }
-    loser->gave_up_on_ = loser == this ? id : loser->awaited_;
-    loser->bell.ring();
-    return loser == this;
-  }
-
-  // Nobody announces a stop, so this polls.
-  void sleep(Id id) noexcept {
-    awaited_ = id;
-    ++crew_.waiting;
-    crew_.unlock();
-    bell.wait(true);
-    crew_.lock();
-    --crew_.waiting;
-    awaited_ = 0;
-  }
-
   Seat& seat_;
-  Hand* const host_;
-  const int hosts_ = host_ != nullptr ? host_->hosts_ + 1 : 0;
-  const std::uint32_t number_ = static_cast<std::uint32_t>(crew_.hands.size());
-  Request* request_ = nullptr;
+  Hand* guest_ = nullptr;
+  const int hosts_ = host_ != nullptr ? static_cast<const Hand*>(host_)->hosts_ + 1 : 0;
   HeldLoans borrowed_{graph_.budget};
   unsigned steps_ = 0;
-
-  // Others look at the rest.
-  alignas(cache_line) Offers offers_;
-  Hand* guest_ = nullptr;
-  bool is_hosting_ = false;
-  Id awaited_ = 0;
-  std::atomic<Id> gave_up_on_ = 0;  // the cell that it waited for, once it has lost a deadlock
-  alignas(cache_line) Request own_request_;
+  alignas(cache_line) Offers offers_;  // Others take from them.
 };
 
 }  // namespace pleach::detail

@@ -82,14 +82,14 @@ class Pool final : public Crew {
     {
       const Locked locked{this};
       is_dismissed_ = true;
-      for (Hand* const hand : hands) {
+      for (Waiter* const hand : hands) {
         hand->bell.ring();
       }
     }
     for (std::thread& thread : threads_) {
       thread.join();
     }
-    for (const Hand* const hand : hands) {
+    for (const Waiter* const hand : hands) {
       delete hand;
     }
   }
