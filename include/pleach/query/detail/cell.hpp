@@ -29,7 +29,7 @@ struct Cell {
   Cell() = default;
   explicit Cell(State initial) : status_{Status{static_cast<std::uint8_t>(initial)}} {}
 
-  State state() const { return State{static_cast<std::uint8_t>(bits() & ~valued)}; }
+  State state() const { return State{static_cast<std::uint8_t>(bits() & ~unsigned{valued})}; }
   bool has_value() const { return (bits() & valued) != 0; }
   void set_has_value(bool has) noexcept { publish(state(), has); }
 
