@@ -29,9 +29,9 @@ struct Cell {
   Cell() = default;
   explicit Cell(State initial) : status_{Status{static_cast<std::uint8_t>(initial)}} {}
 
-  State state() const { return State{static_cast<std::uint8_t>(bits() & ~unsigned{valued})}; }
+  State state() const { return State{static_cast<std::uint8_t>(bits() & ~valued)}; }
   bool has_value() const { return (bits() & valued) != 0; }
-  void set_has_value(bool has) noexcept { publish(state(), has); }
+  void set_has_value(bool has) noexcept { publish(has ? bits() | valued : bits() & ~valued); }
 
   // These two are all that a thread may do without the lock of threads/crew.hpp, the second only
   // once the first is true. The load pairs with `publish`, which follows the value's construction.
@@ -67,15 +67,17 @@ struct Cell {
   friend class States;
 
   enum class Status : std::uint8_t {};  // the state, and `valued`
-  static constexpr std::uint8_t valued = 0x80;
+  static constexpr unsigned valued = 0x80;
 
   unsigned bits() const { return static_cast<unsigned>(status_); }
 
-  void publish(State state, bool has) noexcept {
-    Status next{static_cast<std::uint8_t>(static_cast<unsigned>(state) | (has ? valued : 0U))};
+  void publish(unsigned bits) noexcept {
+    Status next{static_cast<std::uint8_t>(bits)};
     __atomic_store(&status_, &next, __ATOMIC_RELEASE);
   }
-  void set_state(State state) noexcept { publish(state, has_value()); }
+  void set_state(State state) noexcept {
+    publish(static_cast<unsigned>(state) | (bits() & valued));
+  }
 
   Status status_{};
 };

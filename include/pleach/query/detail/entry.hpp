@@ -81,9 +81,13 @@ struct Entry : Header {
   }
 
   void store(Value&& fresh) {
-    drop_value(*this);
+    if constexpr (!std::is_trivially_copyable_v<Value>) {
+      drop_value(*this);
+    }
     std::construct_at(std::addressof(value), std::move(fresh));
-    set_has_value(true);
+    if (!has_value()) {
+      set_has_value(true);
+    }
   }
 
   static void drop_value(Cell& cell) noexcept {
@@ -141,34 +145,29 @@ struct Entry : Header {
       pass_due_read(worker);
       return due;
     }
-    Table& table = table_of(worker, type);
+    Table* const table = own_table(worker, type);
     const std::uint64_t number = detail::number_of(worker, wanted...);
     const bool is_numbered = number < unnumbered;
     const std::uint32_t key = is_numbered ? static_cast<std::uint32_t>(number) : tag(wanted...);
-    Place found = is_numbered ? find_numbered(worker, table, key)
-                              : find_hashed(worker, table, key, is_wanted);
+    if (table == nullptr) [[unlikely]] {
+      return find_among_threads<Absent>(worker, type, {0, key, is_numbered}, wanted...);
+    }
+    const Place found = is_numbered ? find_numbered(worker, *table, key)
+                                    : find_hashed(worker, *table, key, is_wanted);
     if (found.id != 0) {
       return found;
     }
     (require_native(worker, type, wanted), ...);
     if constexpr (Absent == IfAbsent::add) {
-      const Adding adding{worker};
-      if (adding.may_race()) [[unlikely]] {
-        found = is_numbered ? find_numbered(worker, table, key)
-                            : find_hashed(worker, table, key, is_wanted);
-        if (found.id != 0) {
-          return found;
-        }
-      }
-      const Slot slot = claim_slot(worker, table, key, is_numbered);
+      const Slot slot = claim_slot(worker, *table, key, is_numbered);
       Entry* added = nullptr;
       try {
-        added = new (slot.memory) Entry{type.is_input() ? State::clean : State::dirty, wanted...};
+        added = new (slot.memory) Entry{first_state(type), wanted...};
       } catch (...) {
         vacate_slot(worker, slot);
         throw;
       }
-      file_cell(worker, table, {slot.id, key, is_numbered});
+      file_cell(worker, *table, {slot.id, key, is_numbered});
       return {slot.id, added};
     } else {
       return found;
@@ -182,6 +181,26 @@ struct Entry : Header {
     explicit Box(Value&& moved) : value(std::move(moved)) {}
     Value value;
   };
+
+  static State first_state(const CellType& type) {
+    return type.is_input() ? State::clean : State::dirty;
+  }
+
+  template <IfAbsent Absent>
+  [[gnu::noinline]] static Place find_among_threads(Worker& worker, const CellType& type,
+                                                    Filing filing, const Keys&... wanted) {
+    const auto is_wanted = [&](const Cell& cell) { return has_keys(cell, wanted...); };
+    const Place found = find_shared(worker, type, filing, is_wanted);
+    if (found.id == 0) {
+      (require_native(worker, type, wanted), ...);
+      if constexpr (Absent == IfAbsent::add) {
+        return add_shared(worker, type, filing, is_wanted, [&](void* room) {
+          new (room) Entry{first_state(type), wanted...};
+        });
+      }
+    }
+    return found;
+  }
 
   template <class Key>
   static void require_native(const Worker& worker, const CellType& type, const Key& key) {

@@ -35,18 +35,22 @@ PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT Place due_read(Worker& worker,
 // It is reading that cell again, so the one after is now due.
 PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT void pass_due_read(Worker& worker) noexcept;
 
-PLEACH_DETAIL_DECLARE Table& table_of(Worker& worker, const CellType& type);
+// Null if the worker shares its graph. It then uses the next two in place of the five after them.
+PLEACH_DETAIL_DECLARE Table* own_table(Worker& worker, const CellType& type);
+
+PLEACH_DETAIL_DECLARE Place find_shared(Worker& worker, const CellType& type, Filing filing,
+                                        Callback<bool, const Cell&> has_keys);
+
+// Another thread may have added the cell by now, and then that is returned.
+PLEACH_DETAIL_DECLARE Place add_shared(Worker& worker, const CellType& type, Filing filing,
+                                       Callback<bool, const Cell&> has_keys,
+                                       Callback<void, void*> construct);
 
 PLEACH_DETAIL_DECLARE Place find_numbered(const Worker& worker, const Table& table,
                                           std::uint32_t number) noexcept;
 
 PLEACH_DETAIL_DECLARE Place find_hashed(const Worker& worker, const Table& table, std::uint32_t tag,
                                         Callback<bool, const Cell&> has_keys);
-
-// With threads, a cell is added under their lock, which the first of these takes if it returns
-// true. Another thread may then have added it.
-PLEACH_DETAIL_DECLARE bool lock_to_add(Worker& worker) noexcept;
-PLEACH_DETAIL_DECLARE void unlock_added(Worker& worker) noexcept;
 
 // A cell is constructed in the slot that is claimed, and then filed. If it throws, the slot is
 // vacated. `key` is a number or a tag.
@@ -178,19 +182,6 @@ class Visit {
   ~Visit() { end_visit(worker); }
 
   Worker& worker;
-};
-
-class Adding {
- public:
-  explicit Adding(Worker& worker) : locked_{lock_to_add(worker) ? &worker : nullptr} {}
-  Adding(const Adding&) = delete;
-  Adding& operator=(const Adding&) = delete;
-  ~Adding() { locked_ != nullptr ? unlock_added(*locked_) : void(); }
-
-  bool may_race() const { return locked_ != nullptr; }
-
- private:
-  Worker* locked_;
 };
 
 // Keeps a sized value while the outermost get settles it and copies it out. Cell 0 is none.

@@ -37,36 +37,31 @@ PLEACH_DETAIL_DEFINE void pass_due_read(Worker& worker) noexcept {
   edge = worker.graph.edges[edge].next_read;
 }
 
-PLEACH_DETAIL_DEFINE Table& table_of(Worker& worker, const CellType& type) {
-  if (Table* const found = worker.graph.cells.find_table(type)) [[likely]] {
-    return *found;
-  }
-  const Locked locked{worker.graph.entrance};
-  return worker.graph.cells.table(type);
+PLEACH_DETAIL_DEFINE Table* own_table(Worker& worker, const CellType& type) {
+  return worker.sharing == nullptr ? &worker.graph.cells.table(type) : nullptr;
+}
+
+PLEACH_DETAIL_DEFINE Place find_shared(Worker& worker, const CellType& type, Filing filing,
+                                       Callback<bool, const Cell&> has_keys) {
+  return worker.sharing->find(type, filing, has_keys);
+}
+
+PLEACH_DETAIL_DEFINE Place add_shared(Worker& worker, const CellType& type, Filing filing,
+                                      Callback<bool, const Cell&> has_keys,
+                                      Callback<void, void*> construct) {
+  return worker.sharing->add(type, filing, has_keys, construct);
 }
 
 PLEACH_DETAIL_DEFINE Place find_numbered(const Worker& worker, const Table& table,
                                          std::uint32_t number) noexcept {
-  if (worker.sharing != nullptr) [[unlikely]] {
-    return worker.sharing->find_numbered(table, number);
-  }
   return worker.graph.cells.place(table.numbered.find(number));
 }
 
 PLEACH_DETAIL_DEFINE Place find_hashed(const Worker& worker, const Table& table, std::uint32_t tag,
                                        Callback<bool, const Cell&> has_keys) {
-  if (worker.sharing != nullptr) [[unlikely]] {
-    return worker.sharing->find_hashed(table, tag, has_keys);
-  }
   const Cells& cells = worker.graph.cells;
   return cells.place(table.hashed.find(tag, [&](Id id) { return has_keys(cells[id]); }));
 }
-
-PLEACH_DETAIL_DEFINE bool lock_to_add(Worker& worker) noexcept {
-  return worker.sharing != nullptr && worker.graph.entrance->lock();
-}
-
-PLEACH_DETAIL_DEFINE void unlock_added(Worker& worker) noexcept { worker.graph.entrance->unlock(); }
 
 PLEACH_DETAIL_DEFINE Slot claim_slot(Worker& worker, Table& table, std::uint32_t key,
                                      bool is_numbered) {

@@ -61,7 +61,8 @@ class Knots {
     const std::uint32_t tag = head * 0x9e3779b1U;
     Id id = table.hashed.find(tag, [&](Id each) { return is_spare(at(each), may_be_clean); });
     if (id == 0) {
-      const Slot slot = graph_.claim(table, tag, false);
+      const Slot slot = graph_.entrance != nullptr ? graph_.entrance->claim(table, tag, false)
+                                                   : graph_.claim(table, tag, false);
       new (slot.memory) Knot{State::dirty};
       graph_.file(table, {id = slot.id, tag, false});
     }

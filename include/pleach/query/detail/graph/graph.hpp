@@ -59,9 +59,6 @@ class QueryGraph {
     if (scenarios.is_open()) [[unlikely]] {
       scenarios.recorder->before_add();
     }
-    if (entrance != nullptr) [[unlikely]] {
-      return entrance->claim(table, key, is_numbered);
-    }
     return cells.claim(table, key, is_numbered);
   }
 

@@ -16,9 +16,9 @@ class Sharing {
   virtual ~Sharing() = default;
 
   // These come without the lock, and do what those of the facade do.
-  virtual Place find_numbered(const Table& table, std::uint32_t number) noexcept = 0;
-  virtual Place find_hashed(const Table& table, std::uint32_t tag,
-                            Callback<bool, const Cell&> has_keys) = 0;
+  virtual Place find(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys) = 0;
+  virtual Place add(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys,
+                    Callback<void, void*> construct) = 0;
   virtual void set_stop(const Stop& stop) noexcept = 0;
   virtual void get(Place place) = 0;
   virtual void read(Place place) = 0;
@@ -33,8 +33,8 @@ class Sharing {
   virtual void offer(const Place* first, const Place* last) = 0;
   virtual void withdraw() noexcept = 0;
 
-  // A cell is about to get a frame.
-  virtual void claim(Id id) = 0;
+  // The top frame is new.
+  virtual void claim() = 0;
 
   // The first lets go of the lock. The second takes it again, and records what the run read.
   virtual void start_run() noexcept = 0;

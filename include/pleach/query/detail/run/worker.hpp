@@ -86,9 +86,10 @@ class Worker {
       failures.rethrow();
     }
     if (sharing != nullptr) [[unlikely]] {
-      return sharing->end_run();
+      sharing->end_run();
+    } else {
+      hooks.record(frames.distinct_reads(), false);
     }
-    hooks.record(frames.distinct_reads(), false);
   }
 
   // Its value is about to be replaced by another.
@@ -182,7 +183,7 @@ class Worker {
     const auto is_knot = [&](Id id) { return MeetsHidden && cells.type(id).is_knot(); };
     const std::size_t base = frames.size();
     bool ran = false;
-    for (start_recheck(root, root_cell); frames.size() > base;) {
+    for (start_recheck<MeetsHidden>(root, root_cell); frames.size() > base;) {
       MeetsHidden&& sharing != nullptr ? sharing->let_others_in() : void();
       Frame& frame = frames.top();
       const Id id = frame.cell;
@@ -212,7 +213,7 @@ class Worker {
         if (Cell& read = cells[edge.source]; read.active) {
           graph.states.outdate(id, cell);  // Running it finds the cycle.
         } else if (read.state() == State::suspect) {
-          start_recheck(edge.source, read);
+          start_recheck<MeetsHidden>(edge.source, read);
           is_knot(edge.source) ? solver->enter(edge.source, id) : void();
         } else if (read.state() == State::dirty) {
           is_knot(edge.source) ? solver->untie(edge.source) : void(run(edge.source, read));
@@ -222,9 +223,12 @@ class Worker {
     return ran;
   }
 
+  template <bool MayShare>
   [[gnu::always_inline]] void start_recheck(Id id, Cell& cell) noexcept {
     ++counters.rechecks;
-    push(id, cell, 0);
+    if (push(id, cell, 0) && MayShare && sharing != nullptr) {
+      failures.fatal_if_thrown([&] { sharing->claim(); });
+    }
   }
 
   // A cell that is doomed by a cycle while it is re-checked ends as if it had run up to there.
@@ -266,15 +270,10 @@ class Worker {
     ++running_;
     ++counters.runs;
     ++graph.cells.table_of(id).runs;
-    if (hooks.hears_of_starts() && !announce_start()) [[unlikely]] {
-      finish_run(cell);
-      return nullptr;
+    if (hooks.hears_of_starts() || sharing != nullptr) [[unlikely]] {
+      return announce_start(id, cell);
     }
-    const CellType* const type = &graph.cells.type(id);
-    if (sharing != nullptr) [[unlikely]] {
-      sharing->start_run();
-    }
-    return type;
+    return &graph.cells.type(id);
   }
 
   [[gnu::noinline]] bool finish_run(Cell& cell) noexcept {
@@ -305,9 +304,18 @@ class Worker {
   }
 
   // What an observer throws owes nothing to the inputs, so no query may catch it and be cached.
-  [[gnu::noinline]] bool announce_start() noexcept {
-    failures.fatal_if_thrown([&] { hooks.starting(); });
-    return !failures.is_fatal();
+  [[gnu::noinline]] const CellType* announce_start(Id id, Cell& cell) noexcept {
+    failures.fatal_if_thrown([&] {
+      sharing != nullptr ? sharing->claim() : void();
+      hooks.starting();
+    });
+    if (failures.is_fatal()) {
+      finish_run(cell);
+      return nullptr;
+    }
+    const CellType* const type = &graph.cells.type(id);
+    sharing != nullptr ? sharing->start_run() : void();
+    return type;
   }
 
   // These two are called while the query's exception is being handled.
@@ -353,9 +361,6 @@ class Worker {
   [[gnu::always_inline]] bool push(Id id, Cell& cell, Id edge) noexcept {
     try {
       graph.will_settle(id, cell);
-      if (sharing != nullptr) [[unlikely]] {
-        sharing->claim(id);
-      }
       frames.push(id, cell, edge);
       return true;
     } catch (...) {

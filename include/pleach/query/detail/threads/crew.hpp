@@ -78,11 +78,11 @@ class Crew : public Entrance {
 
   Slot claim(Table& table, std::uint32_t key, bool is_numbered) override {
     if (graph.cells.has_room(table, key, is_numbered)) [[likely]] {
-      return graph.cells.claim(table, key, is_numbered);
+      return graph.claim(table, key, is_numbered);
     }
     seats.bar(looking);
     const Finally unbar{[&] { seats.unbar(looking); }};
-    return graph.cells.claim(table, key, is_numbered);
+    return graph.claim(table, key, is_numbered);
   }
 
   // The usual way marks each cell, which would take its cache line from those that read it.

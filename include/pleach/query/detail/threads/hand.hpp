@@ -35,14 +35,32 @@ class Hand final : public Waiter {
     return false;
   }
 
-  Place find_numbered(const Table& table, std::uint32_t number) noexcept override {
-    return look_up([&] { return table.numbered.find(number); });
+  Place find(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys) override {
+    const Table* const table = graph_.cells.find_table(type);
+    if (table != nullptr && crew_.seats.try_raise(seat_, looking)) [[likely]] {
+      const Finally drop{[&] { Seats::drop(seat_, looking); }};
+      return look_up(*table, filing, has_keys);
+    }
+    const Locked locked{&crew_};
+    return look_up(graph_.cells.table(type), filing, has_keys);
   }
 
-  Place find_hashed(const Table& table, std::uint32_t tag,
-                    Callback<bool, const Cell&> has_keys) override {
-    return look_up(
-        [&] { return table.hashed.find(tag, [&](Id id) { return has_keys(graph_.cells[id]); }); });
+  Place add(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys,
+            Callback<void, void*> construct) override {
+    const Locked locked{&crew_};
+    Table& table = graph_.cells.table(type);
+    if (const Place found = look_up(table, filing, has_keys); found.id != 0) {
+      return found;
+    }
+    const Slot slot = crew_.claim(table, filing.key, filing.is_numbered);
+    try {
+      construct(slot.memory);
+    } catch (...) {
+      graph_.cells.vacate(slot.id, slot.memory);
+      throw;
+    }
+    graph_.file(table, {slot.id, filing.key, filing.is_numbered});
+    return graph_.cells.place(slot.id);
   }
 
   void set_stop(const Stop& stop) noexcept override { own_request_.stop = stop; }
@@ -348,14 +366,12 @@ class Hand final : public Waiter {
     return true;
   }
 
-  template <class Find>
-  Place look_up(const Find& find) {
-    if (crew_.seats.try_raise(seat_, looking)) [[likely]] {
-      const Finally drop{[&] { Seats::drop(seat_, looking); }};
-      return graph_.cells.place(find());
-    }
-    const Locked locked{&crew_};
-    return graph_.cells.place(find());
+  Place look_up(const Table& table, Filing filing, Callback<bool, const Cell&> has_keys) const {
+    const Cells& cells = graph_.cells;
+    return cells.place(filing.is_numbered ? table.numbered.find(filing.key)
+                                          : table.hashed.find(filing.key, [&](Id id) {
+                                              return has_keys(cells[id]);
+                                            }));
   }
 
   // Offering.

@@ -38,12 +38,13 @@ class alignas(cache_line) Waiter : public Sharing {
     }
   }
 
-  void claim(Id id) override {
+  void claim() override {
+    const Id id = worker.frames.top().cell;
     PLEACH_DETAIL_JITTER();
     if (id >= crew_.claims.size()) [[unlikely]] {
       crew_.claims.resize(std::bit_ceil(std::size_t{id} + 1));
     }
-    crew_.claims[id] = {number_, static_cast<std::uint32_t>(worker.frames.size())};
+    crew_.claims[id] = {number_, static_cast<std::uint32_t>(worker.frames.size() - 1)};
   }
 
  protected:
