@@ -1,6 +1,8 @@
 // The core as a user meets it, in one program that needs no test framework. `./dev portable` builds
 // and runs it with other standard libraries and for other processors.
 #include <pleach/pleach.hpp>
+#include <pleach/query/cycles.hpp>
+#include <pleach/query/parallel.hpp>
 
 #include <pthread.h>
 #include <unwind.h>
@@ -8,6 +10,7 @@
 #include <array>
 #include <cstdio>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <thread>
 
@@ -24,6 +27,13 @@ PLEACH_FIELDS(Var, variable(name));
 PLEACH_FIELDS(Add, lhs, rhs);
 PLEACH_FIELDS(Let, bind(var), body);
 PLEACH_FIELDS(Mixed, list, text, map);
+
+double largest(pleach::Query& q, int key);
+
+template <>
+struct pleach::OnCycle<largest> {
+  static double initial(int /*key*/) { return 0; }
+};
 
 namespace {
 
@@ -120,6 +130,22 @@ double chain(pleach::Query& q, int depth) {
   return base;
 }
 
+void check_shared_engine() {
+  pleach::Engine engine;
+  const pleach::Threads threads{engine, 4};
+  std::vector<int> keys(2000);
+  std::iota(keys.begin(), keys.end(), 0);
+  for (const double base : {5000, 7}) {
+    for (const int key : keys) {
+      engine.set<Base>(key, key % 10 == 3 ? base + key : 0);
+    }
+    const std::vector<double> found = pleach::get_all<largest>(engine, keys);
+    check(std::all_of(keys.begin(), keys.end(),
+                      [&](int key) { return found[key] == base + (key - key % 10 + 3); }),
+          "threads share an engine, and its cycles settle");
+  }
+}
+
 // The outermost function that an unwinder finds, from `depth` queries down.
 std::uintptr_t outermost(pleach::Query& q, int depth) {
   if (depth != 0) {
@@ -175,11 +201,17 @@ void on_small_stack(void* (*job)(void*)) {
 
 }  // namespace
 
+// Each ten keys are a ring.
+double largest(pleach::Query& q, int key) {
+  return std::max(q.get<Base>(key), q.get<largest>(key - key % 10 + (key + 1) % 10));
+}
+
 int main() {
   check_nodes();
   check_structure();
   check_derivative();
   check_threads();
+  check_shared_engine();
   on_small_stack(check_deep_queries);
   return failures == 0 ? 0 : 1;
 }
