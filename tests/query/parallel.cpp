@@ -1,5 +1,6 @@
 // `get_all` and `Threads`: who runs what, who waits for whom, and what is refused.
 #include <pleach/query/causes.hpp>
+#include <pleach/query/cycles.hpp>
 #include <pleach/query/graphviz.hpp>
 #include <pleach/query/parallel.hpp>
 #include <pleach/query/trace.hpp>
@@ -11,6 +12,30 @@
 #include <numeric>
 #include <set>
 #include <thread>
+
+namespace pleach::test {
+namespace {
+
+struct Heavy {
+  int value;
+  friend bool operator==(const Heavy&, const Heavy&) = default;
+  friend std::size_t byte_size(const Heavy&) { return 10; }
+};
+
+int ring(Query& q, int key);
+Heavy iterated(Query& q);
+
+}  // namespace
+}  // namespace pleach::test
+
+template <>
+struct pleach::OnCycle<pleach::test::ring> {
+  static int initial(int) { return 0; }
+};
+template <>
+struct pleach::OnCycle<pleach::test::iterated> {
+  static test::Heavy initial() { return {0}; }
+};
 
 namespace pleach::test {
 namespace {
@@ -85,6 +110,8 @@ TEST_CASE_METHOD(Scripted, "get_all is the plain loop, with or without threads")
           CHECK(get_all<part>(engine, Keys{3, 1, 3}) == Keys{3, 1, 3});
         }) == Counters{.hits = 3});
   CHECK(get_all<part>(engine, Keys{}).empty());
+  CHECK(get_all<part>(engine, {2, 5}) == Keys{2, 5});
+  CHECK(get_all<label>(engine, {{"a", 1}}) == Calls{"a1"});
   CHECK(get_all<label>(engine, std::vector<std::pair<const char*, int>>{{"a", 1}, {"b", 2}}) ==
         Calls{"a1", "b2"});
 
@@ -159,6 +186,7 @@ TEST_CASE_METHOD(Scripted,
                  "others are answered while a query runs, and wait only for what they need") {
   Threads threads{engine, 1};
   engine.get<part>(1);
+  const Hold ready = engine.hold<part>(1);
   std::atomic<bool> may_end = false;
   script.act = [&](Query& q, int key) {
     key == 0 ? void(++script.arrived) : void();
@@ -168,6 +196,7 @@ TEST_CASE_METHOD(Scripted,
   auto first =
       std::async(std::launch::async, [&] { return engine.get<total>(stop.get_token(), 2); });
   await([&] { return script.arrived == 1; });
+  CHECK(ready.ready());
   CHECK(engine.get<part>(1) + engine.get<part>(2) + engine.get<Number>() == 3);
   auto second = std::async(std::launch::async, [&] { return engine.get<total>(2); });
 
@@ -236,6 +265,46 @@ TEST_CASE_METHOD(Scripted, "a get that is cancelled again and again still gets t
   }
   CHECK(tries > 5);
   CHECK(tries < 20);
+}
+
+int ring(Query& q, int key) {
+  constexpr int size = 5000;
+  return get_all<ring>(q, {(key + 1) % size, (key + 2) % size}).back();
+}
+
+TEST_CASE("helpers do not go into one large cycle again and again") {
+  Engine engine;
+  const Threads threads{engine, 3};
+  CHECK(work(engine, [&] { CHECK(engine.get<ring>(0) == 0); }).runs < 5 * 5000);
+}
+
+Heavy relayed(Query& q) {
+  q.emit('r');
+  return q.get<iterated>();
+}
+
+Heavy iterated(Query& q) {
+  q.emit('i');
+  std::this_thread::yield();
+  return q.get<relayed>();
+}
+
+int above(Query& q) { return q.get<relayed>().value; }
+
+TEST_CASE_METHOD(Scripted, "diagnostics are whole while another thread solves their cycle again") {
+  const Threads threads{engine, 1};
+  engine.set_budget(0);
+  const std::vector<char> expected = engine.diagnostics<char, above>();
+  std::atomic<int> wrong = 0;
+  const std::jthread gatherer{[&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      wrong += static_cast<int>(engine.diagnostics<char, above>() != expected);
+    }
+  }};
+  for (int round = 0; round != 500; ++round) {
+    engine.get<relayed>();
+  }
+  CHECK(wrong == 0);
 }
 
 // Each level has a fan, and all but the first are under a task.

@@ -33,6 +33,14 @@ class Threads {
 
 namespace detail {
 
+template <class... Keys>
+std::initializer_list<std::tuple<Keys...>> braced_keys(List<Keys...>);
+template <class Key>
+std::initializer_list<Key> braced_keys(List<Key>);
+
+template <auto F>
+using BracedKeys = decltype(detail::braced_keys(typename QuerySignature<F>::KeyList{}));
+
 struct GetAll {
   template <auto F, class Range>
   static std::vector<Place> locate(Worker& worker, Range&& keys) {
@@ -48,8 +56,9 @@ struct GetAll {
         constexpr bool is_tuple = requires {
           std::tuple_size<std::remove_cvref_t<decltype(key)>>::value;
         };
-        static_assert(is_tuple,
-                      "pleach: this query has several keys, so get_all takes a range of tuples");
+        static_assert(
+            is_tuple,
+            "pleach: this query does not have just one key, so get_all takes a range of tuples");
         if constexpr (is_tuple) {
           places.push_back(std::apply(locate_one, key));
         }
@@ -82,7 +91,7 @@ struct GetAll {
 /// range of references, which last while the caller runs. The values, the diagnostics and the
 /// exception are those of that plain loop. But with `Threads`, others work ahead of it, now and
 /// when the caller is re-checked; so `F` may also run for keys after one that throws.
-template <auto F, class Range>
+template <auto F, class Range = detail::BracedKeys<F>>
 requires detail::QueryFunction<F>
 auto get_all(Query& q, Range&& keys) {
   using Entry = typename detail::QueryOf<F>::Entry;
@@ -95,7 +104,7 @@ auto get_all(Query& q, Range&& keys) {
 }
 
 /// The same for an engine or a scenario, as one get. It returns copies.
-template <auto F, class Range>
+template <auto F, class Range = detail::BracedKeys<F>>
 requires detail::QueryFunction<F> std::vector<detail::QueryValue<F>> get_all(World& world,
                                                                              Range&& keys) {
   const detail::Visit visit{detail::worker_of(world), "get_all"};
@@ -103,7 +112,7 @@ requires detail::QueryFunction<F> std::vector<detail::QueryValue<F>> get_all(Wor
 }
 
 /// The same, but any thread may stop it, as it may a `get`.
-template <auto F, detail::StopToken Token, class Range>
+template <auto F, detail::StopToken Token, class Range = detail::BracedKeys<F>>
 requires detail::QueryFunction<F> std::vector<detail::QueryValue<F>> get_all(World& world,
                                                                              Token stop,
                                                                              Range&& keys) {

@@ -50,6 +50,8 @@ class Results {
   iterator end() const { return iterator{places_.data() + places_.size()}; }
   std::size_t size() const { return places_.size(); }
   bool empty() const { return places_.empty(); }
+  const typename Entry::Value& front() const { return *begin(); }
+  const typename Entry::Value& back() const { return *--end(); }
   const typename Entry::Value& operator[](std::size_t index) const {
     return *iterator{&places_[index]};
   }

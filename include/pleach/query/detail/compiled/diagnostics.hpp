@@ -6,20 +6,22 @@
 
 namespace pleach::detail {
 
-PLEACH_DETAIL_DEFINE std::vector<const Emitted*> Diagnostics::gather(Id root,
-                                                                     const TypeId& type) const {
+PLEACH_DETAIL_DEFINE bool Diagnostics::gather(Id root, const TypeId& type,
+                                              std::vector<const Emitted*>& found) const {
   struct Step {
     Id cell, edge;
   };
   IdSet seen;
   std::vector<Step> path;
-  std::vector<const Emitted*> found;
+  bool is_whole = true;
+  found.clear();
   const auto enter = [&](Id id) {
+    is_whole = is_whole && !is_provisional(cells_[id]);
     if (cells_[id].emits && seen.insert(id)) {
       path.push_back({id, cells_[id].reads});
     }
   };
-  for (enter(root); !path.empty();) {
+  for (enter(root); is_whole && !path.empty();) {
     if (Step& step = path.back(); step.edge != 0) {
       enter(edges_[std::exchange(step.edge, edges_[step.edge].next_read)].source);
     } else {
@@ -33,7 +35,7 @@ PLEACH_DETAIL_DEFINE std::vector<const Emitted*> Diagnostics::gather(Id root,
       path.pop_back();
     }
   }
-  return found;
+  return is_whole;
 }
 
 }  // namespace pleach::detail

@@ -214,7 +214,11 @@ PLEACH_DETAIL_DEFINE void clear_stop(Worker& worker) noexcept { worker.stop = {}
 PLEACH_DETAIL_DEFINE void gather(const Worker& worker, Id root, const TypeId& type,
                                  Callback<void, const Emitted&> take) {
   const Locked locked{worker.graph.entrance};
-  for (const Emitted* const each : worker.graph.diagnostics.gather(root, type)) {
+  std::vector<const Emitted*> found;
+  while (!worker.graph.diagnostics.gather(root, type, found)) {
+    worker.sharing->pause();
+  }
+  for (const Emitted* const each : found) {
     take(*each);
   }
 }

@@ -10,7 +10,8 @@ PLEACH_DETAIL_DEFINE bool Hold::ready() const {
   if (worker_ == nullptr) {
     return false;
   }
-  const detail::Turn turn{*worker_, "ready"};
+  const detail::Visit visit{*worker_, "ready"};
+  const detail::Locked locked{worker_->graph.entrance};
   worker_->take_in_writes();
   return worker_->graph.cells[id_].is_ready();
 }

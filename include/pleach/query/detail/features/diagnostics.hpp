@@ -91,7 +91,10 @@ class Diagnostics {
   }
 
   // Those of one type at and under a settled cell: each cell's once, after those of what it read.
-  PLEACH_DETAIL_DECLARE std::vector<const Emitted*> gather(Id root, const TypeId& type) const;
+  // It returns false if it meets a cycle that another thread is solving again, whose edges are
+  // not those of its last runs meanwhile.
+  PLEACH_DETAIL_DECLARE bool gather(Id root, const TypeId& type,
+                                    std::vector<const Emitted*>& found) const;
 
  private:
   Cells& cells_;

@@ -49,6 +49,9 @@ class Sharing {
   // Between two steps of a re-check.
   virtual void let_others_in() noexcept = 0;
 
+  // Outside any frame: lets others work for a moment. It throws if the get has been stopped.
+  virtual void pause() = 0;
+
   // The worker has just got a solver, which all others then need.
   virtual void share_solver() = 0;
 

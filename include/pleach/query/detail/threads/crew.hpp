@@ -32,8 +32,8 @@ struct Request {
   std::atomic<bool> is_alone = false;  // Its tasks are to stop, and it is to have no more.
   std::uint64_t age = 0;               // from 1, once it has taken the lock
   std::size_t tasks = 0;
-  int lost_deadlocks = 0;    // by its tasks
-  std::exception_ptr fatal;  // what a task met that the plain loop might not meet again
+  std::size_t lost_frames = 0;  // by its tasks, in deadlocks
+  std::exception_ptr fatal;     // what a task met that the plain loop might not meet again
   Bell* bell = nullptr;
 };
 

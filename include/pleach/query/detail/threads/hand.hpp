@@ -210,6 +210,13 @@ class Hand final : public Waiter {
     }
   }
 
+  void pause() override {
+    if (is_stopped()) {
+      throw Cancelled{"the get was cancelled; ask again to carry on"};
+    }
+    sleep(0);
+  }
+
   void share_solver() override {
     if (crew_.engines.solver == nullptr) {
       worker.solver->attach_to(crew_.engines);
@@ -233,8 +240,6 @@ class Hand final : public Waiter {
   }
 
  private:
-  // Each loses all its frames, so one large cycle through fans could cost its size for each member.
-  static constexpr int most_lost_deadlocks = 64;
   static constexpr int most_guests = 8;  // on one thread
 
   // Its life.
@@ -282,7 +287,7 @@ class Hand final : public Waiter {
     }
     own_request_.is_over.store(false, std::memory_order_relaxed);
     own_request_.is_alone = false;
-    own_request_.lost_deadlocks = 0;
+    own_request_.lost_frames = 0;
     own_request_.age = 0;
     own_request_.fatal = nullptr;
     gave_up_on_ = 0;
@@ -299,9 +304,6 @@ class Hand final : public Waiter {
       prepare();
       settle(task);
     } catch (const Cancelled&) {
-      if (gave_up_on_ != 0 && ++request.lost_deadlocks == most_lost_deadlocks) {
-        request.is_alone = true;
-      }
     } catch (const LimitError&) {
       request.is_alone = true;
     } catch (const std::bad_alloc&) {

@@ -102,6 +102,12 @@ class alignas(cache_line) Waiter : public Sharing {
     }
     loser->gave_up_on_ = loser == this ? id : loser->awaited_;
     loser->bell.ring();
+    // Tasks would go into one large cycle again and again, and lose all of it each time.
+    constexpr std::size_t most_lost_frames = 1000;
+    if (Request& request = *loser->request_; loser->is_task()) {
+      request.lost_frames += loser->worker.frames.size();
+      request.is_alone = request.is_alone || request.lost_frames > most_lost_frames;
+    }
     return loser == this;
   }
 
