@@ -28,6 +28,7 @@ endif
 pleach_compiled = library(
   'pleach-compiled',
   objects: compiled_objects,
+  dependencies: dependency('threads'),
   link_args: own_functions,
   soversion: soversion,
   build_by_default: not is_subproject,
