@@ -15,15 +15,15 @@ using Strings = std::vector<std::string>;
 
 // What an edit led to.
 struct Outcome {
-  std::set<std::string> checked;  // the functions that were checked again, as "file.function"
-  Strings diagnostics;            // as "file:line: message"
+  std::multiset<std::string> checked;  // the functions that were checked again, as "file.function"
+  Strings diagnostics;                 // as "file:line: message"
 
   friend bool operator==(const Outcome&, const Outcome&) = default;
 };
 
 class Workspace {
  public:
-  Workspace() {
+  explicit Workspace(std::size_t threads = 4) : threads_{engine_, threads} {
     engine_.observe([this](const pleach::QueryCall& call) {
       if (const auto* keys = call.keys<language::check_function>()) {
         const auto& [file, function] = *keys;
@@ -86,9 +86,9 @@ class Workspace {
 
   pleach::Factory nodes_;
   pleach::Engine engine_{nodes_};
-  pleach::Threads threads_{engine_, 4};
+  pleach::Threads threads_;
   std::set<std::string> files_;
-  std::set<std::string> checked_;
+  std::multiset<std::string> checked_;
   Strings published_;
   std::map<std::string, std::vector<language::Diagnostic>> shown_;  // by the emitting query
   pleach::Subscription subscription_;
@@ -206,7 +206,7 @@ void make_mistakes() {
 }
 
 void infer_results() {
-  Workspace workspace;
+  Workspace workspace{1};  // Threads that meet on a cycle would start some checks twice.
   const std::string parity = R"(fn even(n: int) { if n < 1 then true else odd(n - 1) }
 fn odd(n: int) { even(n - 1) }
 fn main(): bool { odd(7) }

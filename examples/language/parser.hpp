@@ -83,8 +83,9 @@ class Parser {
   }
 
   pleach::Ref<TypeName> type() {
-    const auto [kind, text, in_file] = peek();
-    const int line = in_file - first_line_;
+    const Token::Kind kind = peek().kind;
+    const std::string_view text = peek().text;
+    const int line = offset();
     if (kind != Token::Kind::name && text != "int" && text != "bool") {
       throw expected("a type");
     }
@@ -136,8 +137,9 @@ class Parser {
   }
 
   Expr primary() {
-    const auto [kind, text, in_file] = peek();
-    const int line = in_file - first_line_;
+    const Token::Kind kind = peek().kind;
+    const std::string_view text = peek().text;
+    const int line = offset();
     if (kind == Token::Kind::number) {
       return nodes_.make(Literal{Type::integer, take(), line});
     }

@@ -141,7 +141,7 @@ TEST_CASE_METHOD(Heard, "callbacks may read, write, subscribe and unsubscribe") 
         engine.set<Number>(2, 2);
         CHECK(engine.get<half>(2) == 1);
         engine.collect();
-        CHECK_THROWS_WITH(notify(engine), ContainsSubstring("one of its callbacks"));
+        CHECK_THROWS_WITH(notify(engine), ContainsSubstring("while one of its callbacks runs"));
         told.push_back(*kept);
       },
       0);
