@@ -60,7 +60,7 @@ class Atom {
 };
 
 // What is noted on nodes. All but a root's hash are the same with and without `map_free_variables`.
-enum class Topic { summary, nesting, open_hash, root_hash, mapped_root_hash };
+enum class Topic { summary, nesting, open_hash, root_hash, mapped_root_hash, piece };
 
 constexpr int topic(Topic topic, bool variable_fields) {
   return 2 * static_cast<int>(topic) + static_cast<int>(variable_fields);
