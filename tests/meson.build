@@ -42,6 +42,7 @@ subdir('rewrite')
 subdir('scalar')
 if pleach_persist_dep.found()
   subdir('persist')
+  subdir('results')
 endif
 if pleach_tensor_dep.found()
   subdir('tensor')

@@ -38,10 +38,10 @@ class Encoder {
 
   void fields(const Node& node) { fields(node.fields(), Op::use, Role::variable); }
   void name(const Node& variable);
+  void exactly(AnyValue value);
 
  private:
   void write(AnyValue value, Op op);
-  void exactly(AnyValue value);
   void fields(AnyValue record, Op op, Role also_skipped);
   void view(const Form::Slot& field, AnyValue value);
   void parts(AnyValue whole, Op op);

@@ -24,6 +24,7 @@ pleach_persist = library(
   'pleach-persist',
   'cache/cache.cpp',
   'cache/entry.cpp',
+  'cache/layers.cpp',
   'cache/memory_store.cpp',
   'cache/open_store.cpp',
   'cache/redis_url.cpp',
@@ -37,6 +38,18 @@ pleach_persist = library(
   'first_digest.cpp',
   'key.cpp',
   'linkage.cpp',
+  'results/abridger.cpp',
+  'results/emitters.cpp',
+  'results/fingerprints.cpp',
+  'results/format.cpp',
+  'results/inbox.cpp',
+  'results/keeper.cpp',
+  'results/names.cpp',
+  'results/outbox.cpp',
+  'results/piece_reader.cpp',
+  'results/piece_writer.cpp',
+  'results/replay.cpp',
+  'results/shelf.cpp',
   'schemas.cpp',
   'second_digest.cpp',
   'sha256.cpp',
@@ -55,5 +68,5 @@ pleach_persist = library(
 pleach_persist_dep = declare_dependency(link_with: pleach_persist, dependencies: pleach_dep)
 meson.override_dependency('pleach-persist', pleach_persist_dep)
 if not is_subproject
-  pkg.generate(pleach_persist, requires: 'pleach', description: 'Saved graphs and a compile cache for Pleach')
+  pkg.generate(pleach_persist, requires: 'pleach', description: 'Saved graphs, stored results and a compile cache for Pleach')
 endif

@@ -62,6 +62,11 @@ Schema schema_of(const Form& form) {
   return {stored_name(form), std::move(describer.entries)};
 }
 
+void refuse_shared_name(const Schema& schema, const std::type_info& second) {
+  throw Error{"two node types are stored as " + to_text(schema.name) + "; give " +
+              qualified_name(second) + " another with PLEACH_NAME"};
+}
+
 std::size_t Schemas::number_of(const Node& node) {
   if (const auto known = by_kind_.find(node.kind); known != by_kind_.end()) return known->second;
   // An ignored field may lead to another factory, where the same type has another kind.
@@ -76,8 +81,7 @@ std::size_t Schemas::number_of(const Node& node) {
     }
     if (std::any_of(schemas_.begin(), schemas_.end(),
                     [&](const Schema& other) { return other.name == schema.name; })) {
-      throw Error{"two node types are stored as " + to_text(schema.name) + "; give " +
-                  node.kind->name + " another with PLEACH_NAME"};
+      refuse_shared_name(schema, node.kind->id.info());
     }
     schemas_.push_back(std::move(schema));
     types_.push_back(node.kind->id);

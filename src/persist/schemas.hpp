@@ -15,6 +15,8 @@ struct Schema {
 
 Schema schema_of(const Form& form);
 
+[[noreturn]] void refuse_shared_name(const Schema& schema, const std::type_info& second);
+
 /// The node types met in one graph, numbered in order.
 class Schemas {
  public:

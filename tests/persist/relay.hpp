@@ -2,10 +2,12 @@
 
 #include "support/redis_server.hpp"
 
+#include <netinet/tcp.h>
 #include <poll.h>
 
 #include <array>
 #include <atomic>
+#include <span>
 #include <utility>
 
 namespace pleach::test {
@@ -16,7 +18,9 @@ class Relay {
   /// What a client meets when it next writes. Until then it sees nothing amiss.
   enum class Drop { reset, silence };
 
-  explicit Relay(const std::string& server_port) : server_port_{std::stoi(server_port)} {
+  /// Each round trip takes `delay` longer.
+  explicit Relay(const std::string& server_port, std::chrono::microseconds delay = {})
+      : server_port_{std::stoi(server_port)}, delay_{delay} {
     if (::listen(port_.socket(), 16) != 0) throw Error{"cannot listen"};
     thread_ = std::thread{[this] {
       while (!is_over_) step();
@@ -32,6 +36,9 @@ class Relay {
 
   std::string url() const { return port_.url(); }
   std::size_t accepted() const { return accepted_; }
+
+  /// How often a client has spoken after the server last did.
+  std::size_t round_trips() const { return round_trips_; }
 
   /// Passes nothing on until it has accepted this many connections in all.
   void hold_until(std::size_t count) { awaited_ = count; }
@@ -54,6 +61,11 @@ class Relay {
       if (size <= 0 || (is_dropped && how_ == Drop::reset)) {
         ::close(std::exchange(ends_[index].fd, -1));
       } else if (!is_dropped) {
+        if (const bool is_request = index % 2 == 0;
+            !std::exchange(is_asking_, is_request) && is_request) {
+          ++round_trips_;
+          std::this_thread::sleep_for(delay_);
+        }
         ::send(ends_[index ^ 1U].fd, bytes.data(), static_cast<std::size_t>(size), MSG_NOSIGNAL);
       }
     }
@@ -68,13 +80,18 @@ class Relay {
     if (::connect(server, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) std::abort();
     ends_.push_back({::accept(port_.socket(), nullptr, nullptr), POLLIN, 0});
     ends_.push_back({server, POLLIN, 0});
+    const int yes = 1;
+    for (const pollfd& end : std::span{ends_}.last(2))
+      ::setsockopt(end.fd, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
     ++accepted_;
   }
 
   Port port_;
   int server_port_;
+  std::chrono::microseconds delay_;
+  bool is_asking_ = false;
   std::vector<pollfd> ends_;  // each client's, and then its server's
-  std::atomic<std::size_t> accepted_ = 0, awaited_ = 0, dropped_ = 0;
+  std::atomic<std::size_t> accepted_ = 0, awaited_ = 0, dropped_ = 0, round_trips_ = 0;
   std::atomic<Drop> how_ = Drop::reset;
   std::atomic<bool> is_over_ = false;
   std::thread thread_;

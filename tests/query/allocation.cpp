@@ -93,7 +93,7 @@ TEST_CASE("a failure at any allocation leaves a random program right") {
           random_edit(random, engine, inputs);
         }
         for (int index = static_cast<int>(program.size()); index-- != 0;) {
-          REQUIRE(outcome(engine, index) == Scratch{program, inputs, index}.outcome);
+          REQUIRE(outcome(engine, index) == FromScratch{program, inputs, index}.outcome);
         }
       }
     }
@@ -126,7 +126,7 @@ void check_notes(World& world, const Program& program, const Inputs& inputs) {
   std::vector<int> notes, failures;
   int sum = 0;
   for (int index = 0; index != std::ssize(program); ++index) {
-    if (const int value = Scratch{program, inputs, index}.outcome; is_failure(value)) {
+    if (const int value = FromScratch{program, inputs, index}.outcome; is_failure(value)) {
       failures.push_back(-index);
     } else if (value != 0) {
       notes.push_back(10 * index + value);

@@ -264,7 +264,7 @@ Bits without::step(Query& q, int index) {
 
 Bits with::step(Query& q, int index) { return without::step(q, index); }
 
-std::vector<int> recovered_in(const Scratch& scratch) {
+std::vector<int> recovered_in(const FromScratch& scratch) {
   std::vector<int> indices;
   for (const auto& [index, visit] : scratch.visits) {
     visit.on_cycle&& has_fallback(index) ? indices.push_back(index) : void();
@@ -287,10 +287,10 @@ void check_fallbacks(unsigned first_seed, unsigned programs) {
         random_edit(random, world, current);
       }
       const int root = random.below(program.size());
-      const Scratch scratch{program, current, root, [](int index) {
-                              return has_fallback(index) ? std::optional{fallback_of(index)}
-                                                         : std::nullopt;
-                            }};
+      const FromScratch scratch{program, current, root, [](int index) {
+                                  return has_fallback(index) ? std::optional{fallback_of(index)}
+                                                             : std::nullopt;
+                                }};
       int result = 0;
       try {
         result = get_step(world, root);

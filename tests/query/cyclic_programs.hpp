@@ -159,6 +159,7 @@ struct Bits {
     return 1 + static_cast<std::size_t>(bits.value % 2);
   }
 };
+PLEACH_FIELDS(Bits, value);
 
 // Each query emits its index and its value, and `derived` its slot less `input_count`.
 using Note = std::pair<int, int>;

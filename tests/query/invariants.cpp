@@ -98,7 +98,7 @@ struct Invariants {
     std::set<Id> seen;
     const auto climb = [&](const auto& self, Id id) -> void {
       if (cells[id].state() == State::clean && !cells.type(id).is_knot() &&
-          seen.insert(id).second) {
+          cells.type(id).purpose != Purpose::silent && seen.insert(id).second) {
         INVARIANT(cells[id].emits);
         edges.for_each_reader(cells[id], [&](Id reader, bool) {
           self(self, reader);

@@ -109,10 +109,10 @@ Ref<Number> plain::task(Query& q, const Ref<Number>& key) {
 Weighty sized::task(Query& q, const Ref<Number>& key, bool) { return {evaluate(q, key->value)}; }
 
 template <class Diagnostic>
-std::vector<Diagnostic> expected_diagnostics(const Scratch& scratch, const Inputs& inputs) {
+std::vector<Diagnostic> expected_diagnostics(const FromScratch& scratch, const Inputs& inputs) {
   std::vector<Diagnostic> expected;
   for (const int index : scratch.finished) {
-    const Scratch::Visit& visit = scratch.visits.at(index);
+    const FromScratch::Visit& visit = scratch.visits.at(index);
     for (const int slot : visit.inputs) {
       remark(index, slot, inputs[slot], [&]<class Emitted>(const Emitted& diagnostic) {
         if constexpr (std::is_same_v<Emitted, Diagnostic>) {
@@ -124,7 +124,7 @@ std::vector<Diagnostic> expected_diagnostics(const Scratch& scratch, const Input
   return expected;
 }
 
-SlotSet slots_read(const Scratch& scratch) {
+SlotSet slots_read(const FromScratch& scratch) {
   SlotSet slots;
   for (const auto& [index, visit] : scratch.visits) {
     for (const int slot : visit.inputs) {
@@ -256,9 +256,9 @@ class Trial {
     }
   }
 
-  Scratch ask(int root, int fuse = -1) {
+  FromScratch ask(int root, int fuse = -1) {
     CAPTURE(root, fuse);
-    Scratch scratch{program_, model_.inputs, root};
+    FromScratch scratch{program_, model_.inputs, root};
     probe_ = {};
     probe_.fuse = fuse;
     if (fuse >= 0) {
@@ -287,7 +287,7 @@ class Trial {
     return scratch;
   }
 
-  void check_runs(const Scratch& scratch, int root) {
+  void check_runs(const FromScratch& scratch, int root) {
     REQUIRE(!probe_.ran_after_stop);
     REQUIRE((!model_.cached[root] || probe_.ran.empty()));
     QuerySet seen;
@@ -302,7 +302,7 @@ class Trial {
     }
   }
 
-  void learn(const Scratch& scratch, int root, bool finished) {
+  void learn(const FromScratch& scratch, int root, bool finished) {
     const SlotSet slots = slots_read(scratch);
     for (const auto& [index, visit] : scratch.visits) {
       // A re-check passes over a value that the budget took, and does not bring it back.
@@ -325,7 +325,7 @@ class Trial {
   }
 
   template <class Diagnostic>
-  void check_diagnostics(const Scratch& scratch, int root) {
+  void check_diagnostics(const FromScratch& scratch, int root) {
     probe_ = {};
     const auto found = is_sized(root)
                            ? world().diagnostics<Diagnostic, sized::task>(key(root), true)
@@ -460,7 +460,7 @@ class Trial {
     SlotSet slots;
     std::size_t queries = 0;
     if (held_) {
-      const Scratch scratch = ask(*held_);
+      const FromScratch scratch = ask(*held_);
       slots = slots_read(scratch);
       queries = scratch.visits.size();
     }

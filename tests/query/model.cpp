@@ -18,10 +18,10 @@ class History {
   void wrote(int slot) { last_write_ = written_[slot] = ++now_; }
 
   // Takes in the evaluation for one get, and returns the queries in it that have a reason to run.
-  std::set<int> advance(const Scratch& scratch) {
+  std::set<int> advance(const FromScratch& scratch) {
     ++now_;
     for (const int index : scratch.finished) {
-      const Scratch::Visit& visit = scratch.visits.at(index);
+      const FromScratch::Visit& visit = scratch.visits.at(index);
       Seen& seen = seen_[index];
       // An exception has no equality, so a failure that is computed afresh is a change.
       if (seen.at == 0 || visit.outcome != seen.visit.outcome ||
@@ -44,7 +44,7 @@ class History {
 
  private:
   struct Seen {
-    Scratch::Visit visit;
+    FromScratch::Visit visit;
     int at = 0;
     int changed = 0;
   };
@@ -96,7 +96,7 @@ struct Trial {
     return random.below(program.size());
   }
 
-  void check_runs_are_needed_and_single(const Scratch& scratch) const {
+  void check_runs_are_needed_and_single(const FromScratch& scratch) const {
     CAPTURE(ran);
     REQUIRE(std::set(ran.begin(), ran.end()).size() == ran.size());
     REQUIRE(std::all_of(ran.begin(), ran.end(),
@@ -120,7 +120,7 @@ void check_edits(unsigned first_seed, unsigned programs) {
     for (int round = 0; round != rounds; ++round) {
       const int root = trial.next_root();
       CAPTURE(seed, round, root);
-      const Scratch scratch{trial.program, trial.inputs, root};
+      const FromScratch scratch{trial.program, trial.inputs, root};
       const std::uint64_t runs = trial.engine.counters().runs;
       REQUIRE(outcome(trial.engine, root) == scratch.outcome);
       check_invariants(trial.engine);
@@ -132,7 +132,7 @@ void check_edits(unsigned first_seed, unsigned programs) {
       const std::set<int> stale = trial.history.advance(scratch);
       std::set<int> asked{root};
       for (const int index : trial.ran) {
-        const Scratch::Visit& visit = scratch.visits.at(index);
+        const FromScratch::Visit& visit = scratch.visits.at(index);
         CAPTURE(index, trial.ran, stale);
         REQUIRE((stale.contains(index) || (is_failure(visit.outcome) && asked.contains(index))));
         asked.insert(visit.queries.begin(), visit.queries.end());
@@ -154,7 +154,7 @@ void check_interruptions(unsigned first_seed, unsigned programs) {
       const bool limited = trial.random.below(2) == 0;
       const auto depth = static_cast<std::size_t>(trial.random.below(4));
       trial.engine.set_limits(limited ? Limits{.depth = depth} : Limits{});
-      const Scratch scratch{trial.program, trial.inputs, root};
+      const FromScratch scratch{trial.program, trial.inputs, root};
       if (const int result = outcome(trial.engine, root); limited && result == -1) {
         ++interruptions;
       } else {
@@ -276,7 +276,7 @@ struct BudgetTrial : Trial {
 
   // Beyond the runs that it would make with no budget, the engine may only restore a value that is
   // gone, for one that asks for it. Returns how often it did.
-  unsigned check_runs(const Scratch& scratch, int root) {
+  unsigned check_runs(const FromScratch& scratch, int root) {
     for (const int index : ledger.made_afresh) {
       history.dropped(index);
     }
@@ -288,7 +288,7 @@ struct BudgetTrial : Trial {
       const int index = ran[i];
       CAPTURE(i, ran, stale);
       REQUIRE(scratch.visits.contains(index));
-      const Scratch::Visit& visit = scratch.visits.at(index);
+      const FromScratch::Visit& visit = scratch.visits.at(index);
       const bool first = seen.insert(index).second;
       if (!first || !stale.contains(index)) {
         REQUIRE(asked.contains(index));
@@ -321,7 +321,7 @@ void check_budgets(unsigned first_seed, unsigned programs) {
       const bool limited = late && trial.random.below(2) == 0;
       const auto depth = static_cast<std::size_t>(trial.random.below(4));
       trial.engine.set_limits(limited ? Limits{.depth = depth} : Limits{});
-      const Scratch scratch{trial.program, trial.inputs, root};
+      const FromScratch scratch{trial.program, trial.inputs, root};
       if (const int result = trial.ask(root); !limited || result != -1) {
         REQUIRE(result == scratch.outcome);
         REQUIRE((root != trial.held || trial.hold.ready() != is_failure(result)));

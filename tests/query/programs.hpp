@@ -158,7 +158,7 @@ inline int outcome(Engine& engine, int index) {
 }
 
 // Evaluates one query with no cache, and notes what each query on the way read and gave.
-class Scratch {
+class FromScratch {
  public:
   struct Visit {
     int outcome = 0;
@@ -169,7 +169,7 @@ class Scratch {
   // The value that a query takes on a cycle, if any.
   using Fallback = std::optional<int> (*)(int index);
 
-  Scratch(const Program& program, const Inputs& inputs, int root, Fallback fallback = nullptr)
+  FromScratch(const Program& program, const Inputs& inputs, int root, Fallback fallback = nullptr)
       : program_{program}, inputs_{inputs}, fallback_{fallback} {
     try {
       outcome = call(root);

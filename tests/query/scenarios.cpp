@@ -116,7 +116,7 @@ class Trial {
     } catch (...) {
       result = failure_code();
     }
-    REQUIRE(result == Scratch{program_, inputs_, root}.outcome);
+    REQUIRE(result == FromScratch{program_, inputs_, root}.outcome);
   }
 
   void end_scenario() {

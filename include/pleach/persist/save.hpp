@@ -16,9 +16,7 @@ std::string save(const Ref<>& root);
 template <class Root, class... Extra>
 detail::Handle<Root> load(Factory& nodes, std::string_view bytes) {
   using namespace detail;
-  using Given = decltype(detail::named_in(List<Handle<Root>, Handle<Extra>...>{}));
-  const Ref<> root =
-      detail::load(nodes, bytes, detail::loadables(typename Closure<NamedIn, Given>::Type{}));
+  const Ref<> root = detail::load(nodes, bytes, loadables_in<Handle<Root>, Handle<Extra>...>());
   if (!pleach::is<Root>(root)) {
     throw Error{"cannot load the graph as " + HandleTraits<Handle<Root>>::accepted() +
                 ": its root is a " + std::string{root.type_name()}};

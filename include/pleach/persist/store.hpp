@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pleach {
 
@@ -19,8 +21,9 @@ struct StoreUsage {
   friend bool operator==(const StoreUsage&, const StoreUsage&) = default;
 };
 
-/// A place for a `CompileCache` to keep entries, which it treats as opaque bytes. Every member may
-/// be called from many threads at once, and throws `Error` if the place fails.
+/// A place for a `CompileCache` or a `StoredResults` to keep entries, which it treats as opaque
+/// bytes. Every member may be called from many threads at once, and throws `Error` if the place
+/// fails.
 class CacheStore {
  public:
   virtual ~CacheStore() = default;
@@ -37,6 +40,24 @@ class CacheStore {
   /// Replaces any entry under `key`, wholly or not at all. Returns how many others it evicted.
   /// Throws `LimitError` for an entry that is too large ever to fit.
   virtual std::uint64_t put(const Digest& key, std::string_view entry) = 0;
+
+  /// `get` for each key, in order. Override this and the next where a call is costly.
+  virtual std::vector<std::optional<std::string>> get_many(std::span<const Digest> keys) {
+    std::vector<std::optional<std::string>> entries;
+    for (const Digest& key : keys) {
+      entries.push_back(get(key));
+    }
+    return entries;
+  }
+
+  /// `put` for each key and entry, in order. If it throws, it may have written any of them.
+  virtual std::uint64_t put_many(std::span<const std::pair<Digest, std::string_view>> entries) {
+    std::uint64_t evicted = 0;
+    for (const auto& [key, entry] : entries) {
+      evicted += put(key, entry);
+    }
+    return evicted;
+  }
 
   /// What it holds. This may visit every entry.
   virtual StoreUsage usage() = 0;

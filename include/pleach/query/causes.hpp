@@ -18,6 +18,11 @@ struct Cause {
     stale,     ///< A query ran because the link before it changed.
     asked,     ///< A query with no result yet was asked for: by the link before it, if any.
     repeated,  ///< The same, for one whose last run threw or whose value the budget dropped.
+    // With `StoredResults`, one of these takes the place of the last two for a declared query.
+    restored,    ///< It did not run, since a store had its result.
+    unstored,    ///< No store had a result for its version, name and keys.
+    outdated,    ///< One had, but the link before it is not what that result read.
+    unreadable,  ///< One had, but lacks a part of it, or it names something that is not declared.
   };
 
   Kind kind;
@@ -27,9 +32,14 @@ struct Cause {
   friend bool operator==(const Cause&, const Cause&) = default;
 
   friend std::ostream& operator<<(std::ostream& out, const Cause& cause) {
-    constexpr std::array reasons{" was written", " read something that changed",
+    constexpr std::array reasons{" was written",
+                                 " read something that changed",
                                  " was asked for, with no result yet",
-                                 " was asked for, with its result gone"};
+                                 " was asked for, with its result gone",
+                                 " was restored from a store",
+                                 " was asked for, and is in no store",
+                                 " is stored, but read something that changed",
+                                 " is stored, but cannot be read back"};
     return out << cause.call << reasons.at(static_cast<std::size_t>(cause.kind));
   }
 };
@@ -41,9 +51,10 @@ class Causes : private detail::Watcher {
  public:
   explicit Causes(Engine& engine) : attachment_{engine, *this} {}
 
-  /// The chain that led to the last run of the query `F`, from the input that was written down to
-  /// the query itself. It is empty if the query has not run since this was made, and starts later
-  /// than the input if that write was taken in before then. Runs nothing, and costs the chain.
+  /// The chain that led to the last run or restoring of the query `F`, from the input that was
+  /// written down to the query itself. It is empty if the query has not run since this was made,
+  /// and starts later than the input if that write was taken in before then. Runs nothing, and
+  /// costs the chain.
   template <auto F, class... Keys>
   requires detail::QueryKeys<F, Keys...> std::vector<Cause> why(Keys&&... keys)
   const {
@@ -112,11 +123,25 @@ class Causes : private detail::Watcher {
     note(runs_, id, std::make_shared<Link>(Cause{kind, cells().describe(id)}, std::move(before)));
   }
 
-  void dirtied(detail::Id reader, detail::Id source) override {
-    if (cells().type(source).is_input() && !find(runs_, source)) {
+  // A hidden cell passes on the change that reached it.
+  std::shared_ptr<Link> change_of(detail::Id source) {
+    const detail::CellType& type = cells().type(source);
+    if (type.is_input() && !find(runs_, source)) {
       note_run(source, Cause::Kind::written, nullptr);
     }
-    note(changes_, reader, find(cells().type(source).is_knot() ? changes_ : runs_, source));
+    return find(type.purpose == detail::Purpose::shown ? runs_ : changes_, source);
+  }
+
+  void dirtied(detail::Id reader, detail::Id source) override {
+    note(changes_, reader, change_of(source));
+  }
+
+  void searched(detail::Id query, detail::Id asker, detail::Search outcome,
+                detail::Id changed) override {
+    constexpr std::array kinds{Cause::Kind::restored, Cause::Kind::unstored, Cause::Kind::outdated,
+                               Cause::Kind::unreadable};
+    note_run(query, kinds.at(static_cast<std::size_t>(outcome)),
+             changed != 0 ? change_of(changed) : find(runs_, asker));
   }
 
   void started(detail::Id query, detail::Id asker) override {

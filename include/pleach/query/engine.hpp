@@ -34,7 +34,8 @@ class Engine : public World {
   /// Runs each cached query that is up to date once more, and returns those, as sorted text, whose
   /// result then differs. Such a query reads something that the engine does not track. What it
   /// reads comes from the cache, so its readers are not named, and the new results are not kept. A
-  /// value without equality cannot be audited.
+  /// value without equality cannot be audited. A result from a `StoredResults` is compared by its
+  /// bytes and its diagnostics, which finds a query that has changed while its version has not.
   PLEACH_DETAIL_DECLARE std::vector<std::string> audit();
 
   /// A row for each query function and input tag, by name. Linear in all that the engine holds.

@@ -1,6 +1,5 @@
 #include "persist/cache/entry.hpp"
 
-#include "persist/sha256.hpp"
 #include "support/errors.hpp"
 
 namespace pleach::detail {
@@ -13,22 +12,22 @@ constexpr std::size_t head_size = magic.size() + sizeof version + digest_size;
 
 }  // namespace
 
-std::string make_entry(const Digest& key, std::string_view artifact) {
+std::string make_entry(Sha256& sha256, const Digest& key, std::string_view artifact) {
   std::string entry;
   entry.reserve(head_size + artifact.size() + digest_size);
   entry.append(magic).append(1, version).append(as_text(key)).append(artifact);
-  entry += as_text(Sha256{}(entry));
+  entry += as_text(sha256(entry));
   return entry;
 }
 
-std::string artifact_of(const Digest& key, std::string entry) {
+std::string artifact_of(Sha256& sha256, const Digest& key, std::string entry) {
   const auto refuse = [&](const char* reason) {
     throw Error{"the entry for " + key.hex() + ' ' + reason};
   };
   if (entry.size() < head_size + digest_size || !entry.starts_with(magic)) refuse("is damaged");
   if (entry[magic.size()] != version) refuse("is damaged, or from a later version of Pleach");
   const std::string_view checked{entry.data(), entry.size() - digest_size};
-  if (!entry.ends_with(as_text(Sha256{}(checked)))) refuse("is damaged");
+  if (!entry.ends_with(as_text(sha256(checked)))) refuse("is damaged");
   if (!checked.substr(0, head_size).ends_with(as_text(key))) refuse("belongs to another key");
   entry.resize(checked.size());
   entry.erase(0, head_size);

@@ -5,6 +5,8 @@
 #include "persist/cache/redis_tls.hpp"
 #include "support/errors.hpp"
 
+#include <algorithm>
+#include <deque>
 #include <mutex>
 #include <span>
 #include <unordered_set>
@@ -48,25 +50,51 @@ class RedisStore final : public CacheStore {
   std::string name() const override { return url_.name(); }
 
   std::optional<std::string> get(const Digest& key) override {
-    std::optional<std::string> entry;
+    return std::move(get_many({&key, 1}).front());
+  }
+
+  // Unlike GET, MGET takes a value that is no string for a miss, which a put then replaces.
+  std::vector<std::optional<std::string>> get_many(std::span<const Digest> keys) override {
+    std::vector<std::optional<std::string>> entries(keys.size());
+    if (keys.empty()) return entries;
+    std::vector<std::string> words{"MGET"};
+    std::ranges::transform(keys, std::back_inserter(words), name_of);
     connected([&](Connection& connection) {
-      // Unlike GET, this takes a value that is no string for a miss, which a put then replaces.
-      const Reply reply = connection.run({"MGET", name_of(key)});
-      if (expect(*reply, REDIS_REPLY_ARRAY).elements != 1) throw Error{"MGET gave no value"};
-      const redisReply& value = *reply->element[0];
-      if (value.type != REDIS_REPLY_NIL) entry = text_of(expect(value, REDIS_REPLY_STRING));
+      const Reply reply = connection.run({words.begin(), words.end()});
+      if (expect(*reply, REDIS_REPLY_ARRAY).elements != keys.size())
+        throw Error{"MGET gave no value"};
+      for (std::size_t index = 0; index != keys.size(); ++index) {
+        const redisReply& value = *reply->element[index];
+        if (value.type != REDIS_REPLY_NIL)
+          entries[index] = text_of(expect(value, REDIS_REPLY_STRING));
+      }
     });
-    return entry;
+    return entries;
   }
 
   std::uint64_t put(const Digest& key, std::string_view entry) override {
-    check_fits(entry, max_entry_bytes);
+    return put_many(std::array{std::pair{key, entry}});
+  }
+
+  // MSET takes no expiry. Either way, all commands are sent before a reply is awaited.
+  std::uint64_t put_many(std::span<const std::pair<Digest, std::string_view>> entries) override {
+    const std::string expiry = options_.expiry ? std::to_string(options_.expiry->count()) : "";
+    std::deque<std::string> names;
+    std::vector<Command> commands;
+    for (const auto& [key, entry] : entries) {
+      check_fits(entry, max_entry_bytes);
+      if (options_.expiry || commands.empty()) {
+        commands.push_back({options_.expiry || entries.size() == 1 ? "SET" : "MSET"});
+      }
+      Command& command = commands.back();
+      command.insert(command.end(), {names.emplace_back(name_of(key)), entry});
+      if (options_.expiry) command.insert(command.end(), {"PX", expiry});
+    }
     connected([&](Connection& connection) {
-      const Reply reply = options_.expiry
-                              ? connection.run({"SET", name_of(key), entry, "PX",
-                                                std::to_string(options_.expiry->count())})
-                              : connection.run({"SET", name_of(key), entry});
-      expect(*reply, REDIS_REPLY_STATUS);
+      for (const Command& command : commands) connection.send(command);
+      for (std::size_t left = commands.size(); left != 0; --left) {
+        expect(*connection.receive(), REDIS_REPLY_STATUS);
+      }
     });
     return 0;
   }

@@ -79,10 +79,10 @@ class Database {
     return row;
   }
 
-  /// Runs `work` under the write lock, wholly or not at all.
+  /// Runs `work` wholly or not at all: under the write lock, unless it `begins` in another way.
   template <class Work>
-  void transact(const Work& work) {
-    run("BEGIN IMMEDIATE");
+  void transact(const Work& work, const char* begins = "BEGIN IMMEDIATE") {
+    run(begins);
     try {
       work();
       run("COMMIT");

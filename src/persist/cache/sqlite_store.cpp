@@ -80,30 +80,40 @@ class SqliteStore final : public CacheStore, public Mending {
   }
 
   std::optional<std::string> get(const Digest& key) override {
-    std::optional<std::string> entry;
+    return std::move(get_many({&key, 1}).front());
+  }
+
+  std::vector<std::optional<std::string>> get_many(std::span<const Digest> keys) override {
+    std::vector<std::optional<std::string>> entries(keys.size());
     patiently([&] {
       if (!open_existing() || !has_tables()) return;
-      if (const auto row =
-              database().run("SELECT entry FROM pleach_entries WHERE key = ?", as_text(key))) {
-        entry = row.blob(0);
-      }
-      if (!entry || file_->mode() != sqlite::Mode::write) return;
-      hits_[key] = ++hit_count_;
-      if (Clock::now() >= next_recording_) try_to_record_hits();
+      const std::uint64_t earlier_hits = hit_count_;
+      const auto select = [&] {
+        std::ranges::transform(keys, entries.begin(), [&](const Digest& key) { return find(key); });
+      };
+      keys.size() == 1 ? select() : database().transact(select, "BEGIN");
+      if (hit_count_ != earlier_hits && Clock::now() >= next_recording_) try_to_record_hits();
     });
-    return entry;
+    return entries;
   }
 
   std::uint64_t put(const Digest& key, std::string_view entry) override {
-    check_fits(entry, std::min(options_.max_bytes, max_entry_bytes));
+    return put_many(std::array{std::pair{key, entry}});
+  }
+
+  std::uint64_t put_many(std::span<const std::pair<Digest, std::string_view>> entries) override {
+    for (const auto& [key, entry] : entries)
+      check_fits(entry, std::min(options_.max_bytes, max_entry_bytes));
     std::uint64_t evicted = 0;
     patiently([&] {
       while (!open_existing()) sqlite::File::create(path_);
       if (!has_tables()) create_tables();
       database().transact([&] {
         record_hits();
-        remove(as_text(key));
-        insert(as_text(key), entry);
+        for (const auto& [key, entry] : entries) {
+          remove(as_text(key));
+          insert(as_text(key), entry);
+        }
         evicted = evict();
       });
       hits_.clear();
@@ -242,6 +252,13 @@ class SqliteStore final : public CacheStore, public Mending {
       }
       database().execute(schema);
     });
+  }
+
+  std::optional<std::string> find(const Digest& key) {
+    const auto row = database().run("SELECT entry FROM pleach_entries WHERE key = ?", as_text(key));
+    if (!row) return std::nullopt;
+    if (file_->mode() == sqlite::Mode::write) hits_[key] = ++hit_count_;
+    return row.blob(0);
   }
 
   void insert(std::string_view key, std::string_view entry) {

@@ -76,6 +76,13 @@ class Decoder {
     return static_cast<std::size_t>(chosen);
   }
 
+  std::string_view take(std::size_t size) {
+    if (size > rest_.size()) {
+      refuse("it ends in the middle of a value");
+    }
+    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
+  }
+
   std::string_view text() { return take(count()); }
 
   template <class T>
@@ -118,13 +125,6 @@ class Decoder {
   }
 
  private:
-  std::string_view take(std::size_t size) {
-    if (size > rest_.size()) {
-      refuse("it ends in the middle of a value");
-    }
-    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
-  }
-
   std::uint8_t byte() { return static_cast<std::uint8_t>(take(1)[0]); }
 
   void little_endian(void* to, std::size_t size) {

@@ -36,4 +36,10 @@ std::array<Loadable, sizeof...(Ts)> loadables(List<Ts...>) {
                    }}...};
 }
 
+// Those that these types reach through handle types.
+template <class... Ts>
+auto loadables_in() {
+  return detail::loadables(typename Closure<NamedIn, Union<NamedIn<Ts>...>>::Type{});
+}
+
 }  // namespace pleach::detail

@@ -4,6 +4,7 @@
 
 #include <pleach/detail/id.hpp>
 #include <pleach/detail/type_name.hpp>
+#include <pleach/reflect/detail/form.hpp>
 #include <pleach/reflect/detail/printer.hpp>
 
 namespace pleach {
@@ -133,6 +134,8 @@ enum class Purpose : std::uint8_t {
   knot,  // cycles/knots.hpp
   fork,  // fan.hpp
   join,
+  stored,  // src/persist/results/hidden.hpp
+  silent,  // the same, and what it reads has no part in the diagnostics
 };
 
 // One for each input tag, query function and hidden purpose.
@@ -140,7 +143,7 @@ struct CellType {
   std::size_t size;
   std::size_t alignment;
   std::string (*name)();
-  void (*print_keys)(const Cell&, Printer&);
+  AnyValue (*keys)(const Cell&);  // as a tuple, with the form that prints it
   void (*drop_value)(Cell&) noexcept;
   void (*destroy)(Cell&) noexcept;
   Cell* (*copy_keys)(const Cell&, void* room);  // constructs a cell without a value
@@ -169,7 +172,7 @@ struct CellType {
 inline std::string describe_cell(const CellType& type, const Cell& cell, std::size_t limit = 160) {
   Printer out{limit};
   out.write(type.name());
-  type.print_keys(cell, out);
+  type.keys(cell).print(out);
   return std::move(out).finish();
 }
 

@@ -34,7 +34,7 @@ struct Signature {
     return {sizeof(Entry),
             alignof(Entry),
             name,
-            Entry::print_keys,
+            Entry::keys_of,
             Entry::drop_value,
             Entry::destroy,
             Entry::copy_keys,

@@ -127,8 +127,8 @@ struct Entry : Header {
 
   static void destroy(Cell& cell) noexcept { static_cast<Entry&>(cell).~Entry(); }
 
-  static void print_keys(const Cell& cell, Printer& out) {
-    detail::print(out, static_cast<const Entry&>(cell).keys);
+  static AnyValue keys_of(const Cell& cell) {
+    return {&FormOf<KeyTuple, ForText>::form, &static_cast<const Entry&>(cell).keys};
   }
 
   static bool has_keys(const Cell& cell, const Keys&... wanted) {

@@ -26,6 +26,10 @@ inline bool is_first_failure(const QueryGraph& graph, Id id) {
   return has_failed(id);
 }
 
+inline bool is_restored(const QueryGraph& graph, Id id) {
+  return graph.keeper != nullptr && graph.cells[id].has_value() && graph.keeper->is_restored(id);
+}
+
 // Runs a settled query again in a scenario of its own, so that nothing comes of it.
 PLEACH_DETAIL_DECLARE bool gives_another_result(Worker& worker, Id id);
 
@@ -33,6 +37,7 @@ PLEACH_DETAIL_DEFINE bool gives_another_result(Worker& worker, Id id) {
   QueryGraph& graph = worker.graph;
   Cell& cell = graph.cells[id];
   const bool had_value = cell.has_value();
+  const std::string restored = is_restored(graph, id) ? graph.keeper->outcome(id) : "";
   Solver* const solver = worker.solver;
   if (solver != nullptr && !solver->begin_audit(id)) {
     return false;
@@ -52,6 +57,9 @@ PLEACH_DETAIL_DEFINE bool gives_another_result(Worker& worker, Id id) {
       throw;  // The error was fatal, and not the query's own.
     }
   }
+  if (!restored.empty()) {
+    return !cell.has_value() || graph.keeper->outcome(id) != restored;
+  }
   return had_value ? journal.has_saved_value(id) : cell.has_value();
 }
 
@@ -59,7 +67,7 @@ PLEACH_DETAIL_DEFINE bool gives_another_result(Worker& worker, Id id) {
 
 namespace pleach {
 
-// Its runs keep nothing from being collected, and the watchers do not hear of them.
+// Its runs keep nothing from being collected, and no watcher but the keeper hears of them.
 PLEACH_DETAIL_DEFINE std::vector<std::string> Engine::audit() {
   using detail::Id;
   const detail::Turn turn{worker(), "audit"};
@@ -69,23 +77,32 @@ PLEACH_DETAIL_DEFINE std::vector<std::string> Engine::audit() {
   std::vector<Id> queries;
   std::vector<Id> unneeded;
   cells.for_each([&](Id id, const detail::Cell& cell) {
-    if (cells.type(id).run != nullptr && cell.state() == detail::State::clean) {
+    if (const detail::CellType& type = cells.type(id); type.purpose == detail::Purpose::shown &&
+                                                       !type.is_input() &&
+                                                       cell.state() == detail::State::clean) {
       queries.push_back(id);
     }
     if (!cell.needed) {
       unneeded.push_back(id);
     }
   });
+  const auto add_keeper = [&] {
+    graph.keeper != nullptr ? graph.watchers.add(*graph.keeper) : void();
+  };
+  graph.keeper != nullptr ? graph.watchers.remove(*graph.keeper) : void();
   const detail::Finally restore{[&, watchers = std::exchange(graph.watchers, {})] {
     graph.watchers = watchers;
+    add_keeper();
     for (const Id id : unneeded) {
       cells[id].needed = false;
     }
   }};
+  add_keeper();
   std::vector<std::string> culprits;
   for (const Id id : queries) {
-    const bool has_result =
-        cells.type(id).holds_boxed(cells[id], nullptr) || is_first_failure(graph, id);
+    const bool has_result = is_restored(graph, id) ||
+                            cells.type(id).holds_boxed(cells[id], nullptr) ||
+                            is_first_failure(graph, id);
     if (has_result && gives_another_result(worker(), id)) {
       culprits.push_back(cells.describe(id));
     }

@@ -63,6 +63,9 @@ PLEACH_DETAIL_DEFINE void Engine::collect() {
   if (graph.scenarios.recorder != nullptr) {
     graph.scenarios.recorder->on_collect();
   }
+  if (graph.keeper != nullptr) {
+    graph.keeper->collected();
+  }
   graph.budget.shrink();
   graph.marks.shrink();
   worker().frames.shrink();

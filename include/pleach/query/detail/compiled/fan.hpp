@@ -26,6 +26,9 @@ PLEACH_DETAIL_DEFINE Id open_fan(Worker& worker, const std::vector<Place>& place
     join = Join::locate<IfAbsent::add>(worker, Join::type, places[0].id).id;
     note_read(worker, fork);
   }
+  if (worker.graph.keeper != nullptr) {
+    worker.graph.keeper->will_read(places.data(), places.data() + places.size());
+  }
   if (worker.sharing != nullptr) {
     worker.sharing->offer(places.data(), places.data() + places.size());
   }

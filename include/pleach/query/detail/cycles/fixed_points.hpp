@@ -195,7 +195,7 @@ class FixedPoints final : public Solver {
       members_.join(depth);
       start(members_.of(id));
     } else if (!try_to_postpone(depth)) {
-      const CycleError error = failures_.cycle_from(depth);
+      const CycleError error = worker_.cycle_from(depth);
       for (std::size_t each = depth; each != frames_.size(); ++each) {
         if (members_.is_member(each) || graph_.cells.type(frames_[each].cell).on_cycle != nullptr) {
           members_.join(depth);

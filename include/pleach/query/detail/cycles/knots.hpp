@@ -45,13 +45,15 @@ class Knots {
     return first != 0 && graph_.cells.type(first).is_knot() ? first : 0;
   }
 
+  const Tie* tie_of(Id knot) const { return at(knot).has_value() ? &at(knot).value : nullptr; }
+
   const Verdicts::mapped_type* verdict(Id knot, Id member) const {
-    const Knot& cell = at(knot);
-    if (!cell.has_value() || cell.value.verdicts == nullptr) {
+    const Tie* const tie = tie_of(knot);
+    if (tie == nullptr || tie->verdicts == nullptr) {
       return nullptr;
     }
-    const auto found = cell.value.verdicts->find(member);
-    return found != cell.value.verdicts->end() ? &found->second : nullptr;
+    const auto found = tie->verdicts->find(member);
+    return found != tie->verdicts->end() ? &found->second : nullptr;
   }
 
   // A knot that no query relies on. Those of one head are used again, so that edits add no cells.

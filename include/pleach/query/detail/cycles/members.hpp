@@ -125,7 +125,8 @@ class Members {
     Component joined = component_at(depth);
     for (std::size_t next = worker_.frames.size(); next > depth;) {
       if (!is_member(next - 1)) {
-        enrol_frame(--next);
+        worker_.note_cycle(--next, depth);
+        enrol_frame(next);
       } else if (next = components.back().head; next > depth) {
         joined = components.back();
         components.pop_back();
@@ -164,8 +165,8 @@ class Members {
         announce(member);
       }
     }
-    if (tied != 0) {
-      const Id knot = knots.take(members_[head].id, clean == graph_.clean_members);
+    const Id knot = tied != 0 ? knots.take(members_[head].id, clean == graph_.clean_members) : 0;
+    if (knot != 0) {
       for (const Member& member : all) {
         if (!member.is_repeat) {
           graph_.save_run(member.id);
@@ -180,6 +181,9 @@ class Members {
       worker_.hooks.loans.lend(own.id, worker_.frames.size());
     }
     knots.settle(all);
+    if (graph_.keeper != nullptr && knot != 0) {
+      worker_.failures.fatal_if_thrown([&] { tell_keeper(all, knot); });
+    }
     for (Member& member : all) {
       keep_result(member);
     }
@@ -258,6 +262,14 @@ class Members {
                                                        cell, member.former.value);
     if (member.has_changed) {
       graph_.marks.will_change(member.id, cell);
+    }
+  }
+
+  // The knot may be one that another cycle had.
+  void tell_keeper(std::span<Member> all, Id knot) {
+    graph_.keeper->staled(knot);
+    for (const Member& member : all) {
+      member.is_repeat ? void() : graph_.keeper->solved(member.id);
     }
   }
 

@@ -87,7 +87,8 @@ class Diagnostics {
     while (edge != 0 && !cells_[edges_[edge].source].emits) {
       edge = edges_[edge].next_read;
     }
-    cells_[id].emits = edge != 0 || of(id) != nullptr;
+    cells_[id].emits =
+        (edge != 0 && cells_.type(id).purpose != Purpose::silent) || of(id) != nullptr;
   }
 
   // Those of one type at and under a settled cell: each cell's once, after those of what it read.

@@ -5,6 +5,9 @@
 
 namespace pleach::detail {
 
+// What came of looking for a query's result in the stores.
+enum class Search : std::uint8_t { restored, absent, outdated, unreadable };
+
 class Watcher {
  public:
   Watcher() = default;
@@ -17,6 +20,9 @@ class Watcher {
 
   // It returned or threw. If a watcher threw as it started, the others may not have heard of that.
   virtual void ended(Id /*query*/) noexcept {}
+
+  // It has been restored, or else has just started. `changed` is the read that outdated its entry.
+  virtual void searched(Id /*query*/, Id /*asker*/, Search /*outcome*/, Id /*changed*/) {}
 
   // A query is about to be made suspect or dirty.
   virtual void staled(Id /*query*/) {}

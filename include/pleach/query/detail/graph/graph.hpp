@@ -11,6 +11,7 @@
 
 #include <pleach/query/detail/features/budget.hpp>
 #include <pleach/query/detail/features/diagnostics.hpp>
+#include <pleach/query/detail/features/keeper.hpp>
 #include <pleach/query/detail/features/services.hpp>
 #include <pleach/query/detail/graph/entrance.hpp>
 #include <pleach/query/detail/graph/marks.hpp>
@@ -44,6 +45,7 @@ class QueryGraph {
   Watchers watchers;
   Watcher* observer = nullptr;       // hears only of starts, but of an audit's too
   Watcher* subscriptions = nullptr;  // one of the watchers, from the first subscription on
+  Keeper* keeper = nullptr;          // another, from the first `StoredResults` on
   Budget budget{cells};
   Diagnostics diagnostics{cells, edges};
   Scenarios scenarios;
@@ -84,6 +86,9 @@ class QueryGraph {
   // An input's value is about to be replaced or dropped.
   void will_write(Id id, Cell& cell) {
     marks.queue(id, cell);
+    if (keeper != nullptr) [[unlikely]] {
+      keeper->will_write(id);
+    }
     save_value(id);
   }
 

@@ -13,6 +13,7 @@ struct EngineState {
   virtual ~EngineState() {
     delete graph.observer;
     delete graph.subscriptions;
+    delete graph.keeper;
     delete timer;
   }
 

@@ -43,6 +43,8 @@ class Frames {
     reads_[read_count_++] = id;
   }
 
+  void forget_reads() noexcept { read_count_ = top().first_read; }
+
   // Leaves the first of each of the top frame's reads.
   [[gnu::always_inline]] Reads distinct_reads() noexcept {
     Id* const first = reads_.data() + top().first_read;

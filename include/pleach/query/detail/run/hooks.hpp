@@ -19,15 +19,16 @@ class Hooks {
 
   bool hears_of_starts() const { return graph_.observer != nullptr || !graph_.watchers.empty(); }
 
+  Id asker() const { return frames_.size() > 1 ? frames_[frames_.size() - 2].cell : first_asker; }
+
   // Its query is about to run.
   void starting() {
     const Id id = frames_.top().cell;
-    const Id asker = frames_.size() > 1 ? frames_[frames_.size() - 2].cell : first_asker;
     if (graph_.observer != nullptr) {
-      graph_.observer->started(id, asker);
+      graph_.observer->started(id, asker());
     }
     for (Watcher* each = graph_.watchers.first(); each != nullptr; each = each->next()) {
-      each->started(id, asker);
+      each->started(id, asker());
     }
   }
 
@@ -35,7 +36,7 @@ class Hooks {
   // depends on who was asked first, so that emits nothing.
   [[gnu::always_inline]] void record(Reads reads, bool is_on_cycle) {
     if (emissions.has(frames_.size()) && !is_on_cycle) [[unlikely]] {
-      graph_.record_run(frames_.top().cell, reads, emissions.last());
+      record_emitting(reads);
     } else {
       graph_.record_run(frames_.top().cell, reads);
     }
@@ -69,6 +70,17 @@ class Hooks {
   void abandoned() noexcept { loans.end(1); }
 
  private:
+  [[gnu::noinline]] void record_emitting(Reads reads) {
+    const Id id = frames_.top().cell;
+    const Emitted* emitted = emissions.last();
+    if (const Id twin = graph_.keeper != nullptr ? graph_.keeper->stand_in(id, *emitted) : 0) {
+      frames_.note_read(twin);
+      reads = frames_.distinct_reads();
+      emitted = nullptr;
+    }
+    graph_.record_run(id, reads, emitted);
+  }
+
   QueryGraph& graph_;
   Frames& frames_;
 };

@@ -8,7 +8,8 @@
 // becomes of exceptions and cycles.
 //
 // Features attach in graph.hpp, to the changes that the loop makes, and in hooks.hpp, to its
-// frames. Only the solver of cycles (solver.hpp) and threads (sharing.hpp) take over any steps.
+// frames. Only the solver of cycles (solver.hpp), threads (sharing.hpp) and stored results
+// (features/keeper.hpp) take over any steps.
 #pragma once
 
 #include <pleach/query/detail/run/failures.hpp>
@@ -36,6 +37,7 @@ class Worker {
   Counters counters;
   Solver* solver = nullptr;    // owned; from the first cycle through a query that has an `OnCycle`
   Sharing* sharing = nullptr;  // if it is one of those that a `Threads` makes
+  bool starts_over = false;    // The fatal error is only to unwind the get, which then tries again.
 
   // Marks all that the writes so far have reached.
   void take_in_writes() { graph.marks.spread(counters); }
@@ -48,14 +50,16 @@ class Worker {
       ++counters.hits;
       return;
     }
-    const Outermost outermost{*this};
-    const bool has_value = demand(id, cell);
-    if (stop.was_put_off()) [[unlikely]] {
-      failures.cancel();
-    }
-    if (!has_value || failures.is_fatal()) {
-      failures.leave(id);
-    }
+    do {
+      const Outermost outermost{*this};
+      const bool has_value = demand(id, cell);
+      if (stop.was_put_off()) [[unlikely]] {
+        failures.cancel();
+      }
+      if ((!has_value || failures.is_fatal()) && !starts_over) {
+        failures.leave(id);
+      }
+    } while (starts_over);
   }
 
   // Call before the running query reads anything.
@@ -102,13 +106,36 @@ class Worker {
     }
   }
 
+  // Counts the top frame's run, and tells of it. What an observer throws owes nothing to the
+  // inputs, so no query may catch it and be cached.
+  void really_start() noexcept {
+    count_run(frames.top().cell);
+    failures.fatal_if_thrown([&] { hooks.starting(); });
+  }
+
+  // The frame at `depth` is found to be on a cycle, with those from `lowest` up.
+  void note_cycle(std::size_t depth, std::size_t lowest) {
+    graph.keeper != nullptr ? graph.keeper->on_cycle(*this, depth, lowest) : void();
+  }
+
+  // The error for the top frame's read of the cell at `depth`.
+  CycleError cycle_from(std::size_t depth) {
+    for (std::size_t each = depth; each != frames.size(); ++each) {
+      note_cycle(each, depth);
+    }
+    return failures.cycle_from(depth);
+  }
+
  private:
   friend Solver;
   friend class Hand;
 
   class Outermost {
    public:
-    explicit Outermost(Worker& worker) : worker_{worker} { worker.stacks_.start(); }
+    explicit Outermost(Worker& worker) : worker_{worker} {
+      worker.stacks_.start();
+      worker.starts_over = false;
+    }
     Outermost(const Outermost&) = delete;
     Outermost& operator=(const Outermost&) = delete;
     ~Outermost() {
@@ -168,7 +195,7 @@ class Worker {
         rules->attach_solver(*this);
         sharing != nullptr ? sharing->share_solver() : void();
       } else if (member == id) {
-        return failures.doom_from(depth, std::make_exception_ptr(failures.cycle_from(depth)));
+        return failures.doom_from(depth, std::make_exception_ptr(cycle_from(depth)));
       }
     }
     solver->close_cycle(id);
@@ -268,12 +295,16 @@ class Worker {
       return nullptr;
     }
     ++running_;
-    ++counters.runs;
-    ++graph.cells.table_of(id).runs;
     if (hooks.hears_of_starts() || sharing != nullptr) [[unlikely]] {
       return announce_start(id, cell);
     }
+    count_run(id);
     return &graph.cells.type(id);
+  }
+
+  void count_run(Id id) noexcept {
+    ++counters.runs;
+    ++graph.cells.table_of(id).runs;
   }
 
   [[gnu::noinline]] bool finish_run(Cell& cell) noexcept {
@@ -303,17 +334,19 @@ class Worker {
     });
   }
 
-  // What an observer throws owes nothing to the inputs, so no query may catch it and be cached.
   [[gnu::noinline]] const CellType* announce_start(Id id, Cell& cell) noexcept {
-    failures.fatal_if_thrown([&] {
-      sharing != nullptr ? sharing->claim() : void();
-      hooks.starting();
-    });
+    if (sharing != nullptr) {
+      failures.fatal_if_thrown([&] { sharing->claim(); });
+    }
+    const CellType* type = graph.keeper != nullptr ? graph.keeper->take_over(id) : nullptr;
+    if (type == nullptr) {
+      type = &graph.cells.type(id);
+      really_start();
+    }
     if (failures.is_fatal()) {
       finish_run(cell);
       return nullptr;
     }
-    const CellType* const type = &graph.cells.type(id);
     sharing != nullptr ? sharing->start_run() : void();
     return type;
   }

@@ -1,0 +1,38 @@
+#include "persist/results/fingerprints.hpp"
+
+namespace pleach::detail::stored {
+
+std::string Fingerprints::address(Id id, Shelf* shelf) {
+  const Named<DeclaredCell>& named = *names_.of(id);
+  return named.tag + writer_.item({named.keys, named.type->keys(graph_.cells[id]).address}, shelf);
+}
+
+bool Fingerprints::has(Id id) const {
+  return graph_.cells[id].has_value() || graph_.cells.type(id).is_input() || notes_.contains(id);
+}
+
+void Fingerprints::write_read(Encoder& out, Id id, Shelf& shelf) {
+  Note& note = note_of(id);
+  if (note.address.empty()) note.address = address(id, &shelf);
+  write_step(out, {graph_.cells.type(id).is_input() ? Step::Kind::input : Step::Kind::query,
+                   note.address, note.fingerprint});
+}
+
+void Fingerprints::closing() noexcept {
+  for (const Id id : supposed_) forget(id);
+  supposed_.clear();
+}
+
+Fingerprints::Note& Fingerprints::note_of(Id id) {
+  if (const auto known = notes_.find(id); known != notes_.end()) return known->second;
+  const Cell& cell = graph_.cells[id];
+  return add(id,
+             cell.has_value() ? writer_.fingerprint(writer_.item(names_.of(id)->value(cell))) : "");
+}
+
+Fingerprints::Note& Fingerprints::add(Id id, std::string fingerprint) {
+  if (graph_.scenarios.is_open()) supposed_.push_back(id);
+  return notes_[id] = {std::move(fingerprint)};
+}
+
+}  // namespace pleach::detail::stored
