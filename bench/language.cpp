@@ -1,7 +1,7 @@
 // The language example on 1,000 files of 10 functions: all diagnostics after one file is edited,
 // beside the same from scratch.
 #include "harness.hpp"
-#include "language/queries.hpp"
+#include "language_program.hpp"
 
 #include <future>
 #include <random>
@@ -9,54 +9,6 @@
 namespace language_edits {
 
 constexpr std::size_t files = 1000;
-constexpr std::size_t functions = 10;
-constexpr std::size_t mistakes = 20;
-
-using Diagnostics = std::vector<language::Diagnostic>;
-
-// What edits have done to a file. All but the blank lines concern its first function.
-struct File {
-  std::size_t constant = 0;
-  std::size_t blank_lines = 0;
-  bool takes_bool = false;
-};
-
-std::string name_of(std::size_t file) { return "file" + std::to_string(file); }
-
-// Each function calls one in its own file and one in another.
-std::string text_of(std::size_t index, const File& file) {
-  std::string text(file.blank_lines, '\n');
-  for (std::size_t i = 0; i != functions; ++i) {
-    const std::string own = "f" + std::to_string(i);
-    const std::string near = "f" + std::to_string((i + 1) % functions);
-    const std::string far = name_of((index + 1 + 97 * i) % files) + "." + own;
-    const std::size_t constant = index * functions + i + (i == 0 ? file.constant : 0);
-    const bool mistaken = i == functions / 2 && index % (files / mistakes) == 0;
-    text += "fn " + own + "(a: int, b: " + (i == 0 && file.takes_bool ? "bool" : "int");
-    text += "): int {\n  if a < " + std::to_string(constant) + "\n";
-    text += "  then " + near + "(a + 1, b) * 2\n";
-    text += "  else " + far + "(a - b, " + (mistaken ? "true" : "3") + ")\n}\n";
-  }
-  return text;
-}
-
-std::vector<std::string> texts_of(const std::vector<File>& program) {
-  std::vector<std::string> texts;
-  for (const File& file : program) {
-    texts.push_back(text_of(texts.size(), file));
-  }
-  return texts;
-}
-
-Diagnostics load(pleach::Engine& engine, const std::vector<std::string>& texts) {
-  std::vector<std::string> names;
-  for (const std::string& text : texts) {
-    names.push_back(name_of(names.size()));
-    engine.set<language::Text>(names.back(), text);
-  }
-  engine.set<language::Files>(std::move(names));
-  return language::diagnose(engine);
-}
 
 void scratch(bench::Trial& trial) {
   const auto texts = texts_of(std::vector<File>(files));
@@ -79,7 +31,7 @@ void edited(bench::Trial& trial, void (*change)(File&)) {
   for (std::size_t index = 0; edits.size() != rounds; index = random() % files) {
     change(program[index]);
     ++program[index].blank_lines;
-    edits.emplace_back(name_of(index), text_of(index, program[index]));
+    edits.emplace_back(name_of(index), text_of(index, program[index], files));
   }
 
   Diagnostics found;
@@ -99,7 +51,7 @@ void collection(bench::Trial& trial) {
   load(engine, texts_of(std::vector<File>(files)));
   engine.collect();
   const std::size_t size = engine.size();
-  engine.set<language::Text>(name_of(0), text_of(0, {.constant = 1}));
+  engine.set<language::Text>(name_of(0), text_of(0, {.constant = 1}, files));
   language::diagnose(engine);
   trial.time(1, [&] {
     engine.collect();

@@ -25,6 +25,7 @@ executable(
   'models.cpp',
   'parallel.cpp',
   'program.cpp',
+  'results.cpp',
   'rewrite.cpp',
   'saving.cpp',
   'structure.cpp',
@@ -34,7 +35,7 @@ executable(
     '-DPLEACH_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DPLEACH_BENCH_FOLDER="@0@"'.format(meson.current_build_dir()),
   ],
-  include_directories: '../examples',
+  include_directories: ['../examples', '../tests'],
   link_depends: onnxruntime_peer,
   dependencies: [
     pleach_onnx_dep,

@@ -22,6 +22,7 @@ struct Diagnostic {
 
   friend bool operator==(const Diagnostic&, const Diagnostic&) = default;
 };
+PLEACH_FIELDS(Diagnostic, file, line, message);
 
 // Changes with almost any edit, since it holds lines. A file without text has no items.
 inline Items parse(pleach::Query& q, const std::string& file) {

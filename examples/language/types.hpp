@@ -57,24 +57,30 @@ struct Signature {
 };
 PLEACH_FIELDS(Signature, parameters, result);
 
-// Stays equal when the body changes. With the inferred result, it is all that a caller depends on.
-inline std::optional<Signature> resolve(pleach::Query& q, const std::string& file,
-                                        const std::string& name) {
-  const pleach::Ref<Function>& function = q.get<find_function>(file, name);
-  if (!function) {
-    return std::nullopt;
-  }
+// Stays equal when bodies change. With the inferred results, it is all that other files depend on.
+inline std::map<std::string, Signature> signatures(pleach::Query& q, const std::string& file) {
   const auto meaning = [&](const pleach::Ref<TypeName>& type) {
     return q.get<type_named>(file, type->text).value_or(Type::none);
   };
-  Signature signature;
-  for (const auto& parameter : function->parameters) {
-    signature.parameters.push_back(meaning(parameter->type));
+  std::map<std::string, Signature> all;
+  for (const auto& [name, function] : q.get<functions>(file)) {
+    Signature& signature = all.try_emplace(all.end(), name)->second;
+    for (const auto& parameter : function->parameters) {
+      signature.parameters.push_back(meaning(parameter->type));
+    }
+    if (function->result) {
+      signature.result = meaning(*function->result);
+    }
   }
-  if (function->result) {
-    signature.result = meaning(*function->result);
-  }
-  return signature;
+  return all;
+}
+
+// Stays equal when the other functions change.
+inline std::optional<Signature> resolve(pleach::Query& q, const std::string& file,
+                                        const std::string& name) {
+  const auto& all = q.get<signatures>(file);
+  const auto found = all.find(name);
+  return found != all.end() ? std::optional{found->second} : std::nullopt;
 }
 
 }  // namespace language

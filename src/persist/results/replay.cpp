@@ -32,7 +32,7 @@ Verdict Replay::restore(Worker& worker, const DeclaredCell& declared, Cell& cell
 // Once the value is accepted, what fails is the end of a run.
 Verdict Replay::try_result(Worker& worker, const DeclaredCell& declared, Cell& cell,
                            const Result& result) {
-  read(worker, {Marker::locate<IfAbsent::add>(worker, Marker::type), &Marker::type});
+  note(worker, {Marker::locate<IfAbsent::add>(worker, Marker::type), &Marker::type});
   const Verdict verdict = follow(worker, result.steps);
   if (verdict.outcome != Search::restored) return verdict;
   Emitteds emitted = read_diagnostics(result.diagnostics);
@@ -138,11 +138,8 @@ Verdict Replay::follow_emitted(Worker& worker, const Step& step) {
     id = emitters_.add_stand_in(worker, std::string{step.what.substr(sizeof digest)}, digest,
                                 emitted);
   Cell& cell = graph_.cells[id];
-  if (cell.state() == State::clean && !cell.active) {
-    note_read(worker, id);
-  } else {
-    read(worker, {{id, &cell}, &graph_.cells.type(id)});
-  }
+  const Source source{{id, &cell}, &graph_.cells.type(id)};
+  cell.state() == State::clean && !cell.active ? note(worker, source) : void(read(worker, source));
   const bool holds = emitters_.holder(digest) != 0 && Knots{graph_}.of(cell) == 0;
   return holds ? Verdict{} : Verdict{Search::outdated, id};
 }
@@ -155,12 +152,16 @@ Verdict Replay::compare(Worker& worker, const Source& source, std::string_view f
   return is_same ? Verdict{} : Verdict{Search::outdated, source.id};
 }
 
-// Returns false if a query throws. The engine remembers that for the real run, which reads it too.
-bool Replay::read(Worker& worker, const Source& source) {
+void Replay::note(Worker& worker, const Source& source) {
   before_read(worker);
   note_read(worker, source.id);
-  if (source.type->is_input()) return true;
   if (source.type->sized) lend_to_reader(worker, source.id);
+}
+
+// Returns false if a query throws. The engine remembers that for the real run, which reads it too.
+bool Replay::read(Worker& worker, const Source& source) {
+  note(worker, source);
+  if (source.type->is_input()) return true;
   try {
     read_query(worker, source);
     return true;

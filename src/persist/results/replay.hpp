@@ -44,6 +44,7 @@ class Replay {
   Verdict follow_link(Worker& worker, const Step& step);
   Verdict follow_emitted(Worker& worker, const Step& step);
   Verdict compare(Worker& worker, const Source& source, std::string_view fingerprint);
+  static void note(Worker& worker, const Source& source);
   static bool read(Worker& worker, const Source& source);
   Source locate(Worker& worker, const Step& step);
   Emitteds read_diagnostics(std::string_view bytes);
