@@ -27,6 +27,11 @@ Digest detail::hash_message(Sha256& sha256, Encoder& out, std::size_t first_byte
   return digest;
 }
 
+bool detail::is_limited(const Node& root, const Compare& options) {
+  const Nesting nested = nesting(root, options.variable_fields);
+  return nested.is_tangled && nested.scopes >= std::uint64_t{1} << 24U;
+}
+
 Digest digest(const Ref<>& root, const Compare& options, const DigestFormat& format) {
   const detail::Node& node = detail::node_of(root);
   if (format.version == 2) return detail::second_digest(node, options);
@@ -34,8 +39,7 @@ Digest digest(const Ref<>& root, const Compare& options, const DigestFormat& for
     throw Error{"there is no version " + std::to_string(format.version) +
                 " of the digest; ask for 1 or 2"};
   }
-  const detail::Nesting nested = detail::nesting(node, options.variable_fields);
-  const bool is_limited = nested.is_tangled && nested.scopes >= std::uint64_t{1} << 24U;
+  const bool is_limited = detail::is_limited(node, options);
   return detail::first_digest(node, options,
                               is_limited ? std::optional{format.max_steps} : std::nullopt);
 }

@@ -1,18 +1,21 @@
 // Version 1 of the digest, as docs/formats.md specifies it. Unlike the structural hash it uses no
-// summaries, whose limits would otherwise become part of the format.
+// summaries, whose limits would otherwise become part of the format. A node's digest depends on
+// what its atoms stand for, so it is noted together with that, and recalled wherever that is the
+// same.
 #include <pleach/structure/detail/nesting.hpp>
+#include <pleach/structure/detail/summary.hpp>
 #include <pleach/structure/detail/visits.hpp>
 
+#include "persist/digest_notes.hpp"
 #include "persist/digests.hpp"
-#include "persist/schemas.hpp"
 
 namespace pleach::detail {
 namespace {
 
 class Digester {
  public:
-  Digester(Compare options, std::optional<std::uint64_t> max_steps)
-      : options_{options}, max_steps_{max_steps} {
+  Digester(Compare options, std::optional<std::uint64_t> max_steps, bool with_notes)
+      : options_{options}, max_steps_{max_steps}, with_notes_{with_notes} {
     out_.items = &items_;
   }
 
@@ -33,14 +36,26 @@ class Digester {
     const Node* node;
     std::size_t first_byte = 0, first_item = 0, next = 0;
     std::size_t depth = 0;  // the number of bindings around it
+    std::size_t first_use = 0;
     bool is_visit = false;
+    bool is_wide = false;  // or a statement in a wide node, since that may get no note itself
+    std::size_t work = 0;  // of its children so far
+  };
+
+  // A finished node.
+  struct Done {
+    Digest digest;
+    std::size_t work = 0;  // that it would take to make it again
+    Uses::Kept uses{};     // only for a visit
   };
 
   void step(Item item) {
     if (item.is_seen_child()) {
       enter(item.node());
     } else if (item.op == Op::identity) {
-      out_.count(number(scopes_.symbol(Atom{item.identity()}), identities_));
+      const Atom atom{item.identity()};
+      const Id symbol = scopes_.symbol(atom);
+      out_.count(depend(symbol, {atom, number(symbol, identities_)}));
     } else if (item.op == Op::open) {
       tags_.open(*frames_.back().node, frames_.back().depth);
     } else {
@@ -51,16 +66,49 @@ class Digester {
   void enter(const Node& node) {
     if (max_steps_) take_step(node);
     visits_.count_step();
+    if (with_notes_) {
+      const auto noted = notes_.find(node, [&](const Use& use) { return repeat(use); });
+      if (noted) return deliver({*noted});
+    }
     const bool is_visit = may_be_shared(node);
     const auto tag = [&](const Lookup& lookup) { return tags_.of(lookup.symbol); };
-    if (const Digest* const known = is_visit ? visits_.reuse_or_begin(node, tag) : nullptr) {
+    if (const Done* const known = is_visit ? visits_.reuse_or_begin(node, tag) : nullptr) {
+      uses_.add(known->uses);
       return deliver(*known);
     }
     frames_.push_back({&node, out_.bytes.size(), items_.size(), items_.size(),
-                       scopes_.bindings().size(), is_visit});
+                       scopes_.bindings().size(), uses_.size(), is_visit});
     const std::size_t type = schemas_.number_of(node);
     out_.text(schemas_.all()[type].name);
     if (options_.variable_fields || !node.is_variable()) out_.fields(node);
+    frames_.back().is_wide =
+        items_.size() - frames_.back().first_item >= wide ||
+        (frames_.rbegin()[1].is_wide && node.form().holds(Role::def) && is_statement(node.form()));
+  }
+
+  // Makes a noted use again, and says whether it stands for the same. While the earlier ones did, a
+  // walk of the node would come to this one next, so what it does is right even if a later one
+  // fails.
+  bool repeat(const Use& use) {
+    if (use.value == Use::unlisted) {
+      // No visit needs the lookups, since all that are open began outside every scope too.
+      if (!scopes_.is_open()) uses_.add_unlisted();
+      return !scopes_.is_open();
+    }
+    const Id symbol = scopes_.symbol(use.atom);
+    if (!use.atom.is_identity()) visits_.look_up({symbol});
+    std::uint64_t value = tags_.of(symbol);
+    if (value == 0 && use.is_numbered()) {
+      value = number(symbol, use.atom.is_identity() ? identities_ : free_);
+    }
+    if (value == use.value) uses_.add(symbol, use);
+    return value == use.value;
+  }
+
+  // Records that the nodes being walked depend on a use, and returns its value.
+  std::uint64_t depend(Id symbol, const Use& use) {
+    if (with_notes_) uses_.add(symbol, use);
+    return use.value;
   }
 
   void take_step(const Node& node) {
@@ -79,18 +127,40 @@ class Digester {
   void leave() {
     const Frame frame = frames_.back();
     frames_.pop_back();
-    const Digest digest = hash_message(sha256_, out_, frame.first_byte);
+    const bool has_borrowed = !out_.borrowed.empty() && out_.borrowed.back().at > frame.first_byte;
+    const std::size_t work = frame.work + 1 + (out_.bytes.size() - frame.first_byte) / 256;
+    Done done{hash_message(sha256_, out_, frame.first_byte),
+              has_borrowed ? ample_work : std::min(work, ample_work)};
     items_.resize(frame.first_item);
-    if (frame.is_visit) visits_.end(digest);
-    deliver(digest);
+    // A node whose defs outlive it is neither noted nor reused.
+    if (with_notes_ && scopes_.bindings().size() == frame.depth) remember(frame, done);
+    if (frame.is_visit) visits_.end(done);
+    deliver(done);
+  }
+
+  void remember(const Frame& frame, Done& done) {
+    const bool is_worth = is_worth_noting(done.work, frames_.back().is_wide);
+    if (is_worth || frame.is_visit) uses_.settle(frame.first_use);
+    if (frame.is_visit) done.uses = uses_.keep(frame.first_use);
+    if (is_worth && (uses_.is_listed(frame.first_use) || stands_alone(*frame.node))) {
+      notes_.add(*frame.node, done.digest, uses_.list(frame.first_use), frame.is_visit);
+      done.work = 0;
+    }
+  }
+
+  // Outside every scope, and with no atom to number, a node has one digest in any graph.
+  bool stands_alone(const Node& node) const {
+    return !scopes_.is_open() && !options_.map_free_variables && !node.has(trait::identities);
   }
 
   // Adds a child to its parent's message: its fields, and then what a variable stands for.
-  void deliver(const Digest& fields) {
-    out_.bytes += as_text(fields);
+  void deliver(const Done& child) {
+    out_.bytes += as_text(child.digest);
+    frames_.back().work += child.work;
     const Item item = items_[frames_.back().next - 1];
     if (!item.node().is_variable()) return;
-    const Id symbol = scopes_.symbol(Atom{item.node()});
+    const Atom atom{item.node()};
+    const Id symbol = scopes_.symbol(atom);
     const auto bind = [&] {
       tags_.bind(symbol);
       out_.bytes += 'n';
@@ -99,23 +169,27 @@ class Digester {
       bind();
     } else if (item.op == Op::def && scopes_.would_bind(symbol)) {
       visits_.look_up({symbol}, bind);
+      depend(symbol, {atom});
     } else {
       visits_.look_up({symbol});
-      use(item.node(), symbol);
+      use(atom, symbol);
+      if (item.op == Op::def && !scopes_.is_open()) uses_.add_unlisted();
     }
   }
 
-  void use(const Node& variable, Id symbol) {
+  void use(const Atom& atom, Id symbol) {
     if (const Scopes<>::Binding* const binding = scopes_.binding(symbol)) {
+      depend(symbol, {atom, binding->value});
       out_.bytes += 'b';
       out_.count(binding->value >> 32U);
       out_.count(binding->value & 0xffffffffU);
     } else if (options_.map_free_variables) {
       out_.bytes += 'm';
-      out_.count(number(symbol, free_));
+      out_.count(depend(symbol, {atom, number(symbol, free_)}));
     } else {
+      depend(symbol, {atom});
       out_.bytes += 'f';
-      out_.name(variable);
+      out_.name(atom.variable());
     }
   }
 
@@ -127,13 +201,16 @@ class Digester {
 
   Compare options_;
   std::optional<std::uint64_t> max_steps_;
+  bool with_notes_;
   std::uint64_t steps_ = 0, allowance_ = 0;
   IdSet seen_;
   Schemas schemas_;
   Sha256 sha256_;
   Encoder out_;
   Scopes<> scopes_;
-  Visits<Digest> visits_{scopes_};
+  Visits<Done> visits_{scopes_};
+  Uses uses_{scopes_};
+  DigestNotes notes_{options_};
   std::vector<Frame> frames_;
   std::vector<Item> items_;
   Tags<> tags_{scopes_, options_.variable_fields};
@@ -144,7 +221,8 @@ class Digester {
 
 Digest first_digest(const Node& root, const Compare& options,
                     std::optional<std::uint64_t> max_steps) {
-  return Digester{options, max_steps}(root);
+  // Notes save steps, and whether a graph is refused should not depend on what came before it.
+  return Digester{options, max_steps, !is_limited(root, options) && may_use_notes(root)}(root);
 }
 
 }  // namespace pleach::detail

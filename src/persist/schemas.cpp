@@ -1,5 +1,6 @@
 #include "persist/schemas.hpp"
 
+#include <pleach/node/detail/store/notes.hpp>
 #include <pleach/node/path.hpp>
 
 namespace pleach::detail {
@@ -83,6 +84,19 @@ std::size_t Schemas::number_of(const Node& node) {
     types_.push_back(node.kind->id);
   }
   return by_kind_[node.kind] = number;
+}
+
+bool has_namesakes_in_factory(const Node& node) {
+  std::vector<std::string> names;
+  arena_of(node).for_each_kind([&](const Kind& kind) {
+    if (kind.form->given_name != nullptr) {
+      names.emplace_back(kind.form->given_name());
+    } else if (!kind.id.is_local()) {
+      names.emplace_back(kind.name);
+    }
+  });
+  std::sort(names.begin(), names.end());
+  return std::adjacent_find(names.begin(), names.end()) != names.end();
 }
 
 void require_unchanged(const Schema& current, const std::vector<Schema::Entry>& saved) {

@@ -29,6 +29,9 @@ class Schemas {
   std::vector<Schema> schemas_;
 };
 
+/// Whether two of the types that this node's factory has made are stored under one name.
+bool has_namesakes_in_factory(const Node& node);
+
 /// Throws `Error`, naming the type and the field, unless `saved` is the layout of `current`.
 void require_unchanged(const Schema& current, const std::vector<Schema::Entry>& saved);
 

@@ -1,9 +1,9 @@
 // Version 2 of the digest, as docs/formats.md specifies it: a sketch whose hash is SHA-256. It uses
-// no summaries, whose limits would become part of the format.
+// no summaries, whose limits would become part of the format. A sketch holds wherever its node
+// stands, so a small one is noted whole.
 #include <pleach/structure/detail/sketcher.hpp>
 
 #include "persist/digests.hpp"
-#include "persist/schemas.hpp"
 
 namespace pleach::detail {
 namespace {
@@ -11,8 +11,10 @@ namespace {
 class ShaHasher {
  public:
   using Value = Digest;
+  using Result = Sketch<ShaHasher>;
 
-  explicit ShaHasher(bool variable_fields) : variable_fields_{variable_fields} {}
+  ShaHasher(bool variable_fields, bool with_notes)
+      : variable_fields_{variable_fields}, with_notes_{with_notes} {}
 
   Digest operator()(char tag, std::initializer_list<Digest> values) {
     message_.assign(1, tag);
@@ -31,8 +33,31 @@ class ShaHasher {
     return hash_message(sha256_, out, 0);
   }
 
+  const Result::Head* noted(const Node& node, bool in_scope) const {
+    return with_notes_ ? Notes{node}.find<Result::Head>(topic_for(in_scope)) : nullptr;
+  }
+
+  // A note must also save a node's work for each of its entries. `width` is the parent's.
+  bool offer(const Node& node, bool in_scope, const Result& sketch, std::size_t work,
+             std::size_t width) const {
+    const Result::Head head = sketch.head();
+    if (!with_notes_ || head.count > std::min(work, most_entries) ||
+        !is_worth_noting(work - head.count, width >= wide)) {
+      return false;
+    }
+    const std::vector<Result::Entry> entries = sketch.entries();
+    add_note(node, topic_for(in_scope), head, std::span{entries});
+    return true;
+  }
+
  private:
-  bool variable_fields_;
+  static constexpr std::size_t most_entries = 64;
+
+  int topic_for(bool in_scope) const {
+    return topic(in_scope ? Topic::scoped_sketch : Topic::sketch, variable_fields_);
+  }
+
+  bool variable_fields_, with_notes_;
   Schemas schemas_;
   Sha256 sha256_;
   std::string message_;
@@ -41,7 +66,7 @@ class ShaHasher {
 }  // namespace
 
 Digest second_digest(const Node& root, const Compare& options) {
-  ShaHasher hash{options.variable_fields};
+  ShaHasher hash{options.variable_fields, may_use_notes(root)};
   const auto sketch = Sketcher{hash, options.variable_fields}(root);
   Encoder out;
   write_heading(out, 2, options);

@@ -32,7 +32,9 @@ struct DigestFormat {
 };
 
 /// The structural hash to store: equal just when `structural_equal` is under the same options, on
-/// any compiler, Boost version and machine. Nothing is cached, so each call visits every node.
+/// any compiler, Boost version and machine. Results are cached on nodes, so after an edit it costs
+/// about the new nodes and their children, and any part whose variables are now numbered otherwise;
+/// docs/saving.md has the details.
 /// Throws `LimitError` past `max_steps`, and `Error` on a null handle, for a type without a name,
 /// or for a leaf without bytes.
 Digest digest(const Ref<>& root, const Compare& options = {}, const DigestFormat& format = {});

@@ -59,8 +59,19 @@ class Atom {
   const void* what_ = nullptr;
 };
 
-// What is noted on nodes. All but a root's hash are the same with and without `map_free_variables`.
-enum class Topic { summary, nesting, open_hash, root_hash, mapped_root_hash, piece };
+// What is noted on nodes. Only a topic with a `mapped_` twin depends on `map_free_variables`.
+enum class Topic {
+  summary,
+  nesting,
+  open_hash,
+  root_hash,
+  mapped_root_hash,
+  piece,
+  digest,
+  mapped_digest,
+  sketch,
+  scoped_sketch
+};
 
 constexpr int topic(Topic topic, bool variable_fields) {
   return 2 * static_cast<int>(topic) + static_cast<int>(variable_fields);

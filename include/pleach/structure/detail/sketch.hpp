@@ -28,11 +28,49 @@ class Sketch {
     std::int64_t rank = 0;  // among free atoms, in order of first use
   };
 
+  // A sketch apart from any walk and its symbols is a head and a list of entries.
+  struct Head {
+    Value shape;
+    std::uint64_t weight;
+    std::int64_t lowest_rank, highest_rank;
+    std::size_t count;  // of the entries
+  };
+  struct Entry {
+    Positions positions;
+    std::size_t table;
+  };
+
   explicit Sketch(const Value& shape = {}) : shape_{shape} {}
 
   // One occurrence of an atom.
   Sketch(Id symbol, const Atom& atom, bool is_def) {
     (is_def ? defined_ : free_)[symbol] = {{}, atom};
+  }
+
+  template <class Symbols>
+  Sketch(const Head& head, const Entry* entries, Symbols& symbols)
+      : shape_{head.shape},
+        weight_{head.weight},
+        lowest_rank_{head.lowest_rank},
+        highest_rank_{head.highest_rank} {
+    for (const auto& [positions, table] : std::span{entries, head.count}) {
+      (this->*tables[table])[symbols.symbol(positions.first)] = positions;
+    }
+  }
+
+  Head head() const {
+    return {shape_, weight_, lowest_rank_, highest_rank_,
+            free_.size() + defined_.size() + claimed_.size()};
+  }
+
+  std::vector<Entry> entries() const {
+    std::vector<Entry> all;
+    for (std::size_t table = 0; table != tables.size(); ++table) {
+      for (const auto& [symbol, positions] : this->*tables[table]) {
+        all.push_back({positions, table});
+      }
+    }
+    return all;
   }
 
   const Value& shape() const { return shape_; }
@@ -138,6 +176,8 @@ class Sketch {
   Table defined_;  // from a def on, in the scope around this part
   Table claimed_;  // from a def on, in a scope within this part
   std::int64_t lowest_rank_ = 0, highest_rank_ = 0;
+
+  static constexpr std::array tables{&Sketch::free_, &Sketch::defined_, &Sketch::claimed_};
 };
 
 }  // namespace pleach::detail

@@ -12,8 +12,15 @@ concept Summarising = requires(Hasher& hash, const Node& node) {
   hash.summary(node);
 };
 
+template <class Hasher>
+concept Noting = requires(Hasher& hash, const Node& node) {
+  hash.noted(node, true);
+};
+
 // Beside what `Sketch` needs, the `Hasher` has `own(node, outlined)`: the hash of a node's type and
 // literal fields, given its outline's. It may have `summary(node)`, to stand for all below a node.
+// Or it may keep sketches between walks: `offer` shows it each, and says whether it took it, and
+// `noted(node, in_scope)` gives the head of one that it took, with the entries directly after it.
 template <class Hasher>
 class Sketcher {
  public:
@@ -33,6 +40,8 @@ class Sketcher {
   }
 
  private:
+  static constexpr std::size_t most_work = 1024;
+
   // A def means something else outside every scope, so a node may be two tasks.
   struct Task {
     const Node* node;
@@ -40,6 +49,7 @@ class Sketcher {
     bool is_planned = false;
     std::size_t parents = 0;  // that have yet to take its sketch
     Result sketch{};
+    std::size_t work = 0;  // about how many nodes it would take to sketch again, given the notes
   };
 
   // What a node has so far in one of its scopes. A bind opens one more, which ends with that.
@@ -64,7 +74,7 @@ class Sketcher {
     }
   }
 
-  // The tasks that no summary settles, children first.
+  // The tasks that no summary or note settles, children first.
   std::vector<Task*> plan(const Node& root) {
     std::vector<Task*> order;
     std::vector<std::pair<Task*, bool>> pending;  // with whether its children are planned
@@ -79,7 +89,7 @@ class Sketcher {
       if (is_ready) {
         order.push_back(task);
       } else if (!std::exchange(task->is_planned, true)) {
-        if (std::optional<Result> whole = from_summary(*task->node)) {
+        if (std::optional<Result> whole = known(*task)) {
           task->sketch = std::move(*whole);
           continue;
         }
@@ -94,27 +104,34 @@ class Sketcher {
     return order;
   }
 
-  std::optional<Result> from_summary(const Node& node) {
+  std::optional<Result> known(const Task& task) {
     std::optional<Result> whole;
     if constexpr (Summarising<Hasher>) {
-      if (const auto summary = hash_.summary(node)) {
+      if (const auto summary = hash_.summary(*task.node)) {
         whole.emplace(summary->shape);
         for (const Atom& atom : summary->atoms) {
           add_atom(atom, false, *whole);
         }
       }
+    } else if constexpr (Noting<Hasher>) {
+      if (const auto* const head = hash_.noted(*task.node, task.in_scope)) {
+        whole.emplace(*head, reinterpret_cast<const typename Result::Entry*>(head + 1), symbols_);
+      }
     }
     return whole;
   }
 
-  Result sketch(const Task& task) {
+  Result sketch(Task& task) {
+    task.work = 1;
     items_.clear();
     const std::uint64_t outlined = outline(*task.node, variable_fields_, items_);
     std::vector<Open> open;
     open.push_back({Result{hash_.own(*task.node, outlined)}});
     for_each_item(task, [&](const Item& item, bool in_scope) {
       if (item.is_seen_child()) {
-        add_child(item, in_scope, open.back().sketch);
+        task.work = std::min(task.work + add_child(item, in_scope, open.back().sketch), most_work);
+      } else if (item.op == Op::bulk) {
+        task.work = most_work;
       } else if (item.op == Op::identity) {
         add_atom(Atom{item.identity()}, false, open.back().sketch);
       }
@@ -139,9 +156,14 @@ class Sketcher {
     }
   }
 
-  // A child's fields, and then a variable's name.
-  void add_child(const Item& item, bool in_scope, Result& parent) {
+  // A child's fields, and then a variable's name. It returns the child's work.
+  std::size_t add_child(const Item& item, bool in_scope, Result& parent) {
     Task& task = task_for(item.node(), in_scope);
+    if constexpr (Noting<Hasher>) {
+      if (hash_.offer(item.node(), in_scope, task.sketch, task.work, items_.size())) {
+        task.work = 0;
+      }
+    }
     parent.join(--task.parents == 0 ? std::move(task.sketch) : Result{task.sketch}, hash_);
     if (item.op == Op::def && !in_scope) {
       open_defs.push_back(&item.node());
@@ -149,6 +171,7 @@ class Sketcher {
     if (item.node().is_variable() && item.op != Op::bind) {
       add_atom(Atom{item.node()}, item.op == Op::def && in_scope, parent);
     }
+    return task.work;
   }
 
   void add_atom(const Atom& atom, bool is_def, Result& parent) {

@@ -144,6 +144,14 @@ class Arena {
     }
   }
 
+  template <class Visit>
+  void for_each_kind(Visit&& visit) const {
+    const std::lock_guard lock{mutex_};
+    for (const Kind& kind : kinds_) {
+      visit(kind);
+    }
+  }
+
   // Visits every slot that holds a node. No thread may be making nodes.
   template <class Visit>
   void for_each_node(Visit&& visit) {
