@@ -3,6 +3,7 @@ has_redis_server = hiredis_dep.found() and find_program('redis-server', required
 persist_tests = executable(
   'persist-tests',
   'digest.cpp',
+  'edits.cpp',
   'fuzz.cpp',
   'key.cpp',
   'released.cpp',
