@@ -3,6 +3,7 @@
 // however its surroundings change. That is why, unlike other notes, they are read under a lock.
 #pragma once
 
+#include <pleach/detail/id_map.hpp>
 #include <pleach/persist/digest.hpp>
 
 #include "persist/uses.hpp"

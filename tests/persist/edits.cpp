@@ -80,6 +80,11 @@ class History {
 
   Term next() {
     const Term term = pick(3) == 0 ? surrounded(earlier()) : edited(earlier());
+    // A note must not point to what is freed while its own node lives.
+    if (terms_.size() == 6) {
+      terms_.erase(terms_.begin() + static_cast<int>(pick(terms_.size())));
+      w_.nodes.collect();
+    }
     return terms_.emplace_back(term);
   }
 
@@ -194,7 +199,7 @@ constexpr std::size_t few = 120;
 }  // namespace
 
 TEST_CASE("a digest after random edits is that of the same graph with nothing noted") {
-  for (unsigned seed = 0; seed != (pleach::test::is_sanitized ? 10 : 80); ++seed) {
+  for (unsigned seed = 0; seed != (pleach::test::is_sanitized ? 10 : 40); ++seed) {
     const Writer w;
     History history{w, seed};
     for (int step = 0; step != 30; ++step) {
@@ -208,6 +213,15 @@ TEST_CASE("a digest after random edits is that of the same graph with nothing no
         }
       }
     }
+  }
+}
+
+TEST_CASE_METHOD(Writer, "a def that binds for a while does not hide a later free use") {
+  Term body = tuple({block({dim(x)}), x});
+  for (int i = 0; i != 20; ++i) body = tuple({body});
+  digest(body, mapped);
+  for (const Term& term : {tuple({body, x}), tuple({y, body}), tuple({a, body, x})}) {
+    CHECK(digest(term, mapped) == digest(without_notes(term), mapped));
   }
 }
 

@@ -33,8 +33,7 @@ struct DigestFormat {
 
 /// The structural hash to store: equal just when `structural_equal` is under the same options, on
 /// any compiler, Boost version and machine. Results are cached on nodes, so after an edit it costs
-/// about the new nodes and their children, and any part whose variables are now numbered otherwise;
-/// docs/saving.md has the details.
+/// about the new nodes and their children, but for the parts that docs/saving.md lists.
 /// Throws `LimitError` past `max_steps`, and `Error` on a null handle, for a type without a name,
 /// or for a leaf without bytes.
 Digest digest(const Ref<>& root, const Compare& options = {}, const DigestFormat& format = {});
