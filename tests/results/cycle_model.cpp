@@ -121,27 +121,8 @@ class Trial {
       for (int slot = 0; slot != input_count; ++slot) {
         if (inputs[slot]) fresh.set<Slot>(slot, *inputs[slot]);
       }
-      // Where loops cross, the engine itself gives results that depend on what was asked before.
-      const int first = fresh.get<outside>(root);
-      if (first != result) REQUIRE(depends_on_entry(inputs));
+      REQUIRE(result == fresh.get<outside>(root));
     }
-  }
-
-  bool depends_on_entry(const Inputs& inputs) {
-    std::set<std::vector<int>> outcomes;
-    const int size = static_cast<int>(machine_.code.size());
-    for (int entry = 0; entry != size; ++entry) {
-      Engine fresh;
-      fresh.provide(machine_);
-      for (int slot = 0; slot != input_count; ++slot) {
-        if (inputs[slot]) fresh.set<Slot>(slot, *inputs[slot]);
-      }
-      fresh.get<outside>(entry);
-      std::vector<int> all;
-      for (int index = 0; index != size; ++index) all.push_back(fresh.get<outside>(index));
-      outcomes.insert(all);
-    }
-    return outcomes.size() > 1;
   }
 
   Random random_;
@@ -177,7 +158,16 @@ TEST_CASE("cycles settle as from scratch, whatever is declared and whenever the 
   check_programs(is_sanitized ? 15 : 150, 1);
 }
 
-TEST_CASE("so they do on threads", "[threads]") { check_programs(is_sanitized ? 10 : 40, 3); }
+// In the first, a query fails in the middle of its re-check. In the second, an undeclared one comes
+// to be on a loop under a restored result, through a query whose fallback is its old value.
+TEST_CASE("so they do in two rare programs") {
+  Trial trial{GENERATE(1773U, 5972U), Flavour::recovering, 1};
+  for (int round = 0; round != 10; ++round) trial.live();
+}
+
+TEST_CASE("cycles settle as from scratch on threads", "[threads]") {
+  check_programs(is_sanitized ? 10 : 40, 3);
+}
 
 TEST_CASE("many more cyclic programs restart", "[.long]") {
   check_programs(10'000, 1);

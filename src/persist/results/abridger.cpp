@@ -31,27 +31,6 @@ std::optional<std::string> Abridger::steps_of(Id query) {
   }
 }
 
-bool Abridger::needs_its_cycle(Id query) {
-  const Id knot = knots_.of(graph_.cells[query]);
-  if (knot == 0) return false;
-  const auto [known, is_new] = binding_knots_.try_emplace(knot);
-  if (bool& binds = known->second; is_new) {
-    const Tie* const tie = knots_.tie_of(knot);
-    binds = tie == nullptr || tie->verdicts != nullptr;
-    graph_.edges.for_each_reader(graph_.cells[knot], [&](Id member, bool) {
-      const CycleRules* const rules = graph_.cells.type(member).on_cycle;
-      binds = binds || (rules != nullptr && rules->widens);
-      return !binds;
-    });
-  }
-  return known->second;
-}
-
-void Abridger::forget(Id id) noexcept {
-  lists_.erase(id);
-  binding_knots_.erase(id);
-}
-
 // Queries that failed on a loop read each other, and so meet a list that is not whole.
 std::optional<std::string> Abridger::walk(std::vector<Visit>& path) {
   for (;;) {
@@ -98,7 +77,7 @@ bool Abridger::is_listed(Id id) const {
 bool Abridger::is_read_directly(Id id, Id query) {
   if (names_.of(id) != nullptr) {
     return graph_.cells[id].state() == State::clean && fingerprints_.has(id) &&
-           !needs_its_cycle(id);
+           !knots_.is_overruled(graph_.cells[id]);
   }
   if (const CellType& type = graph_.cells.type(id);
       type.is_input() && type.purpose == Purpose::shown) {

@@ -1,9 +1,10 @@
 // Works out the steps of a result from the engine's edges.
 //
 // Only what is declared can be found by another process. So in place of any other query stand its
-// own reads, and then its diagnostics. The same goes for one that threw, and for the other members
-// of a cycle. Such a list is kept until its query goes stale. A long one is stored apart, as a
-// *bundle*, so that many results over one large query cost their number plus its size.
+// own reads, and then its diagnostics. The same goes for one that threw, for the other members
+// of a cycle, and for all of one with a fallback or widening. Such a list is kept until its query
+// goes stale. A long one is stored apart, as a *bundle*, so that many results over one large query
+// cost their number plus its size.
 #pragma once
 
 #include <pleach/query/detail/cycles/knots.hpp>
@@ -32,11 +33,7 @@ class Abridger {
   /// order.
   bool is_on_cycle(Id query) const { return knots_.of(graph_.cells[query]) != 0; }
 
-  /// Whether the query is on a cycle with a fallback or widening. The others could not be worked
-  /// out from its value, so it is never restored.
-  bool needs_its_cycle(Id query);
-
-  void forget(Id id) noexcept;
+  void forget(Id id) noexcept { lists_.erase(id); }
   void clear() noexcept { lists_.clear(); }
 
  private:
@@ -77,7 +74,6 @@ class Abridger {
   Shelf& shelf_;
   const Knots knots_{graph_};
   std::unordered_map<Id, List> lists_;
-  std::unordered_map<Id, bool> binding_knots_;  // whether their members need them
 };
 
 }  // namespace pleach::detail::stored

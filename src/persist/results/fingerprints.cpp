@@ -8,7 +8,12 @@ std::string Fingerprints::address(Id id, Shelf* shelf) {
 }
 
 bool Fingerprints::has(Id id) const {
-  return graph_.cells[id].has_value() || graph_.cells.type(id).is_input() || notes_.contains(id);
+  return graph_.cells[id].has_value() || graph_.cells.type(id).is_input() ||
+         (is_dropped(graph_.cells, id) && notes_.contains(id));
+}
+
+void Fingerprints::will_run(Id id) noexcept {
+  if (graph_.cells[id].state() != State::clean || !is_dropped(graph_.cells, id)) forget(id);
 }
 
 void Fingerprints::write_read(Encoder& out, Id id, Shelf& shelf) {

@@ -29,6 +29,8 @@ class Fingerprints {
 
   void forget(Id id) noexcept { notes_.erase(id); }
 
+  void will_run(Id id) noexcept;
+
   /// A scenario is about to be undone.
   void closing() noexcept;
 

@@ -42,6 +42,8 @@ struct Bundle : BundleSignature {
   }();
 };
 
+inline bool is_bundle(const CellType& type) { return type.run == run_bundle; }
+
 /// Returns `work()`. What that throws is about the program, so no query may catch it and be cached.
 template <class Work>
 decltype(auto) fatally(Worker& worker, const Work& work) {

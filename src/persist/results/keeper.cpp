@@ -51,7 +51,7 @@ class ResultKeeper final : public Keeper {
   const CellType* take_over(Id query) noexcept override {
     static constexpr CellType declared = Marker::type_with(nullptr, nullptr, nullptr, run_declared);
     const CellType& type = graph_.cells.type(query);
-    if (type.purpose != Purpose::shown) return &type;
+    if (is_bundle(type)) return &type;
     return is_declared(query) && !is_provisional(graph_.cells[query]) ? &declared : nullptr;
   }
 
@@ -80,18 +80,34 @@ class ResultKeeper final : public Keeper {
   void on_cycle(Worker& worker, std::size_t depth, std::size_t lowest) override {
     if (!is_abridged(worker.frames[depth].cell)) return;
     for (depth = lowest; depth != worker.frames.size(); ++depth) {
-      if (const Id id = worker.frames[depth].cell; is_abridged(id)) distrust(id);
+      if (const Id id = worker.frames[depth].cell; is_abridged(id)) {
+        on_cycles_.insert(id);
+        outdate(id);
+      }
     }
     if (++restarts_ == most_restarts) {
-      const Cell& marker = *Marker::locate<IfAbsent::add>(worker, Marker::type).cell;
-      graph_.edges.for_each_reader(marker, [&](Id reader, bool) { return distrust(reader), true; });
+      for_each_reader(Marker::locate<IfAbsent::add>(worker, Marker::type).id,
+                      [&](Id reader) { outdate(reader); });
     }
     worker.starts_over = true;
     throw Cancelled{"a stored result is on a new cycle, so the get starts over"};
   }
 
-  void solved(Id member) override {
-    if (is_declared(member) && !open_->abridger.needs_its_cycle(member)) store(member);
+  // An overruled member cannot be restored, since the others could not be worked out from it. Nor
+  // does its value vouch for an undeclared query above it, which may now be a member too.
+  void solved(Id knot) override {
+    staled(knot);  // It may be one that another cycle had.
+    for_each_reader(knot, [&](Id member) {
+      const Cell& cell = graph_.cells[member];
+      if (cell.state() != State::clean) return;
+      if (Knots{graph_}.is_overruled(cell)) {
+        for_each_reader(member, [&](Id reader) {
+          if (is_restored(reader) || is_bundle(graph_.cells.type(reader))) outdate(reader);
+        });
+      } else if (is_declared(member)) {
+        store(member);
+      }
+    });
   }
 
   void collected() noexcept override {
@@ -143,7 +159,9 @@ class ResultKeeper final : public Keeper {
 
   void forgotten(Id cell) noexcept override {
     emitters_.forget(cell);
-    forget_value(cell);
+    if (!is_open()) return;
+    open_->fingerprints.forget(cell);
+    open_->abridger.forget(cell);
   }
 
  private:
@@ -227,13 +245,9 @@ class ResultKeeper final : public Keeper {
   // A clean query runs only to get back what it had.
   void will_run(Id query) noexcept {
     if (!graph_.scenarios.is_open()) emitters_.forget(query);
-    if (graph_.cells[query].state() != State::clean) forget_value(query);
-  }
-
-  void forget_value(Id id) noexcept {
     if (!is_open()) return;
-    open_->fingerprints.forget(id);
-    open_->abridger.forget(id);
+    open_->fingerprints.will_run(query);
+    if (graph_.cells[query].state() != State::clean) open_->abridger.forget(query);
   }
 
   // Whether its frame follows stored steps, or re-checks the edges that those left.
@@ -242,8 +256,13 @@ class ResultKeeper final : public Keeper {
     return running != replaying_.end() ? running->second : is_restored(query);
   }
 
-  void distrust(Id query) {
-    on_cycles_.insert(query);
+  template <class Visit>
+  void for_each_reader(Id id, const Visit& visit) const {
+    graph_.edges.for_each_reader(graph_.cells[id],
+                                 [&](Id reader, bool) { return visit(reader), true; });
+  }
+
+  void outdate(Id query) {
     if (Cell& cell = graph_.cells[query]; cell.state() == State::suspect)
       graph_.states.outdate(query, cell);
   }

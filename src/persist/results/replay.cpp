@@ -144,10 +144,12 @@ Verdict Replay::follow_emitted(Worker& worker, const Step& step) {
   return holds ? Verdict{} : Verdict{Search::outdated, id};
 }
 
+// No step names an overruled query; see `ResultKeeper::solved`.
 Verdict Replay::compare(Worker& worker, const Source& source, std::string_view fingerprint) {
   const bool is_same = read(worker, source) && fatally(worker, [&] {
                          const Locked locked{graph_.entrance};
-                         return fingerprints_.of(source.id) == fingerprint;
+                         return !Knots{graph_}.is_overruled(*source.cell) &&
+                                fingerprints_.of(source.id) == fingerprint;
                        });
   return is_same ? Verdict{} : Verdict{Search::outdated, source.id};
 }

@@ -15,8 +15,7 @@ namespace pleach::detail {
 inline bool is_first_failure(const QueryGraph& graph, Id id) {
   const auto has_failed = [&](Id each) {
     const Cell& cell = graph.cells[each];
-    return cell.caught && !cell.has_value() &&
-           !(graph.cells.type(each).sized && static_cast<const SizedCell&>(cell).dropped);
+    return cell.caught && !cell.has_value() && !is_dropped(graph.cells, each);
   };
   for (Id edge = graph.cells[id].reads; edge != 0; edge = graph.edges[edge].next_read) {
     if (has_failed(graph.edges[edge].source)) {

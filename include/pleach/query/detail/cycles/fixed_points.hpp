@@ -124,8 +124,7 @@ class FixedPoints final : public Solver {
     Cell& cell = graph_.cells[id];
     const Id knot = members_.knots.of(cell);
     const auto* const verdict = knot != 0 ? members_.knots.verdict(knot, id) : nullptr;
-    const bool is_dropped = graph_.cells.type(id).sized && static_cast<SizedCell&>(cell).dropped;
-    if (knot == 0 || (verdict == nullptr && !is_dropped)) {
+    if (knot == 0 || (verdict == nullptr && !is_dropped(graph_.cells, id))) {
       return false;
     }
     failures_.fatal_if_thrown([&] {

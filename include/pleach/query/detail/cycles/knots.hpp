@@ -27,6 +27,7 @@ struct Tie {
   Id members;
   Id head;                             // the member from which its reads are in order
   std::shared_ptr<Verdicts> verdicts;  // null unless a member took its fallback
+  bool widens;
 };
 
 class Knots {
@@ -46,6 +47,13 @@ class Knots {
   }
 
   const Tie* tie_of(Id knot) const { return at(knot).has_value() ? &at(knot).value : nullptr; }
+
+  // Whether a query is on a cycle whose results are not just what each member's run gives.
+  bool is_overruled(const Cell& cell) const {
+    const Id knot = of(cell);
+    const Tie* const tie = knot != 0 ? tie_of(knot) : nullptr;
+    return knot != 0 && (tie == nullptr || tie->verdicts != nullptr || tie->widens);
+  }
 
   const Verdicts::mapped_type* verdict(Id knot, Id member) const {
     const Tie* const tie = tie_of(knot);
@@ -106,7 +114,8 @@ class Knots {
       }
     }
     graph_.edges.for_each_read(knot, [&](Id source) { reads.push_back(source); });
-    Tie turned{knot.value.members, entry, knot.value.verdicts};
+    Tie turned = knot.value;
+    turned.head = entry;
     graph_.save_value(id);
     Id* const first = reads.data();
     store(id, {first, drop_repeats(graph_.cells, first, first + reads.size())}, std::move(turned));

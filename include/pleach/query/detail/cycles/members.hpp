@@ -154,8 +154,10 @@ class Members {
     Trail& outside = members_[head].trail;
     Id tied = 0;
     std::size_t clean = 0;
+    bool widens = false;
     for (Member& member : all) {
       clean += member.former.clean ? 1U : 0U;
+      widens = widens || (member.rules != nullptr && member.rules->widens);
       trails.splice(outside, member.trail);
       if (member.is_repeat) {
         trails.add(outside, member.id);
@@ -173,7 +175,7 @@ class Members {
           graph_.edges.put_first(member.id, knot);
         }
       }
-      knots.tie(knot, trails.distinct(outside), {tied, members_[head].id, verdicts()});
+      knots.tie(knot, trails.distinct(outside), {tied, members_[head].id, verdicts(), widens});
     }
     // As after any run, the frame below needs a value that has changed even if it is re-checking.
     if (const Member& own = members_[head];
@@ -182,7 +184,7 @@ class Members {
     }
     knots.settle(all);
     if (graph_.keeper != nullptr && knot != 0) {
-      worker_.failures.fatal_if_thrown([&] { tell_keeper(all, knot); });
+      worker_.failures.fatal_if_thrown([&] { graph_.keeper->solved(knot); });
     }
     for (Member& member : all) {
       keep_result(member);
@@ -262,14 +264,6 @@ class Members {
                                                        cell, member.former.value);
     if (member.has_changed) {
       graph_.marks.will_change(member.id, cell);
-    }
-  }
-
-  // The knot may be one that another cycle had.
-  void tell_keeper(std::span<Member> all, Id knot) {
-    graph_.keeper->staled(knot);
-    for (const Member& member : all) {
-      member.is_repeat ? void() : graph_.keeper->solved(member.id);
     }
   }
 

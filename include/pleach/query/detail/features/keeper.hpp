@@ -26,8 +26,8 @@ class Keeper : public Watcher {
   // over.
   virtual void on_cycle(Worker& worker, std::size_t depth, std::size_t lowest) = 0;
 
-  // The cycle that this query is on has settled.
-  virtual void solved(Id member) = 0;
+  // A cycle has settled. Its members are the clean readers of this knot.
+  virtual void solved(Id knot) = 0;
 
   virtual void collected() noexcept = 0;
 

@@ -249,4 +249,9 @@ class Cells {
   const Alias* buckets_[256] = {};  // owned; by the type's address
 };
 
+// Whether a query's last run gave a value, which the budget took.
+inline bool is_dropped(const Cells& cells, Id id) {
+  return cells.type(id).sized && static_cast<const SizedCell&>(cells[id]).dropped;
+}
+
 }  // namespace pleach::detail
