@@ -17,6 +17,7 @@ using Catch::Matchers::ContainsSubstring;
 using pleach::Path;
 using pleach::Problem;
 using pleach::Ref;
+using pleach::test::scaled;
 using Paths = std::vector<Path>;
 using Problems = std::vector<Problem>;
 
@@ -396,7 +397,7 @@ TEST_CASE("Variables may be allowed to be free, by name or all at once") {
 
 TEST_CASE("Unbound variables in random terms are where a naive walk finds them") {
   std::size_t found = 0;
-  for (unsigned seed = 0; seed != 600; ++seed) {
+  for (unsigned seed = 0; seed != scaled(600); ++seed) {
     CAPTURE(seed);
     const Writer w;
     const Term term = seeded_term(w, seed);
@@ -411,7 +412,7 @@ TEST_CASE("Unbound variables in random terms are where a naive walk finds them")
       found += places.size();
     }
   }
-  CHECK(found > 1200);
+  CHECK(found > scaled(1200));
 }
 
 TEST_CASE("A null root throws") {

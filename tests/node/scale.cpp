@@ -10,7 +10,7 @@ using pleach::test::on_small_stack;
 
 namespace {
 
-constexpr std::size_t million = 1'000'000;
+constexpr std::size_t depth = pleach::test::scaled(1'000'000);
 
 // The bottom of a chain. Its pointer tells when the chain has been destroyed to the end.
 struct Marker {
@@ -21,7 +21,7 @@ PLEACH_FIELDS(Marker, witness);
 Expr chain(Factory& nodes, const std::shared_ptr<const int>& witness = {}) {
   const Expr bottom = nodes.make(Call{"bottom", {}, nodes.make<Marker>(witness)});
   Expr top = bottom;
-  for (std::size_t i = 0; i != million; ++i) {
+  for (std::size_t i = 0; i != depth; ++i) {
     top = nodes.make<Add>(top, bottom);
   }
   return top;
@@ -34,17 +34,17 @@ TEST_CASE("a chain a million deep is walked, printed and collected on a small st
     Factory nodes;
     {
       const Expr top = chain(nodes);
-      CHECK(post_order(top).size() == million + 1);
+      CHECK(post_order(top).size() == depth + 1);
       CHECK(pleach::to_text(top).size() == 160);
       CHECK_THAT(pleach::to_text(top, 10'000), ContainsSubstring("Add{...}"));
 
       pleach::Cursor cursor{top};
       while (cursor.down()) {
       }
-      CHECK(cursor.depth() == million);
+      CHECK(cursor.depth() == depth);
       CHECK(at(top, cursor.path()) == cursor.node());
       nodes.collect();
-      CHECK(nodes.size() == million + 2);
+      CHECK(nodes.size() == depth + 2);
     }
     nodes.collect();
     CHECK(nodes.size() == 0);

@@ -327,16 +327,16 @@ void check_fallbacks(unsigned first_seed, unsigned programs) {
 }
 
 TEST_CASE("random monotone cycles give their least fixed points, whatever is done between gets") {
-  check_programs(Flavour::shrinking, 0, 250);
-  check_programs(Flavour::throwing, 0, 150);
+  check_programs(Flavour::shrinking, 0, scaled(250));
+  check_programs(Flavour::throwing, 0, scaled(150));
 }
 
 TEST_CASE("random cycles of any kind end, and leave the engine in order") {
-  check_programs(Flavour::wild, 0, 150);
+  check_programs(Flavour::wild, 0, scaled(150));
 }
 
 TEST_CASE("random cycles take their fallbacks, whichever member is asked first") {
-  check_fallbacks(0, 400);
+  check_fallbacks(0, scaled(400));
 }
 
 TEST_CASE("many more random cycles agree with solvers from scratch", "[.long]") {

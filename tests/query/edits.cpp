@@ -96,7 +96,7 @@ int over_cutoff(Query& q, int index) { return static_cast<int>(q.get<is_odd>()) 
 // Were each write to visit the stale readers, this would take 20,000,000,000 steps.
 template <auto F>
 void leave_readers_behind(pleach::World& world, int stride) {
-  constexpr int readers = 200'000;
+  constexpr int readers = pleach::test::scaled(200'000);
   std::int64_t sum = 0;
   for (int index = 0; index != readers; ++index) {
     world.set<Item>(0, stride * index);
@@ -278,7 +278,7 @@ TEST_CASE("a doubling graph 64 deep runs each node once") {
 }
 
 TEST_CASE("one edit among a million inputs visits only the path to the root") {
-  constexpr int levels = 20, leaves = 1 << levels;
+  constexpr int levels = pleach::test::is_sanitized ? 17 : 20, leaves = 1 << levels;
   Engine engine;
   for (int i = 0; i != leaves; ++i) {
     engine.set<Item>(i, 1);

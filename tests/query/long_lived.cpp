@@ -575,11 +575,11 @@ void check_everything(unsigned first_seed, unsigned programs, int steps) {
 }
 
 TEST_CASE("a random mixture of all that an engine does agrees with an evaluation from scratch") {
-  check_everything(0, 100, 300);
+  check_everything(0, is_sanitized ? 30 : 100, 300);
 }
 
 TEST_CASE("that mixture keeps diagnostics right as cycles form and break") {
-  CHECK(check_mixtures(tangled_program, 0, 40, 300)["cycle"] > 500);
+  CHECK(check_mixtures(tangled_program, 0, scaled(40), 300)["cycle"] > scaled(500));
 }
 
 // Its move throws once it is armed.

@@ -335,11 +335,11 @@ void check_budgets(unsigned first_seed, unsigned programs) {
 }
 
 TEST_CASE("random programs under a byte budget stay right, and run again only what it dropped") {
-  check_budgets(0, 400);
+  check_budgets(0, scaled(400));
 }
 
 TEST_CASE("random programs agree with an evaluation from scratch, and run only what they must") {
-  check_edits(0, 1000);
+  check_edits(0, scaled(1000));
 }
 
 TEST_CASE("random programs stay right when a limit interrupts them") {

@@ -2,6 +2,7 @@
 #include "oracle.hpp"
 
 using namespace lambda;
+using pleach::test::scaled;
 
 namespace {
 
@@ -95,11 +96,11 @@ void check_substitutions(unsigned first, unsigned last) {
 }  // namespace
 
 TEST_CASE("equality, hash and difference agree with de Bruijn indices on random terms") {
-  check_comparisons(0, 500);
+  check_comparisons(0, scaled(500));
 }
 
 TEST_CASE("substitution agrees with de Bruijn indices, and renames only where it must") {
-  check_substitutions(0, 3000);
+  check_substitutions(0, scaled(3000));
 }
 
 TEST_CASE("many more random terms agree with de Bruijn indices", "[.long]") {
@@ -108,7 +109,7 @@ TEST_CASE("many more random terms agree with de Bruijn indices", "[.long]") {
 }
 
 TEST_CASE("free variables come in the oracle's order, whatever has been cached") {
-  for (unsigned seed = 0; seed != 1000; ++seed) {
+  for (unsigned seed = 0; seed != scaled(1000); ++seed) {
     const Writer w;
     const Term term = random_term(w, {seed, seed});
     if (seed % 2 == 0) {

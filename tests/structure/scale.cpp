@@ -4,6 +4,7 @@
 
 using namespace lambda;
 using pleach::Ref;
+using pleach::test::scaled;
 
 namespace {
 
@@ -68,7 +69,9 @@ void check_nested_lets(int count) {
 
 }  // namespace
 
-TEST_CASE("deeply nested lets work on a small stack") { check_nested_lets(50'000); }
+TEST_CASE("deeply nested lets work on a small stack") {
+  check_nested_lets(pleach::test::is_sanitized ? 10'000 : 50'000);
+}
 
 TEST_CASE("a million nested lets work on a small stack", "[.long]") {
   check_nested_lets(1'000'000);
@@ -157,7 +160,7 @@ TEST_CASE_METHOD(Writer, "a shared part with many variables is walked once under
 
 TEST_CASE_METHOD(
     Writer, "a shared part with many variables is walked once under binders that come and go") {
-  constexpr std::size_t count = 20'000;
+  constexpr std::size_t count = scaled(20'000);
   const auto build = [&](const std::string& prefix) {
     const Variables names = many(prefix, count);
     std::vector<Ref<>> held{num(0)};
