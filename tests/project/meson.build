@@ -25,11 +25,16 @@ foreach path : public_headers
   )
 endforeach
 
-# CI uses both compilers, and so tries both modes for the price of one.
+# CI uses both compilers, and so tries both modes. A header includes least with PLEACH_COMPILED, so
+# that mode finds what it lacks of other libraries' headers, and the other may have them precompiled.
+header_mode = {'cpp_args': compiled_args}
+if cpp.get_id() == 'clang'
+  header_mode = {'cpp_pch': '../precompiled/system.hpp'}
+endif
 headers_alone = static_library(
   'headers-alone',
   header_sources,
-  cpp_args: cpp.get_id() == 'clang' ? compiled_args : [],
+  kwargs: header_mode,
   dependencies: pleach_dep,
   override_options: ['optimization=0'],
 )

@@ -8,9 +8,7 @@ set -euo pipefail
 checksum() { sha256sum | cut -c 1-32; }
 
 check() {
-  local file=$1 first output problem stamp
-  stamp=$passed/$(checksum <"$file")
-  [[ ! -e $stamp ]] || return 0
+  local file=$1 first output problem
   read -r first <"$file"
   local expected=${first#'// error: '}
   if [[ $expected == "$first" ]]; then
@@ -23,7 +21,7 @@ check() {
     problem="the message has $(wc -l <<<"$output") lines; it must have under 30"
   else
     echo "ok: $file"
-    touch "$stamp"
+    touch "$passed/$(checksum <"$file")"
     return
   fi
   printf 'FAILED: %s: %s\n%s\n' "$file" "$problem" "$(head -n 60 <<<"${output-}")"
@@ -42,6 +40,19 @@ passed=$2.rejects/$({
 [[ -d $passed ]] || rm -rf "$2.rejects"
 mkdir -p "$passed"
 
+files=()
+for file in "$1"/tests/*/rejects/*.cpp; do
+  [[ -e $passed/$(checksum <"$file") ]] || files+=("$file")
+done
+((${#files[@]})) || exit 0
+
+# Most of each file's time would go on other libraries' headers. Both compilers look for a .gch.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp "$1/tests/precompiled/system.hpp" "$scratch"
+sh -c "$compile"' -x c++-header "$0" -o "$0.gch"' "$scratch/system.hpp"
+compile+=" -include ${scratch@Q}/system.hpp"
+
 export compile passed
 export -f check checksum
-printf '%s\0' "$1"/tests/*/rejects/*.cpp | xargs -0 -n 1 -P "$(nproc)" bash -c 'check "$@"' bash
+printf '%s\0' "${files[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'check "$@"' bash
