@@ -34,6 +34,7 @@ executable(
     '-DPLEACH_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DPLEACH_BENCH_FOLDER="@0@"'.format(meson.current_build_dir()),
   ],
+  cpp_pch: precompiled_header,
   include_directories: '../examples',
   link_depends: onnxruntime_peer,
   dependencies: [

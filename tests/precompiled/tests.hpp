@@ -1,4 +1,4 @@
-// What nearly every test includes. It pays for a program of four files or more.
+// What nearly every test includes. It pays for a program of three files or more.
 #include <pleach/node.hpp>
 #include <pleach/query.hpp>
 #include <pleach/structure.hpp>

@@ -9,9 +9,18 @@ foreach name, arguments : {'first': [], 'second': ['-DSECOND_LIBRARY']}
   )
 endforeach
 
-invariants_dep = declare_dependency(
-  link_with: static_library('query_invariants', 'invariants.cpp', dependencies: test_dep),
+# Programs of one file take their objects from here, and so share a precompiled header.
+query_objects = static_library(
+  'query_objects',
+  'allocation.cpp',
+  'invariants.cpp',
+  'parallel.cpp',
+  'threads.cpp',
+  cpp_pch: test_header,
+  dependencies: test_dep,
+  build_by_default: false,
 )
+invariants = query_objects.extract_objects('invariants.cpp')
 
 query_tests = executable(
   'query_tests',
@@ -28,34 +37,35 @@ query_tests = executable(
   'subscription_model.cpp',
   'subscriptions.cpp',
   'types.cpp',
+  objects: invariants,
   cpp_pch: test_header,
-  dependencies: [test_dep, invariants_dep],
+  dependencies: test_dep,
   link_with: query_libraries,
 )
 test('query', query_tests, suite: 'core', timeout: 180)
 test('query, long', query_tests, args: '[.long]', suite: 'long', timeout: 1200)
 
-foreach name, suite : {'allocation': 'core', 'views': 'core', 'threads': 'threads'}
+foreach name, suite : {'allocation': 'core', 'threads': 'threads', 'parallel': 'threads'}
+  objects = [query_objects.extract_objects(name + '.cpp'), invariants]
   test(
     'query, ' + name,
-    executable('query_' + name, name + '.cpp', dependencies: [test_dep, invariants_dep]),
+    executable('query_' + name, objects: objects, dependencies: test_dep),
     suite: suite,
     timeout: 120,
   )
 endforeach
 
-test(
-  'query, parallel',
-  executable('query_parallel', 'parallel.cpp', dependencies: [test_dep, invariants_dep]),
-  suite: 'threads',
-  timeout: 120,
-)
+# It turns a warning off before it includes Pleach, so it can have no precompiled header.
+views = executable('query_views', 'views.cpp', objects: invariants, dependencies: test_dep)
+test('query, views', views, suite: 'core', timeout: 120)
 
 # It is header-only, to have the engine yield at each lock and claim.
 schedules = executable(
   'query_schedules',
   'parallel_model.cpp',
-  dependencies: [header_only_test_dep, invariants_dep],
+  objects: invariants,
+  link_with: compiled_core,
+  dependencies: header_only_test_dep,
 )
 test('query, schedules', schedules, suite: 'threads', timeout: 120)
 test('query, schedules, long', schedules, args: '[.long]', suite: 'long', timeout: 1200)

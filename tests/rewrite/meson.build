@@ -3,6 +3,7 @@ rewrite_tests = executable(
   'patterns.cpp',
   'pipeline.cpp',
   'rewrite.cpp',
+  cpp_pch: test_header,
   dependencies: test_dep,
 )
 test('rewrite', rewrite_tests, suite: 'core', timeout: 180)
