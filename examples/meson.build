@@ -22,13 +22,18 @@ examples = {
 # Pleach's headers must not trip these in users' builds.
 users_warnings = cpp.get_id() == 'clang' ? ['-Wshadow'] : []
 
+# Every example is header-only under clang++. Under g++ these are, and the rest link the compiled
+# core, which nearly halves their time.
+always_header_only = ['opening', 'demo', 'structure', 'queries', 'rewriting', 'caching']
+
 foreach name, dep : examples
   if dep.found()
+    header_only = cpp.get_id() != 'gcc' or name in always_header_only
     example = executable(
       name,
       name / 'main.cpp',
       cpp_args: users_warnings,
-      dependencies: dep,
+      dependencies: [dep, header_only ? [] : pleach_compiled_dep],
       override_options: ['optimization=0'],  # Optimising them takes far longer than running them.
     )
     test('example ' + name, example, suite: 'examples')
