@@ -5,8 +5,9 @@ cmake = find_program('cmake', required: tests_option)
 
 if header_deps.length() == 0 and git.found() and cmake.found()
   tools = {'CXX': ' '.join(cpp.cmd_array()), 'PLEACH_HAS_TENSOR': pleach_tensor_dep.found() ? 'yes' : ''}
+  test('an include path is enough', find_program('include_path.sh'), env: tools, suite: 'packaging', timeout: 300)
+  # These try the build files rather than the compiler, so `./dev clang` leaves them out.
   foreach name, script : {
-    'an include path is enough': 'include_path.sh',
     'a subproject builds only what is linked, and installs nothing': 'subproject.sh',
     'CMake takes the core by FetchContent and add_subdirectory': 'cmake.sh',
     'an installed archive is found by pkg-config and CMake': 'install.sh',
@@ -15,7 +16,7 @@ if header_deps.length() == 0 and git.found() and cmake.found()
       name,
       find_program(script),
       env: tools,
-      suite: 'packaging',
+      suite: ['packaging', 'build-systems'],
       timeout: 300,
     )
   endforeach
