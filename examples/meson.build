@@ -14,6 +14,7 @@ examples = {
   'pricing': pleach_dep,
   'saving': pleach_persist_dep,
   'caching': pleach_persist_dep,
+  'results': pleach_persist_dep,
   'network': pleach_tensor_dep,
   'tensor': pleach_tensor_dep,
   'compiler': pleach_tensor_dep,
@@ -50,4 +51,12 @@ if pleach_persist_dep.found()
     override_options: ['optimization=0'],
   )
   test('example tutorial', find_program('tutorial/check.sh'), args: tutorial, suite: 'examples')
+
+  checker = executable(
+    'language-check',
+    'language/check.cpp',
+    dependencies: [pleach_persist_dep, pleach_compiled_dep, dependency('threads')],
+    override_options: ['optimization=0'],
+  )
+  test('example language-check', find_program('language/check.sh'), args: checker, suite: 'examples')
 endif

@@ -5,8 +5,9 @@ result_tests = executable(
   'results.cpp',
   'values.cpp',
   cpp_args: has_redis_server ? redis_args : [],
+  objects: invariants,
   cpp_pch: test_header,
-  dependencies: [test_dep, pleach_persist_dep, crypto_dep, invariants_dep],
+  dependencies: [test_dep, pleach_persist_dep, crypto_dep],
 )
 test('stored results', result_tests, workdir: meson.current_source_dir(), suite: 'core', timeout: 180)
 
@@ -21,7 +22,8 @@ restarts = executable(
   'result-models',
   'cycle_model.cpp',
   'model.cpp',
-  dependencies: [test_dep, pleach_persist_dep, invariants_dep],
+  objects: invariants,
+  dependencies: [test_dep, pleach_persist_dep],
 )
 test('restarts', restarts, args: ['~[threads]~[.]'], suite: 'core', timeout: 180)
 test('restarts, threads', restarts, args: '[threads]', suite: 'threads', timeout: 180)
