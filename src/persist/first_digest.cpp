@@ -81,9 +81,8 @@ class Digester {
     const std::size_t type = schemas_.number_of(node);
     out_.text(schemas_.all()[type].name);
     if (options_.variable_fields || !node.is_variable()) out_.fields(node);
-    frames_.back().is_wide =
-        items_.size() - frames_.back().first_item >= wide ||
-        (frames_.rbegin()[1].is_wide && node.form().holds(Role::def) && is_statement(node.form()));
+    frames_.back().is_wide = items_.size() - frames_.back().first_item >= wide ||
+                             (frames_.rbegin()[1].is_wide && is_statement(node.form()));
   }
 
   // Makes a noted use again, and says whether it stands for the same. While the earlier ones did, a
@@ -132,7 +131,7 @@ class Digester {
     Done done{hash_message(sha256_, out_, frame.first_byte),
               has_borrowed ? ample_work : std::min(work, ample_work)};
     items_.resize(frame.first_item);
-    // A node whose defs outlive it is neither noted nor reused.
+    // A node whose bindings outlive it is neither noted nor reused.
     if (with_notes_ && scopes_.bindings().size() == frame.depth) remember(frame, done);
     if (frame.is_visit) visits_.end(done);
     deliver(done);
@@ -162,10 +161,10 @@ class Digester {
     const Atom atom{item.node()};
     const Id symbol = scopes_.symbol(atom);
     const auto bind = [&] {
-      tags_.bind(symbol);
+      tags_.bind(symbol, item.op);
       out_.bytes += 'n';
     };
-    if (item.op == Op::bind) {
+    if (scopes_.always_binds(item.op)) {
       bind();
     } else if (item.op == Op::def && scopes_.would_bind(symbol)) {
       visits_.look_up({symbol}, bind);
@@ -173,7 +172,7 @@ class Digester {
     } else {
       visits_.look_up({symbol});
       use(atom, symbol);
-      if (item.op == Op::def && !scopes_.is_open()) uses_.add_unlisted();
+      if (item.is_binder() && !scopes_.is_open()) uses_.add_unlisted();
     }
   }
 

@@ -9,7 +9,7 @@ namespace pleach::detail {
 
 // An atom, at an occurrence within the node, and what it stood for.
 struct Use {
-  // In place of a whole list, if that is too long or has a def outside every scope.
+  // In place of a whole list, if that is too long or has a binder outside every scope.
   static constexpr std::uint64_t unlisted = ~std::uint64_t{0};
 
   Atom atom;

@@ -106,6 +106,10 @@ class NaiveUnbound {
           visit(n.value, at.field("value"));
           visit(n.var, at.field("var"), Role::def);
         },
+        [&](const Declare& n) {
+          visit(n.value, at.field("value"));
+          visit(n.var, at.field("var"), open_ != 0 ? Role::bind : Role::use);
+        },
         [&](const Dim& n) { visit(n.var, at.field("var"), Role::def); },
         [&](const Loop& n) {
           visit(n.stop, at.field("stop"));

@@ -3,7 +3,9 @@ rewrite_tests = executable(
   'patterns.cpp',
   'pipeline.cpp',
   'rewrite.cpp',
+  'scoped.cpp',
   cpp_pch: test_header,
   dependencies: test_dep,
 )
 test('rewrite', rewrite_tests, suite: 'core', timeout: 180)
+test('rewrite, long', rewrite_tests, args: '[.long]', suite: 'long', timeout: 1200)

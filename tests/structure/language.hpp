@@ -7,8 +7,9 @@
 
 namespace lambda {
 
-using Term = pleach::Ref<struct Num, struct Var, struct Op, struct Fn, struct Let, struct Block,
-                         struct Assign, struct Dim, struct Loop, struct Draw, struct Probe>;
+using Term =
+    pleach::Ref<struct Num, struct Var, struct Op, struct Fn, struct Let, struct Block,
+                struct Assign, struct Declare, struct Dim, struct Loop, struct Draw, struct Probe>;
 using Terms = std::vector<Term>;
 using Variable = pleach::Ref<Var>;
 using Variables = std::vector<Variable>;
@@ -21,6 +22,7 @@ struct Fn { Variables params; Term body; };
 struct Let { Variable var; Term value, body; };
 struct Block { Terms statements; };
 struct Assign { Variable var; Term value; };
+struct Declare { Variable var; Term value; };
 struct Dim { Variable var; };
 struct Loop { Term stop; Variable index; Term body; Variables results; };
 struct Draw { pleach::Identity id; };
@@ -40,6 +42,7 @@ PLEACH_FIELDS(Fn, bind(params), body);
 PLEACH_FIELDS(Let, value, bind(var), body);
 PLEACH_FIELDS(Block, scope(statements));
 PLEACH_FIELDS(Assign, value, def(var));
+PLEACH_FIELDS(Declare, value, declare(var));
 PLEACH_FIELDS(Dim, def(var));
 PLEACH_FIELDS(Loop, stop, scope(bind(index), body), def(results));
 PLEACH_FIELDS(Draw, id);
@@ -66,6 +69,9 @@ struct Writer {
   Term block(Terms statements) const { return nodes.make(Block{std::move(statements)}); }
   Term assign(Variable v, Term value) const {
     return nodes.make(Assign{std::move(v), std::move(value)});
+  }
+  Term declare(Variable v, Term value) const {
+    return nodes.make(Declare{std::move(v), std::move(value)});
   }
   Term dim(Variable v) const { return nodes.make(Dim{std::move(v)}); }
   Term draw(std::string_view key) const { return nodes.make(Draw{pleach::Identity{key}}); }

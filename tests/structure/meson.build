@@ -2,6 +2,7 @@ structure_tests = executable(
   'structure-tests',
   'examples.cpp',
   'kernel_ir.cpp',
+  'names.cpp',
   'random.cpp',
   'scale.cpp',
   'tangled.cpp',

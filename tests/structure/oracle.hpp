@@ -3,6 +3,7 @@
 
 #include "language.hpp"
 
+#include <map>
 #include <random>
 
 namespace lambda {
@@ -14,13 +15,18 @@ class Canon {
 
   // Writes `value` for the free `name`, as if no binder outside it could see it.
   Canon& substituting(std::string name, Term value) {
-    target_ = std::move(name);
-    value_ = std::move(value);
+    values_[std::move(name)] = std::move(value);
     return *this;
   }
 
   std::vector<std::string> free;  // in order of first use
-  bool has_open_def = false, has_open_def_of_target = false;
+  bool has_open_def = false, puts_term_in_def = false;
+
+  struct Binder {
+    std::string name;
+    bool shadows;
+  };
+  std::vector<Binder> binders;
 
   std::string operator()(const Term& term) {
     return pleach::match(
@@ -44,6 +50,10 @@ class Canon {
         [&](const Assign& n) {
           const std::string value = (*this)(n.value);
           return "set(" + value + occurrence(*n.var, Role::def) + ")";
+        },
+        [&](const Declare& n) {
+          const std::string value = (*this)(n.value);
+          return "declare(" + value + occurrence(*n.var, open_ != 0 ? Role::bind : Role::def) + ")";
         },
         [&](const Dim& n) { return "dim" + occurrence(*n.var, Role::def); },
         [&](const Loop& n) {
@@ -99,6 +109,7 @@ class Canon {
     const std::string type = options_.variable_fields && var.type ? (*this)(*var.type) : "";
     const auto binder = std::find(bound_.rbegin(), bound_.rend(), var.name);
     if (role == Role::bind || (role == Role::def && open_ != 0 && binder == bound_.rend())) {
+      binders.push_back({var.name, binder != bound_.rend()});
       bound_.push_back(var.name);
       return "<" + type + ":new>";
     }
@@ -106,11 +117,11 @@ class Canon {
       return "<" + type + ":#" + std::to_string(binder - bound_.rbegin()) + ">";
     }
     has_open_def = has_open_def || role == Role::def;
-    if (value_ && var.name == target_) {
-      has_open_def_of_target = has_open_def_of_target || role == Role::def;
+    if (const auto value = values_.find(var.name); value != values_.end()) {
+      puts_term_in_def = puts_term_in_def || (role == Role::def && !pleach::is<Var>(value->second));
       Canon apart{options_};
       std::swap(apart.draws_, draws_);
-      std::string text = apart(value_);
+      std::string text = apart(value->second);
       std::swap(apart.draws_, draws_);
       return text;
     }
@@ -122,8 +133,7 @@ class Canon {
   std::vector<std::string> bound_;
   std::vector<pleach::Identity> draws_;
   int open_ = 0;
-  std::string target_;
-  Term value_;
+  std::map<std::string, Term> values_;
 };
 
 // Terms with few names and much sharing. One `shape` with several `names` gives terms that differ
@@ -169,7 +179,7 @@ inline Term random_term(const Writer& w, const Recipe& recipe) {
   };
   const auto either = [&] { return shape() % 3 == 0 ? Term{variable()} : part(); };
   // Braces fix the order in which the generators are drawn from.
-  const std::array<std::function<Term()>, 10> forms{
+  const std::array<std::function<Term()>, 12> forms{
       [&] {
         return w.tuple({either(), either()});
       },
@@ -199,6 +209,12 @@ inline Term random_term(const Writer& w, const Recipe& recipe) {
       },
       [&] {
         return w.tuple({w.draw(name()), either()});
+      },
+      [&] {
+        return w.nodes.make(Declare{variable(), either()});
+      },
+      [&] {
+        return w.block({w.nodes.make(Declare{variable(), either()}), part(), either()});
       }};
   const std::size_t kinds = shape() % 3 == 0 ? 5 : forms.size();
   for (int step = 0; step != recipe.steps; ++step) {

@@ -78,7 +78,7 @@ void check_substitutions(unsigned first, unsigned last) {
     Canon oracle;
     const std::string expected = oracle.substituting("a", value)(term);
     CAPTURE(seed, Canon{}(term), Canon{}(value));
-    if (oracle.has_open_def_of_target && !pleach::is<Var>(value)) {
+    if (oracle.puts_term_in_def) {
       REQUIRE_THROWS_AS(substitute(term, w.a, value), pleach::Error);
       continue;
     }

@@ -31,6 +31,30 @@ inline Term knot(const Writer& w) {
   return term;
 }
 
+// Statements with no scope between them, most of them many times over, so that their bindings pile
+// up in one block.
+inline Term shared_statements(const Writer& w, unsigned seed, unsigned other_names, int levels) {
+  std::mt19937 shape{seed};
+  std::mt19937 slips{other_names};
+  const auto name = [&] {
+    const auto usual = shape() + other_names % 2;
+    return w.var(
+        std::string(1, static_cast<char>('a' + (slips() % 40 == 0 ? slips() : usual) % 3)));
+  };
+  const auto statement = [&]() -> Term {
+    const auto kind = shape() % 5;
+    const Variable variable = name();
+    return kind < 2    ? w.declare(variable, shape() % 2 == 0 ? Term{name()} : w.x)
+           : kind == 2 ? w.dim(variable)
+                       : Term{variable};
+  };
+  Term term = statement();
+  for (int level = 0; level != levels; ++level) {
+    term = w.probe({term, statement(), shape() % 4 == 0 ? w.block({term}) : term, statement()});
+  }
+  return w.tuple({w.block({term, name(), name()}), w.fn({name()}, term)});
+}
+
 // One `shape` with several `names` gives terms that differ only in a few names.
 struct Tangle {
   unsigned shape, names = 0;
@@ -60,11 +84,14 @@ inline Term tangled_term(const Writer& w, const Tangle& tangle, const Term& leaf
   }
   Term term = shape() % 2 == 0 ? w.block({w.probe(bottom)}) : w.probe(bottom);
 
-  const std::array<std::function<Term(const Variable&)>, 7> around{
+  const std::array<std::function<Term(const Variable&)>, 8> around{
       [&](const Variable& v) { return w.let(v, w.z, term); },
       [&](const Variable& v) { return w.fn({v}, term); },
       [&](const Variable& v) {
         return w.block({w.assign(v, w.z), term});
+      },
+      [&](const Variable& v) {
+        return w.block({w.declare(v, w.z), term});
       },
       [&](const Variable& v) {
         return w.block({w.dim(v), term, v});
@@ -78,8 +105,8 @@ inline Term tangled_term(const Writer& w, const Tangle& tangle, const Term& leaf
   const bool is_mixed = shape() % 2 == 0;
   for (int level = 0; level != tangle.levels; ++level) {
     const auto i = static_cast<std::size_t>(level);
-    Terms both{around[(is_mixed ? shape() : favourite) % 5](name(i))};
-    both.push_back(around[(is_mixed ? shape() : favourite / 5) % around.size()](name(i + 1)));
+    Terms both{around[(is_mixed ? shape() : favourite) % 6](name(i))};
+    both.push_back(around[(is_mixed ? shape() : favourite / 6) % around.size()](name(i + 1)));
     std::swap(both[0], both[shape() % 2]);
     term = w.probe(both);
   }

@@ -17,8 +17,8 @@
 
 /// Describes the struct `T`, after it and in its namespace. Each member is listed once, in the
 /// order in which it is to be visited: by its bare name, or as `ignore(f)`, `variable(f)`,
-/// `bind(f)`, `def(f)` or `compare_as(f, fn)`; `scope(entries...)` groups entries. A list holds up
-/// to 256 entries, a group counting as two more.
+/// `bind(f)`, `def(f)`, `declare(f)` or `compare_as(f, fn)`; `scope(entries...)` groups entries. A
+/// list holds up to 256 entries, a group counting as two more.
 #define PLEACH_FIELDS(T, ...)                                                       \
   [[maybe_unused]] constexpr auto pleach_fields(::std::type_identity<T>) {          \
     using Described [[maybe_unused]] = T;                                           \
@@ -44,6 +44,7 @@ enum class Role {
   bind,        ///< Binds its variables until the end of the struct or of its `scope` group.
   def,         ///< Binds its unbound variables until the end of the innermost open scope.
   compare_as,  ///< They see `view(field)` in its place.
+  declare,     ///< Binds its variables anew until the end of the innermost open scope.
 };
 
 /// The descriptor of one field.

@@ -1,4 +1,4 @@
-// error: bind or def on something that is not a variable; give the field a type
+// error: bind, def or declare on something that is not a variable; give the field a type
 #include <pleach/node.hpp>
 
 struct Thing {

@@ -103,8 +103,8 @@ class UnboundSearch {
       return;
     }
     const Id symbol = scopes_.symbol(Atom{item.node()});
-    const auto bind = [&] { scopes_.bind(symbol, 0); };
-    if (item.op == Op::bind) {
+    const auto bind = [&] { scopes_.bind(symbol, 0, item.op); };
+    if (scopes_.always_binds(item.op)) {
       bind();
     } else if (item.op == Op::def && scopes_.would_bind(symbol)) {
       visits_.look_up({symbol}, bind);

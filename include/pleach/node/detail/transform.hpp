@@ -25,27 +25,39 @@ bool child_results(const Node& node, std::vector<Node*>& children, ResultOf&& re
   return detail::replace_each(children, result_of);
 }
 
+// What has become of each node of one factory: itself, unless something else is set.
+class Replacements {
+ public:
+  Node* operator()(Node& node) const {
+    const Id at = held_.empty() ? 0 : index_.find(node.id);
+    return at != 0 ? Access::node(held_[at - 1]) : &node;
+  }
+
+  void set(const Node& node, Ref<> result) {
+    index_.make_room(node.id);
+    held_.push_back(std::move(result));
+    index_.insert(node.id, static_cast<Id>(held_.size()));
+  }
+
+ private:
+  IdMap index_;  // from 1
+  std::vector<Ref<>> held_;
+};
+
 // Calls `remake(node, children, changed)` on each node that `enter` accepts, with the results for
 // its children, and whether any of those is new. It returns the node's result, or null to keep the
 // node.
 template <class Enter, class Remake>
 Ref<> transform(Node& root, Enter&& enter, Remake&& remake) {
   IdSet seen;
-  IdMap index;  // of the results that are not null, from 1
-  std::vector<Ref<>> results;
+  Replacements result_of;
   std::vector<Node*> children;
-  const auto result_of = [&](Node& node) {
-    const Id at = results.empty() ? 0 : index.find(node.id);
-    return at != 0 ? Access::node(results[at - 1]) : &node;
-  };
   walk_post_order(
       root, [&](const Node& node) { return enter(node) && seen.insert(node.id); },
       [&](Node& node) {
         const bool changed = child_results(node, children, result_of);
         if (Ref<> result = remake(node, children.data(), changed)) {
-          index.make_room(node.id);
-          results.push_back(std::move(result));
-          index.insert(node.id, static_cast<Id>(results.size()));
+          result_of.set(node, std::move(result));
         }
       });
   return Access::share<Ref<>>(result_of(root));

@@ -34,6 +34,10 @@ struct Keep {
 
 constexpr unsigned bit_of(Role role) { return 1U << static_cast<unsigned>(role); }
 
+// The roles whose bindings may outlive their node, and all that bind.
+inline constexpr unsigned escaping_roles = bit_of(Role::def) | bit_of(Role::declare);
+inline constexpr unsigned binding_roles = bit_of(Role::bind) | escaping_roles;
+
 // What a type is, as data. form_of.hpp makes one from a type.
 struct Form {
   // One of the types that it is made of.
@@ -96,6 +100,7 @@ struct Form {
 
   const ShapeRules& rules() const { return rules_of(shape); }
   bool holds(Role role) const { return (roles & bit_of(role)) != 0; }
+  bool binds() const { return (roles & binding_roles) != 0; }
   const Slot* begin() const { return slots; }
   const Slot* end() const { return slots + slot_count; }
 };

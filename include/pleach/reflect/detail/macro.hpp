@@ -31,6 +31,7 @@
 #define PLEACH_DETAIL_ROLE_variable(f) ~, PLEACH_DETAIL_FIELD(variable, f)
 #define PLEACH_DETAIL_ROLE_bind(f) ~, PLEACH_DETAIL_FIELD(bind, f)
 #define PLEACH_DETAIL_ROLE_def(f) ~, PLEACH_DETAIL_FIELD(def, f)
+#define PLEACH_DETAIL_ROLE_declare(f) ~, PLEACH_DETAIL_FIELD(declare, f)
 #define PLEACH_DETAIL_ROLE_compare_as(f, ...) ~, (::pleach::compare_as(#f, &Described::f, __VA_ARGS__),)
 #define PLEACH_DETAIL_ROLE_scope(...) ~, (::pleach::detail::Entries{)
 #define PLEACH_DETAIL_ROLE_pleach_close() ~, (}.as_scope(),)

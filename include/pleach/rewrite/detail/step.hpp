@@ -7,11 +7,11 @@
 
 namespace pleach::detail {
 
-// The node with `results` for its children, of which some is new. A bind or def field takes only a
+// The node with `results` for its children, of which some is new. A binding field takes only a
 // variable; in place of anything else it gets `kept(variable)`, its own with its fields rewritten.
 template <class Kept>
 Ref<> with_results(const Node& node, Node* const* results, Kept&& kept) {
-  if (!node.form().holds(Role::bind) && !node.form().holds(Role::def)) {
+  if (!node.form().binds()) {
     return edited(node, {results});
   }
   std::vector<Item> items;
@@ -21,7 +21,7 @@ Ref<> with_results(const Node& node, Node* const* results, Kept&& kept) {
   for (const Item& item : items) {
     if (item.is_seen_child() || item.op == Op::hidden) {
       Node* child = results[children.size()];
-      if ((item.op == Op::bind || item.op == Op::def) && !child->is_variable()) {
+      if (item.is_binder() && !child->is_variable()) {
         child = Access::node(held.emplace_back(kept(item.node())));
       }
       children.push_back(child);

@@ -10,6 +10,15 @@ inline std::string_view name_of(const Node& variable) {
   return variable.type().name(variable.value());
 }
 
+// `purpose` completes "cannot ...", for anything but a variable.
+inline const Node& variable_in(const Ref<>& handle, const char* purpose) {
+  if (!node_of(handle).is_variable()) {
+    throw Error{std::string{"cannot "} + purpose + " " + to_text(handle) +
+                "; pass a node whose type lists variable(name)"};
+  }
+  return node_of(handle);
+}
+
 inline bool same_type(const Node& a, const Node& b) {
   return a.kind == b.kind || a.kind->id == b.kind->id;
 }

@@ -1,6 +1,7 @@
 // Names that no variable in some graphs has. The same graphs always get the same names.
 #pragma once
 
+#include <pleach/node/detail/transform.hpp>
 #include <pleach/structure/detail/atom.hpp>
 
 namespace pleach::detail {
@@ -8,15 +9,41 @@ namespace pleach::detail {
 template <class = void>
 class FreshNames {
  public:
-  void avoid(const Node& variable) { taken_[variable.kind].names.emplace(name_of(variable)); }
+  void avoid(const Node& variable) {
+    taken_[variable.kind->name_hash].names.emplace(name_of(variable));
+  }
+
+  void avoid_all_in(const Ref<>& root) {
+    IdSet& seen = seen_[node_of(root).kind->store];
+    walk_post_order(
+        node_of(root),
+        [&](const Node& node) { return node.has(trait::variables) && seen.insert(node.id); },
+        [&](const Node& node) { node.is_variable() ? avoid(node) : void(); });
+  }
 
   // The bytes of a new name: `x_1` for `x`, the least unused number, or a derived identity.
   std::string after(const Node& variable) {
-    Taken& taken = taken_[variable.kind];
-    const std::string_view name = name_of(variable);
+    return after(variable, std::string{name_of(variable)});
+  }
+
+  // One that owes nothing to the variable's own name.
+  std::string anonymous(const Node& variable) {
+    const bool is_text = *name_slot(variable).form->type == typeid(std::string);
+    return after(variable, is_text ? "v" : std::string(name_of(variable).size(), '\0'));
+  }
+
+ private:
+  struct Taken {
+    std::unordered_set<std::string> names;
+    std::unordered_map<std::string, std::uint64_t> attempts;  // so far, for each old name
+    std::uint64_t next_number = 0;
+  };
+
+  std::string after(const Node& variable, const std::string& name) {
+    Taken& taken = taken_[variable.kind->name_hash];
     const Form& naming = *name_slot(variable).form;
-    for (std::uint64_t attempt = 1;; ++attempt) {
-      std::string candidate{name};
+    for (std::uint64_t& attempt = ++taken.attempts[name];; ++attempt) {
+      std::string candidate = name;
       if (*naming.type == typeid(std::string)) {
         (candidate += '_') += std::to_string(attempt);
       } else if (naming.is_identity) {
@@ -33,12 +60,6 @@ class FreshNames {
     }
   }
 
- private:
-  struct Taken {
-    std::unordered_set<std::string> names;
-    std::uint64_t next_number = 0;
-  };
-
   static void write_number(std::uint64_t number, std::string& bytes, const Node& variable) {
     for (char& byte : bytes) {
       byte = static_cast<char>(std::exchange(number, number >> 8U));
@@ -52,7 +73,14 @@ class FreshNames {
     }
   }
 
-  std::unordered_map<const Kind*, Taken> taken_;
+  std::unordered_map<std::uint64_t, Taken> taken_;  // by the hash of the type's name
+  std::unordered_map<const Store*, IdSet> seen_;
 };
+
+inline Ref<> with_name(const Node& variable, const std::string& name) {
+  std::vector<Node*> children;
+  variable.append_children(children);
+  return edited(variable, {children.data(), false, &name});
+}
 
 }  // namespace pleach::detail

@@ -14,7 +14,7 @@ namespace pleach::detail {
 // What a graph asks of the scopes around it.
 struct Mentions {
   std::vector<const Node*> free;        // the first use of each free variable
-  std::vector<const Node*> open_defs;   // defs outside every scope
+  std::vector<const Node*> open_defs;   // defs and declares outside every scope
   std::vector<const Node*> inner_defs;  // defs that bind
 };
 
@@ -158,8 +158,8 @@ class Hasher {
       return;
     }
     const Id symbol = scopes_.symbol(atom);
-    const auto bind = [&] { tags_.bind(symbol); };
-    if (item.op == Op::bind) {
+    const auto bind = [&] { tags_.bind(symbol, item.op); };
+    if (scopes_.always_binds(item.op)) {
       return bind();
     }
     const bool binds = scopes_.would_bind(symbol);

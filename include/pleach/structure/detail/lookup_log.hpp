@@ -66,6 +66,17 @@ class LookupLog {
     return footprints_[visit] = std::vector<Lookup>(lookups.begin(), lookups.end());
   }
 
+  // Adds to the footprint of `visit` the symbols that only that of `other` has, if there are any.
+  bool widen(Id visit, Id other) {
+    const std::vector<Lookup>& more = footprint(other);
+    std::vector<Lookup>& known = footprints_.at(visit);
+    std::vector<Lookup> both;
+    std::set_union(known.begin(), known.end(), more.begin(), more.end(), std::back_inserter(both),
+                   [](const Lookup& a, const Lookup& b) { return a.symbol < b.symbol; });
+    known.swap(both);
+    return known.size() != both.size();
+  }
+
   // Whether `symbol` is in the footprint, found without listing that. Each symbol scans a visit
   // once.
   bool reaches_outside(Id visit, Id symbol) {

@@ -166,10 +166,10 @@ class Matcher {
     const Id x = scopes_.symbol(a);
     const Id y = scopes_.symbol(b.in_second());
     const auto bind = [&] {
-      scopes_.bind(x, y);
-      scopes_.bind(y, x);
+      scopes_.bind(x, y, item.op);
+      scopes_.bind(y, x, item.op);
     };
-    if (item.op == Op::bind) {
+    if (scopes_.always_binds(item.op)) {
       bind();
     } else if (scopes_.would_bind(x) && scopes_.would_bind(y)) {
       visits_.look_up({x, y, true}, bind);
@@ -253,7 +253,7 @@ class Matcher {
   Summariser<> first_, second_;
   Scopes<> scopes_;
   // A visit's result is whether any def bound. If none did, the two have one shape everywhere.
-  Visits<bool, Depends::on_each> visits_{scopes_};
+  Visits<bool, Depends::on_each> visits_{scopes_, 2};
   std::vector<Frame> frames_;
   std::vector<ItemPair> items_;
   std::uint32_t defs_bound_ = 0;

@@ -13,7 +13,7 @@ struct Nesting {
   // Whether some scope has far more scopes within it than any one way down passes. Shared parts may
   // then be bound in exponentially many ways. If not, a walk meets only polynomially many.
   bool is_tangled = false;
-  std::uint64_t scopes = 0;  // counted as in a tree
+  std::uint64_t scopes = 0;  // counted as in a tree, each declare being one
   std::uint64_t passed = 0;  // the most scopes, and children that have any, along one way down
 };
 
@@ -23,17 +23,19 @@ Nesting nesting_of(std::span<const Item> items, Below&& below) {
   constexpr std::uint64_t most = std::uint64_t{1} << 62U;
   Nesting all;
   std::uint64_t opened = 0;
+  std::uint64_t declared = 0;
   std::uint64_t branches = 0;
   for (const Item& item : items) {
     opened += item.op == Op::open ? 1 : 0;
+    declared += item.op == Op::declare ? 1 : 0;
     const Nesting child = item.is_seen_child() ? below(item.node()) : Nesting{};
     branches += child.scopes != 0 ? 1 : 0;
     all = {std::max(all.height, child.height), all.is_tangled || child.is_tangled,
            std::min(all.scopes + child.scopes, most), std::max(all.passed, child.passed)};
   }
   all.height += opened != 0 ? 1 : 0;
-  all.scopes = std::min(all.scopes + opened, most);
-  all.passed += opened + branches;
+  all.scopes = std::min(all.scopes + opened + declared, most);
+  all.passed += opened + declared + branches;
   all.is_tangled = all.is_tangled || (opened != 0 && all.scopes > 64 * all.passed);
   return all;
 }
@@ -90,7 +92,9 @@ class Tags {
     bases_.pop_back();
   }
 
-  void bind(Id symbol) { scopes_.bind(symbol, bases_.back() + scopes_.bindings().size()); }
+  void bind(Id symbol, Op op) {
+    scopes_.bind(symbol, bases_.back() + scopes_.bindings().size(), op);
+  }
 
   // 0 if the symbol is free.
   std::uint64_t of(Id symbol) const {

@@ -12,6 +12,7 @@ enum class Op : std::uintptr_t {
   use,       // a child
   bind,      // a child that is a variable, in a `bind` field
   def,       // the same, in a `def` field
+  declare,   // the same, in a `declare` field
   hidden,    // a child in a `compare_as` field, which structure does not see
   identity,  // an `Identity`
   open,      // a scope starts
@@ -23,13 +24,17 @@ struct Item {
   Op op;
   const void* what = nullptr;
 
-  bool is_seen_child() const { return op <= Op::def; }
+  bool is_seen_child() const { return op <= Op::declare; }
+  bool is_binder() const { return op != Op::use && is_seen_child(); }
   const Node& node() const { return *static_cast<const Node*>(what); }
   const Identity& identity() const { return *static_cast<const Identity*>(what); }
 };
 
 constexpr Op op_under(Role role, Op outer) {
-  return role == Role::bind ? Op::bind : role == Role::def ? Op::def : outer;
+  return role == Role::bind      ? Op::bind
+         : role == Role::def     ? Op::def
+         : role == Role::declare ? Op::declare
+                                 : outer;
 }
 
 // Lists the scopes that open before a field, or close after it.

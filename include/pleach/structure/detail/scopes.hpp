@@ -22,6 +22,7 @@ class Scopes {
     std::uint32_t serial;  // from 1, in the order made
     std::uint32_t upsets;  // the latest lookup whose answer this or an outer binding has changed
     std::uint64_t value;   // for the walk's own use
+    Op op;                 // of the field that made it
   };
 
   Id symbol(const Atom& atom) {
@@ -44,6 +45,10 @@ class Scopes {
     const Id place = symbols_[symbol - 1].binding;
     return place != 0 ? &bindings_[place - 1] : nullptr;
   }
+
+  // Whether a variable under `op` gets a new binding here, however it is bound already. Outside
+  // every scope a declare, like a def, is only a use.
+  bool always_binds(Op op) const { return op == Op::bind || (op == Op::declare && is_open()); }
 
   // Whether a def of this symbol would bind it here.
   bool would_bind(Id symbol) const { return is_open() && binding(symbol) == nullptr; }
@@ -70,10 +75,10 @@ class Scopes {
   }
 
   // Binds until the innermost scope closes.
-  void bind(Id id, std::uint64_t value) {
+  void bind(Id id, std::uint64_t value, Op op) {
     Symbol& bound = (*this)[id];
     const std::uint32_t outer = bindings_.empty() ? 0 : bindings_.back().upsets;
-    push(bindings_, {id, bound.binding, ++made_, std::max(outer, bound.looked_up), value});
+    push(bindings_, {id, bound.binding, ++made_, std::max(outer, bound.looked_up), value, op});
     bound.binding = static_cast<Id>(bindings_.size());
   }
 

@@ -7,7 +7,8 @@
 // modulo alpha-equivalence". docs/formats.md specifies each step, as version 2 of the digest.
 //
 // Whether a def binds depends on what is around it, so it is taken both ways: its scope claims the
-// positions from the def on, and they also stay on offer to an outer binder of that name.
+// positions from the def on, and they also stay on offer to an outer binder of that name. A declare
+// always binds, so each join takes the positions that it reaches into the shape.
 #pragma once
 
 #include <pleach/structure/detail/atom.hpp>
@@ -42,9 +43,9 @@ class Sketch {
 
   explicit Sketch(const Value& shape = {}) : shape_{shape} {}
 
-  // One occurrence of an atom.
-  Sketch(Id symbol, const Atom& atom, bool is_def) {
-    (is_def ? defined_ : free_)[symbol] = {{}, atom};
+  // One occurrence of an atom: a use, a def or a declare.
+  Sketch(Id symbol, const Atom& atom, Op op) {
+    (op == Op::def ? defined_ : op == Op::declare ? declared_ : free_)[symbol] = {{}, atom};
   }
 
   template <class Symbols>
@@ -60,7 +61,7 @@ class Sketch {
 
   Head head() const {
     return {shape_, weight_, lowest_rank_, highest_rank_,
-            free_.size() + defined_.size() + claimed_.size()};
+            free_.size() + defined_.size() + claimed_.size() + declared_.size()};
   }
 
   std::vector<Entry> entries() const {
@@ -88,7 +89,7 @@ class Sketch {
 
   // Appends the part that is visited next.
   void join(Sketch next, Hasher& hash) {
-    const Value shape = hash('j', {shape_, next.shape_});
+    const Value shape = resolve(next, hash('j', {shape_, next.shape_}), hash);
     next.cover(defined_, shape, hash);
     const bool next_is_heavier = next.weight_ > weight_;
     const std::uint64_t weight = std::min(weight_ + next.weight_, heaviest);
@@ -111,6 +112,7 @@ class Sketch {
     }
     add_all('d', next.defined_, defined_, hash);
     add_all('c', next.claimed_, claimed_, hash);
+    add_all('l', next.declared_, declared_, hash);
   }
 
   // Ends a scope around this part.
@@ -119,10 +121,8 @@ class Sketch {
     for (const auto& [symbol, positions] : defined_) {
       claims.push_back(positions.hash);
     }
-    std::sort(claims.begin(), claims.end());
-    for (const Value& claim : claims) {
-      shape_ = hash('k', {shape_, claim});
-    }
+    shape_ = with_all('k', shape_, claims, hash);
+    declared_ = {};
     add_all('e', std::exchange(defined_, {}), claimed_, hash);
   }
 
@@ -156,14 +156,45 @@ class Sketch {
     }
   }
 
+  static Value with_all(char tag, Value shape, std::vector<Value>& values, Hasher& hash) {
+    std::sort(values.begin(), values.end());
+    for (const Value& value : values) {
+      shape = hash(tag, {shape, value});
+    }
+    return shape;
+  }
+
+  static std::vector<Id> in_both(const Table& a, const Table& b) {
+    std::vector<Id> symbols;
+    for (const auto& [symbol, positions] : a.size() < b.size() ? a : b) {
+      a.contains(symbol) && b.contains(symbol) ? symbols.push_back(symbol) : void();
+    }
+    return symbols;
+  }
+
+  // Takes out of `next` what the declares here bind, and returns `shape` with those positions.
+  Value resolve(Sketch& next, const Value& shape, Hasher& hash) {
+    if (declared_.empty()) {
+      return shape;
+    }
+    std::vector<Value> bound;
+    for (const auto& [tag, table] :
+         {std::pair{'U', &next.free_}, {'V', &next.defined_}, {'W', &next.claimed_}}) {
+      for (const Id symbol : in_both(declared_, *table)) {
+        bound.push_back(
+            hash(tag, {declared_.at(symbol).hash, table->extract(symbol).mapped().hash}));
+      }
+    }
+    for (const Id symbol : in_both(declared_, next.declared_)) {
+      declared_.erase(symbol);
+    }
+    return with_all('r', shape, bound, hash);
+  }
+
   // What follows a def of the same variable belongs to that def.
   void cover(const Table& earlier, const Value& where, Hasher& hash) {
     for (const auto& [tag, table] : {std::pair{'F', &free_}, {'C', &claimed_}}) {
-      std::vector<Id> covered;
-      for (const auto& [symbol, positions] : earlier.size() < table->size() ? earlier : *table) {
-        earlier.contains(symbol) && table->contains(symbol) ? covered.push_back(symbol) : void();
-      }
-      for (const Id symbol : covered) {
+      for (const Id symbol : in_both(earlier, *table)) {
         add(tag, where, table->extract(symbol).mapped(), defined_, symbol, hash);
       }
     }
@@ -173,11 +204,13 @@ class Sketch {
   std::uint64_t weight_ = 1;  // the parts that were joined, counted as in a tree
   // Each occurrence that no bind here takes is in one of these.
   Table free_;
-  Table defined_;  // from a def on, in the scope around this part
-  Table claimed_;  // from a def on, in a scope within this part
+  Table defined_;   // from a def on, in the scope around this part
+  Table claimed_;   // from a def on, in a scope within this part
+  Table declared_;  // Apart from those: the last declare of each, in the scope around this part.
   std::int64_t lowest_rank_ = 0, highest_rank_ = 0;
 
-  static constexpr std::array tables{&Sketch::free_, &Sketch::defined_, &Sketch::claimed_};
+  static constexpr std::array tables{&Sketch::free_, &Sketch::defined_, &Sketch::claimed_,
+                                     &Sketch::declared_};
 };
 
 }  // namespace pleach::detail

@@ -42,7 +42,7 @@ class Sketcher {
  private:
   static constexpr std::size_t most_work = 1024;
 
-  // A def means something else outside every scope, so a node may be two tasks.
+  // A def or declare means something else outside every scope, so a node may be two tasks.
   struct Task {
     const Node* node;
     bool in_scope;
@@ -110,7 +110,7 @@ class Sketcher {
       if (const auto summary = hash_.summary(*task.node)) {
         whole.emplace(summary->shape);
         for (const Atom& atom : summary->atoms) {
-          add_atom(atom, false, *whole);
+          add_atom(atom, Op::use, *whole);
         }
       }
     } else if constexpr (Noting<Hasher>) {
@@ -133,7 +133,7 @@ class Sketcher {
       } else if (item.op == Op::bulk) {
         task.work = most_work;
       } else if (item.op == Op::identity) {
-        add_atom(Atom{item.identity()}, false, open.back().sketch);
+        add_atom(Atom{item.identity()}, Op::use, open.back().sketch);
       }
       if (item.op == Op::open || item.op == Op::bind) {
         open.push_back({Result{}, item.op == Op::bind ? symbols_.symbol(Atom{item.node()}) : 0});
@@ -165,17 +165,17 @@ class Sketcher {
       }
     }
     parent.join(--task.parents == 0 ? std::move(task.sketch) : Result{task.sketch}, hash_);
-    if (item.op == Op::def && !in_scope) {
+    if (item.is_binder() && !in_scope) {
       open_defs.push_back(&item.node());
     }
     if (item.node().is_variable() && item.op != Op::bind) {
-      add_atom(Atom{item.node()}, item.op == Op::def && in_scope, parent);
+      add_atom(Atom{item.node()}, in_scope ? item.op : Op::use, parent);
     }
     return task.work;
   }
 
-  void add_atom(const Atom& atom, bool is_def, Result& parent) {
-    parent.join({symbols_.symbol(atom), atom, is_def}, hash_);
+  void add_atom(const Atom& atom, Op op, Result& parent) {
+    parent.join({symbols_.symbol(atom), atom, op}, hash_);
   }
 
   Hasher& hash_;

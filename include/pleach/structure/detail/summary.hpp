@@ -4,9 +4,9 @@
 //
 // A def that the node does not itself bind is taken for a use, so a summary holds only where each
 // such variable is already bound. That is the usual lot of a symbolic dimension. Statements, whose
-// defs usually bind, have no summary, nor has a node with too many atoms, nor any node above those.
-// Equal graphs agree on which of their nodes have summaries, so it is safe to hash the rest in
-// another way.
+// defs usually bind, have no summary, nor has a node with a declare or with too many atoms, nor any
+// node above those. Equal graphs agree on which of their nodes have summaries, so it is safe to
+// hash the rest in another way.
 //
 // A summary is noted on its node only when that saves work. Any other can be made again from the
 // notes below it in a bounded number of steps.
@@ -26,8 +26,11 @@ inline bool holds_anywhere(const std::optional<Summary>& summary) {
                                  [](const Atom& atom) { return atom.in_def(); });
 }
 
-// Whether it lists a def, and other children too.
+// Whether it lists a declare, or a def and other children too.
 inline bool is_statement(const Form& form) {
+  if (form.holds(Role::declare) || !form.holds(Role::def)) {
+    return form.holds(Role::declare);
+  }
   const auto is_def = [](const Form::Slot& field) { return field.role == Role::def; };
   return std::any_of(form.begin(), form.end(), is_def) &&
          std::any_of(form.begin(), form.end(), [&](const Form::Slot& field) {
@@ -44,6 +47,13 @@ class Summariser {
       : variable_fields_{variable_fields},
         topic_{topic(Topic::summary, variable_fields)},
         unsummarised_{variable_fields ? 1U : 2U} {}
+
+  // The summary, if it is at hand.
+  std::optional<Summary> noted(const Node& node) const {
+    const Noted* const note = Notes{node}.find<Noted>(topic_);
+    return note != nullptr ? std::optional{Summary{note->shape, {note->atoms(), note->count}}}
+                           : std::nullopt;
+  }
 
   // The result lasts until the next call.
   std::optional<Summary> operator()(const Node& root) {
@@ -74,6 +84,8 @@ class Summariser {
   struct Noted {
     std::uint64_t shape;
     std::size_t count;  // of the atoms that follow
+
+    const Atom* atoms() const { return reinterpret_cast<const Atom*>(this + 1); }
   };
 
   // A finished child. Its atoms are in a note, or else in `atoms_`.
@@ -102,12 +114,11 @@ class Summariser {
     }
     const Notes notes{node};
     if (notes.has_flag(unsummarised_) ||
-        (node.form().holds(Role::def) && is_statement(node.form()) &&
-         (variable_fields_ || !node.is_variable()))) {
+        (is_statement(node.form()) && (variable_fields_ || !node.is_variable()))) {
       return false;
     }
-    if (const Noted* const noted = notes.find<Noted>(topic_)) {
-      push(parts_, {noted->shape, reinterpret_cast<const Atom*>(noted + 1), 0, noted->count});
+    if (const Noted* const note = notes.find<Noted>(topic_)) {
+      push(parts_, {note->shape, note->atoms(), 0, note->count});
       return true;
     }
     const std::size_t first = items_.size();

@@ -7,7 +7,7 @@
 // results. A footprint may be far larger than the node's own work, so it is made only once visiting
 // again has cost as much.
 //
-// A visit whose defs outlive it fails the quick test. The full one can make its bindings again.
+// A visit whose bindings outlive it fails the quick test. The full one can make them again.
 #pragma once
 
 #include <pleach/reflect/hash.hpp>
@@ -18,8 +18,9 @@ namespace pleach::detail {
 
 // What a walk's results depend on.
 enum class Depends {
-  on_place,  // Where defs outlive a visit, on more than its lookups, so that is never reused.
-  on_way,    // On the states of all its lookups together.
+  on_place,    // Where bindings outlive a visit, on more than its lookups, so that is never reused.
+  on_way,      // On the states of all its lookups together.
+  on_answers,  // The same, but which lookups it makes may depend on what earlier ones found.
   // On each lookup's state alone, which is below 16: the result is a flag that any of them may
   // raise. So a node is visited only while some lookup is in a state that it has not been in.
   on_each,
@@ -28,7 +29,8 @@ enum class Depends {
 template <class Result, Depends depends = Depends::on_place>
 class Visits {
  public:
-  explicit Visits(Scopes<>& scopes) : scopes_{scopes} {}
+  // The walk makes its bindings `abreast` at a time.
+  explicit Visits(Scopes<>& scopes, std::size_t abreast = 1) : scopes_{scopes}, abreast_{abreast} {}
 
   // How many it has logged.
   std::size_t lookups() const { return log_.now(); }
@@ -126,8 +128,11 @@ class Visits {
     for (const Lookup& lookup : lookups) {
       look_up(lookup);
     }
-    for (const auto& [symbol, value] : way.left) {
-      scopes_.would_bind(symbol) ? scopes_.bind(symbol, value) : void();
+    for (const auto& [symbol, value] : way.defined) {
+      scopes_.would_bind(symbol) ? scopes_.bind(symbol, value, Op::def) : void();
+    }
+    for (const auto& [symbol, value] : way.declared) {
+      scopes_.bind(symbol, value, Op::declare);
     }
     end(way.result);
     return &way.result;
@@ -152,8 +157,10 @@ class Visits {
     const auto around = scopes_.bindings();
     const auto left = around.subspan(visit.depth);
     records_[open.record - 1].latest = open.visit;
-    if (open.way != nullptr && (left.empty() || depends != Depends::on_place)) {
-      open.way->learn(result, left);
+    if (open.way != nullptr && (left.empty() || depends != Depends::on_place) &&
+        (depends != Depends::on_answers ||
+         !log_.widen(records_[open.record - 1].footprint_of, open.visit))) {
+      open.way->learn(result, left, abreast_);
     }
     if (left.empty()) {
       visit.innermost = visit.needs != 0 ? around[visit.needs - 1].serial : 0;
@@ -176,7 +183,7 @@ class Visits {
     std::uint64_t key;
     std::uint64_t spent = 0;  // on visits to it, less those nested in them
     Id latest = 0;
-    Id last = 0;          // the latest whose defs did not outlive it
+    Id last = 0;          // the latest whose bindings did not outlive it
     Id footprint_of = 0;  // Any visit's will do, but the keys of all must line up.
   };
 
@@ -184,10 +191,10 @@ class Visits {
   struct Way {
     bool is_known = false;
     Result result{};
-    std::vector<std::pair<Id, std::uint64_t>> left;  // the bindings that outlive the visit
-    std::vector<std::uint16_t> seen;                 // for each lookup, a bit for each state
+    std::vector<std::pair<Id, std::uint64_t>> defined, declared;  // what outlives the visit
+    std::vector<std::uint16_t> seen;  // for each lookup, a bit for each state
 
-    void learn(const Result& found, std::span<const Scopes<>::Binding> bindings) {
+    void learn(const Result& found, std::span<const Scopes<>::Binding> left, std::size_t abreast) {
       is_known = true;
       if constexpr (depends == Depends::on_each) {
         result = result || found;
@@ -195,13 +202,31 @@ class Visits {
         result = found;
       }
       IdSet listed;
-      for (const auto& [symbol, value] : left) {
+      for (const auto& [symbol, value] : defined) {
         listed.insert(symbol);
       }
-      for (const Scopes<>::Binding& binding : bindings) {
-        listed.insert(binding.symbol) ? void(left.emplace_back(binding.symbol, binding.value))
-                                      : void();
+      for (const Scopes<>::Binding& binding : left) {
+        if (binding.op == Op::def && listed.insert(binding.symbol)) {
+          defined.emplace_back(binding.symbol, binding.value);
+        }
       }
+      learn_declared(left, abreast);
+    }
+
+    // Those that later ones shadow are dropped, or a graph that doubles would double the list.
+    void learn_declared(std::span<const Scopes<>::Binding> left, std::size_t abreast) {
+      IdSet later;
+      declared.clear();
+      for (; !left.empty(); left = left.first(left.size() - abreast)) {
+        bool is_seen = false;
+        for (const Scopes<>::Binding& binding : left.last(abreast)) {
+          is_seen = (binding.op == Op::declare && later.insert(binding.symbol)) || is_seen;
+        }
+        for (std::size_t i = 1; is_seen && i <= abreast; ++i) {
+          declared.emplace_back(left[left.size() - i].symbol, left[left.size() - i].value);
+        }
+      }
+      std::reverse(declared.begin(), declared.end());
     }
   };
 
@@ -272,6 +297,7 @@ class Visits {
   }
 
   Scopes<>& scopes_;
+  std::size_t abreast_;
   LookupLog<> log_;
   IdTable index_;
   std::vector<Record> records_;

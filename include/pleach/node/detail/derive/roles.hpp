@@ -64,7 +64,7 @@ constexpr Misuse field_misuse() {
                        is_among<Type, std::string, Identity>;
     return named && count_role<Role::variable>(fields<T>) == 1 ? Misuse::none
                                                                : Misuse::variable_name;
-  } else if constexpr (F::role == Role::bind || F::role == Role::def) {
+  } else if constexpr ((bit_of(F::role) & binding_roles) != 0) {
     return holds_handle<Type> && only_variables<Within<Type>> ? Misuse::none
                                                               : Misuse::not_a_variable;
   } else if constexpr (F::role == Role::compare_as) {
@@ -82,8 +82,8 @@ constexpr Misuse record_misuse() {
   Fields<T>::for_each([&]<class F>(const F& field) {
     depth += field.opens;
     if (found == Misuse::none) {
-      found = depth == 0 && bound && F::role == Role::def ? Misuse::def_after_bind
-                                                          : field_misuse<T, F>();
+      const bool escapes = (bit_of(F::role) & escaping_roles) != 0;
+      found = depth == 0 && bound && escapes ? Misuse::def_after_bind : field_misuse<T, F>();
     }
     bound = bound || (depth == 0 && F::role == Role::bind);
     depth -= field.closes;
@@ -132,12 +132,14 @@ struct Misused {
   static_assert(M != Misuse::variable_name,
                 "pleach: a variable has one name; list a single std::string, integer or "
                 "pleach::Identity as variable(member)");
-  static_assert(M != Misuse::not_a_variable,
-                "pleach: bind or def on something that is not a variable; give the field a type "
-                "such as Ref<Var> or std::vector<Ref<Var>>, where Var lists variable(name)");
-  static_assert(M != Misuse::def_after_bind,
-                "pleach: a def listed after an ungrouped bind would end with that bind's scope; "
-                "list the def first, or put the bind and its body in scope(...)");
+  static_assert(
+      M != Misuse::not_a_variable,
+      "pleach: bind, def or declare on something that is not a variable; give the field a "
+      "type such as Ref<Var> or std::vector<Ref<Var>>, where Var lists variable(name)");
+  static_assert(
+      M != Misuse::def_after_bind,
+      "pleach: a def or declare listed after an ungrouped bind would end with that bind's "
+      "scope; list it first, or put the bind and its body in scope(...)");
   static_assert(M != Misuse::bad_view,
                 "pleach: compare_as(member, fn) needs a function that takes the member and "
                 "returns a supported value that holds no Ref");

@@ -8,7 +8,7 @@ namespace pleach::detail {
 // Beside those of the roles.
 inline constexpr unsigned scope_bit = 1U << 8U, identity_bit = 1U << 9U;
 inline constexpr unsigned inexact_bits =
-    bit_of(Role::ignore) | bit_of(Role::bind) | bit_of(Role::def) | bit_of(Role::compare_as);
+    bit_of(Role::ignore) | binding_roles | bit_of(Role::compare_as);
 
 template <class T, std::size_t... I>
 constexpr unsigned listed_bits(std::index_sequence<I...>) {
@@ -44,7 +44,7 @@ constexpr std::uint64_t find_traits(const hana::tuple<Fs...>&) {
   const bool identities =
       ((Fs::role != Role::variable && (census<FieldType<T, Fs>> & identity_bit) != 0) || ...);
   return (is_variable_type<T>() ? trait::variables : 0) | (identities ? trait::identities : 0) |
-         ((census<T> & scope_bit) != 0 ? trait::scopes : 0) |
+         ((census<T> & (scope_bit | bit_of(Role::declare))) != 0 ? trait::scopes : 0) |
          ((census<T> & inexact_bits) != 0 || identities ? trait::inexact : 0);
 }
 template <class T>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/structure/detail/renaming.hpp>
 #include <pleach/structure/detail/substitution.hpp>
 #include <pleach/structure/variables.hpp>
 
@@ -10,17 +11,35 @@ PLEACH_DETAIL_DEFINE bool have_one_name(const Node& a, const Node& b) {
   return a.is_variable() && same_type(a, b) && name_of(a) == name_of(b);
 }
 
-PLEACH_DETAIL_DEFINE Ref<> substituted(const Ref<>& root, const Ref<>& variable,
-                                       const Ref<>& value) {
-  if (!node_of(variable).is_variable()) {
-    throw Error{"cannot substitute for " + to_text(variable) +
-                "; pass a node whose type lists variable(name)"};
+PLEACH_DETAIL_DEFINE Ref<> substituted(const Ref<>& root, std::span<const NodePair> pairs) {
+  Substitution<> substitution;
+  for (const auto& [variable, value] : pairs) {
+    variable_in(variable, "substitute for");
+    if (node_of(value).kind->store != node_of(root).kind->store) {
+      throw Error{"cannot substitute " + to_text(value) +
+                  ", a node from another factory; make it in that of the graph"};
+    }
+    substitution.add(variable, value);
   }
-  if (node_of(value).kind->store != node_of(root).kind->store) {
-    throw Error{"cannot substitute " + to_text(value) +
-                ", a node from another factory; make it in that of the graph"};
+  return substitution(root);
+}
+
+PLEACH_DETAIL_DEFINE Ref<> freshened(const Ref<>& like, std::span<const Ref<>> avoid) {
+  const Node& variable = variable_in(like, "make a fresh variable like");
+  FreshNames<> fresh;
+  fresh.avoid_all_in(like);
+  for (const Ref<>& graph : avoid) {
+    fresh.avoid_all_in(graph);
   }
-  return Substitution{node_of(variable), value}(node_of(root));
+  return with_name(variable, fresh.after(variable));
+}
+
+PLEACH_DETAIL_DEFINE Ref<> unshadowed(const Ref<>& root) {
+  return node_of(root).has(trait::scopes) ? Unshadowing<>{}(root, free_variables(root)) : root;
+}
+
+PLEACH_DETAIL_DEFINE Ref<> canonically_named(const Ref<>& root) {
+  return node_of(root).has(trait::scopes) ? CanonicalNaming<>{}(root, free_variables(root)) : root;
 }
 
 }  // namespace detail
@@ -36,6 +55,13 @@ PLEACH_DETAIL_DEFINE std::vector<Ref<>> free_variables(const Ref<>& root) {
     variables.push_back(detail::handle_of(*variable));
   }
   return variables;
+}
+
+PLEACH_DETAIL_DEFINE bool occurs_free(const Ref<>& root, const Ref<>& variable) {
+  detail::variable_in(variable, "look for the free uses of");
+  const std::vector<Ref<>> free = free_variables(root);
+  return std::any_of(free.begin(), free.end(),
+                     [&](const Ref<>& other) { return same_variable(variable, other); });
 }
 
 }  // namespace pleach
