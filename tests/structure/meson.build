@@ -4,6 +4,7 @@ structure_tests = executable(
   'kernel_ir.cpp',
   'random.cpp',
   'scale.cpp',
+  'strip.cpp',
   'tangled.cpp',
   cpp_pch: test_header,
   include_directories: '../../examples',

@@ -34,3 +34,35 @@ TEST_CASE("threads that hash, compare and substitute in shared nodes get what on
     CHECK(theirs == expected);
   }
 }
+
+TEST_CASE("threads strip shared nodes while others collect the results") {
+  const Writer w;
+  Terms terms;
+  std::vector<std::size_t> expected;
+  for (unsigned seed = 0; seed != 20; ++seed) {
+    terms.push_back(random_term(w, {seed, seed}));
+    expected.push_back(hash_value(strip(random_term(Writer{}, {seed, seed}))));
+  }
+  w.nodes.collect();
+  const std::size_t before = w.nodes.size();
+  std::atomic<int> collections = 0;
+  std::atomic<int> wrong = 0;
+  std::vector<std::thread> threads(3);
+  for (std::thread& thread : threads) {
+    thread = std::thread{[&] {
+      while (collections < 200) {
+        for (std::size_t i = 0; i != terms.size(); ++i) {
+          wrong += hash_value(strip(terms[i])) != expected[i] ? 1 : 0;
+        }
+        w.nodes.collect();
+        ++collections;
+      }
+    }};
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
+  }
+  w.nodes.collect();
+  CHECK(wrong == 0);
+  CHECK(w.nodes.size() == before);
+}

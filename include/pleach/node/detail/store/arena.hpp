@@ -31,6 +31,15 @@ using NoteList = std::atomic<std::uintptr_t>;
 inline constexpr std::uintptr_t note_flags = 3;
 inline Note* first_note(std::uintptr_t list) { return reinterpret_cast<Note*>(list & ~note_flags); }
 
+// The data of a note that leads to another node; see links.hpp.
+struct NodeLink {
+  mutable Node* to;  // null once that has been freed
+
+  Node* load() const { return __atomic_load_n(&to, __ATOMIC_ACQUIRE); }
+  void store(Node* node) const { __atomic_store_n(&to, node, __ATOMIC_RELEASE); }
+};
+inline constexpr int link_topic = -1;
+
 class Arena {
  public:
   // A thread's supply of slots for one type.
@@ -91,6 +100,13 @@ class Arena {
         ::operator delete(std::exchange(note, note->next));
       }
       head->store(0, std::memory_order_relaxed);
+    }
+  }
+
+  // Until this is called, a sweep does not look for links.
+  void expect_links() {
+    if (!has_links_.load()) {
+      has_links_.store(true);
     }
   }
 
@@ -167,6 +183,9 @@ class Arena {
   // Frees empty pages, and lists the free slots of the rest. No thread may be making nodes.
   void sweep() noexcept {
     const std::lock_guard lock{mutex_};
+    if (has_links_.load()) {
+      for_each_node([&](const Node& node) { break_dead_links(node); });
+    }
     for_each_lane([](Lane& lane) {
       for (Pool& pool : lane.pools) {
         pool.free = 0;
@@ -223,6 +242,20 @@ class Arena {
     ::operator delete(page.memory, alignment(*page.kind));
     delete[] page.notes;
     page = {};
+  }
+
+  void break_dead_links(const Node& node) const noexcept {
+    const NoteList* const head = find_notes(node);
+    const Note* note =
+        head != nullptr ? first_note(head->load(std::memory_order_acquire)) : nullptr;
+    for (; note != nullptr; note = note->next) {
+      if (note->topic == link_topic) {
+        const NodeLink& link = *std::launder(reinterpret_cast<const NodeLink*>(note + 1));
+        if (const Node* const to = link.load(); to != nullptr && to->kind == nullptr) {
+          link.store(nullptr);
+        }
+      }
+    }
   }
 
   static void add_made(Lane& lane, std::size_t count) noexcept {
@@ -344,6 +377,7 @@ class Arena {
 
   std::atomic<Page*> pages_ = nullptr;
   std::array<std::atomic<Lane*>, 32> lanes_{};
+  std::atomic<bool> has_links_ = false;
 
   mutable std::mutex mutex_;
   Store* store_;

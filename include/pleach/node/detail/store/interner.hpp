@@ -46,6 +46,13 @@ class Interner : public Store {
     return intern_in_table(draft);
   }
 
+  // The node of a link, counted once for the caller; null if it has been freed.
+  Node* retain_linked(const NodeLink& link) {
+    const Gate::Maker maker{gate_, arena_.lane()};
+    Node* const node = link.load();
+    return node != nullptr ? retain(node) : nullptr;
+  }
+
   void collect() {
     const Gate::Collector collector{gate_, arena_};
     for (Shard& shard : shards_) {
