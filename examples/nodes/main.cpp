@@ -23,6 +23,8 @@ PLEACH_FIELDS(Num, value);
 PLEACH_FIELDS(Var, variable(name));
 PLEACH_FIELDS(Add, lhs, rhs);
 
+PLEACH_BINARY_OPERATOR(operator+, Expr, double, Num, Add);
+
 std::string show(const Expr& expr) {
   return pleach::match(
       expr, [](const Num& num) { return pleach::to_text(num.value); },
@@ -47,6 +49,9 @@ int main() {
     }
   } while (cursor.next());
 
+  const Expr once = pleach::replace_at(twice, pleach::Path{"rhs.lhs"}, sum);
+  // (x + 1) + ((x + 1) + 1)
+
   const std::vector<std::string> parts =  // x, (x + 1.0)
       pleach::post_order(twice) |
       ranges::views::filter([](const pleach::Ref<>& node) { return !pleach::is<Num>(node); }) |
@@ -66,6 +71,7 @@ int main() {
   std::cout << show(twice) << " uses x at " << pleach::to_text(uses) << '\n' << edited << '\n';
   const bool right = composes && again == sum && edited == "((x + 1.0) + x)" &&
                      pleach::to_text(uses) == "[lhs.lhs, rhs.lhs]" &&
-                     pleach::at(twice, uses[1]) == x && before == 5 && nodes.size() == 4;
+                     pleach::at(twice, uses[1]) == x && before == 7 && nodes.size() == 6 &&
+                     once == (x + 1) + ((x + 1) + 1);
   return right ? 0 : 1;
 }

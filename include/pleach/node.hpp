@@ -10,6 +10,7 @@
 #include <pleach/node/factory.hpp>
 #include <pleach/node/identity.hpp>
 #include <pleach/node/match.hpp>
+#include <pleach/node/operators.hpp>
 #include <pleach/node/path.hpp>
 #include <pleach/node/rebuild.hpp>
 #include <pleach/node/ref.hpp>

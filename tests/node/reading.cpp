@@ -5,6 +5,8 @@
 #include <range/v3/view/reverse.hpp>
 #include <range/v3/view/transform.hpp>
 
+#include <random>
+
 #include "language.hpp"
 
 using namespace calc;
@@ -361,6 +363,94 @@ TEST_CASE_METHOD(Sample, "a path that leads nowhere throws") {
     CAPTURE(text);
     CHECK_THROWS_WITH(at(call, Path{text}), ContainsSubstring("leads nowhere"));
   }
+}
+
+TEST_CASE_METHOD(Sample,
+                 "replace_at edits one place of a shared node, and makes only the way there") {
+  const std::size_t before = nodes.size();
+  const Expr edited = replace_at(root, Path{"rhs.lhs"}, one);
+  CHECK(nodes.size() == before + 2);
+  CHECK(edited == nodes.make<Add>(sum, nodes.make<Add>(one, one)));
+  CHECK(replace_at(root, Path{"rhs.lhs"}, x) == root);
+  CHECK(replace_at(root, Path{}, x) == x);
+  CHECK(replace_at(nodes.make(Call{"f", {x, x}, sum}), Path{"arguments[1]"}, one) ==
+        nodes.make(Call{"f", {x, one}, sum}));
+}
+
+TEST_CASE_METHOD(Sample, "replace_at reaches into every container") {
+  const Ref<Nest> nest = make_nest(nodes, 0);
+  for (Cursor cursor{nest}; cursor.next();) {
+    const auto only_there = [&](const Ref<>& child) { return child == cursor.node() ? x : child; };
+    CHECK(replace_at(nest, cursor.path(), x) == map_children(nest, only_there));
+  }
+}
+
+TEST_CASE_METHOD(Sample, "replace_at at a random place gives what plain recursion gives") {
+  std::mt19937 random{1};
+  for (int round = 0; round != 200; ++round) {
+    std::vector<Expr> pool{x, one};
+    const auto any = [&] { return pool[pool.size() - 1 - random() % 2]; };
+    for (int i = 0; i != 6; ++i) {
+      pool.push_back(random() % 2 == 0 ? Expr{nodes.make(Add{any(), any()})}
+                                       : nodes.make(Call{"f", {any(), any(), any()}, x}));
+    }
+    Cursor cursor{pool.back()};
+    const std::function<Ref<>(const Ref<>&)> descend = [&](const Ref<>& node) -> Ref<> {
+      std::size_t chosen = random() % std::max<std::size_t>(children(node).size(), 1);
+      if (random() % 8 == 0 || !cursor.down(chosen)) {
+        return root;
+      }
+      return map_children(
+          node, [&](const Ref<>& child) { return chosen-- == 0 ? descend(child) : child; });
+    };
+    const Ref<> expected = descend(pool.back());
+    REQUIRE(replace_at(pool.back(), cursor.path(), root) == expected);
+  }
+}
+
+TEST_CASE_METHOD(Sample, "replace_at says what is wrong with a path or a node") {
+  Factory others;
+  const Expr call = nodes.make(Call{"f", {nodes.make<Let>(x, one, x)}, sum});
+  const auto put = [&](const char* path, const Ref<>& node) {
+    return replace_at(call, Path{path}, node);
+  };
+  CHECK_THROWS_WITH(put("arguments[1]", one), ContainsSubstring("leads nowhere"));
+  CHECK_THROWS_WITH(put("arguments", one), ContainsSubstring("Call.arguments is no node"));
+  CHECK_THROWS_WITH(put("arguments[0].value.value", one),
+                    ContainsSubstring("Num.value is no node"));
+  CHECK_THROWS_WITH(put("origin.lhs", one), ContainsSubstring("Call.origin is ignored"));
+  CHECK_THROWS_WITH(put("arguments[0].var", one), ContainsSubstring("Let.var takes Var"));
+  CHECK_THROWS_WITH(put("arguments[0]", nullptr), ContainsSubstring("null"));
+  CHECK_THROWS_WITH(put("", others.make<Num>(1)), ContainsSubstring("another factory"));
+  CHECK_THROWS_WITH(replace_at(x, Path{}, one), ContainsSubstring("expected Var but found Num"));
+}
+
+namespace {
+
+Expr named(Factory& nodes, const std::string& function, const Expr& a, const Expr& b) {
+  return nodes.make(Call{function, {a, b}});
+}
+
+PLEACH_BINARY_OPERATOR(operator+, Expr, double, Num, Add);
+PLEACH_BINARY_OPERATOR(join, Expr, std::string, Var, named, "join");
+
+template <class A, class B>
+concept Adds = requires(A a, B b) {
+  a + b;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Sample,
+                 "one line defines an operator for nodes, and for a constant on either side") {
+  CHECK(x + one == sum);
+  CHECK(x + 1 == sum);
+  CHECK(0 + x == nodes.make<Add>(nodes.make<Num>(0), x));
+  CHECK(join(one, "x") == nodes.make(Call{"join", {one, x}}));
+  CHECK(join("x", one) == nodes.make(Call{"join", {x, one}}));
+  CHECK_THROWS_WITH(Expr{} + 1, ContainsSubstring("null"));
+  CHECK_THROWS_WITH(x + Factory{}.make<Num>(1), ContainsSubstring("another factory"));
+  STATIC_REQUIRE((Adds<Expr, int> && !Adds<Expr, bool> && !Adds<bool, Ref<Var>>));
 }
 
 TEST_CASE("a path is a field type") {

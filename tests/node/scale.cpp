@@ -51,6 +51,20 @@ TEST_CASE("a chain a million deep is walked, printed and collected on a small st
   });
 }
 
+TEST_CASE("the bottom of a chain a million deep is replaced on a small stack") {
+  on_small_stack([] {
+    Factory nodes;
+    const Expr top = chain(nodes), one = nodes.make<Num>(1);
+    std::string way = "lhs";
+    for (std::size_t i = 1; i != depth; ++i) {
+      way += ".lhs";
+    }
+    const std::size_t before = nodes.size();
+    CHECK(at(replace_at(top, pleach::Path{way}, one), pleach::Path{way}) == one);
+    CHECK(nodes.size() == before + depth);
+  });
+}
+
 TEST_CASE("a chain a million deep ends with its factory, on a small stack") {
   const auto witness = std::make_shared<const int>();
   on_small_stack([&] {
@@ -98,6 +112,13 @@ TEST_CASE("a graph that doubles 64 times costs only its 65 nodes") {
   CHECK(post_order(top).size() == 65);
   CHECK(pleach::Hash{}(top) != pleach::Hash{}(cast<Add>(top)->lhs));
   CHECK(pleach::to_text(top).size() == 160);
+
+  pleach::Path last;
+  for (int level = 0; level != 64; ++level) {
+    last = last.field("rhs");
+  }
+  CHECK(post_order(replace_at(top, last, nodes.make<Num>(1))).size() == 129);
+  CHECK(nodes.size() == 130);
 
   top = nullptr;
   nodes.collect();

@@ -57,6 +57,19 @@ class Path {
 /// `Error` if there is no such place. Each step costs O(1), or a map's size to enter one.
 PLEACH_DETAIL_DECLARE Ref<> at(const Ref<>& root, const Path& path);
 
+namespace detail {
+PLEACH_DETAIL_DECLARE Ref<> replaced_at(const Ref<>& root, const Path& path, const Ref<>& node);
+}
+
+/// The graph with `node` at the end of `path`. Only the nodes on the way there are made again, at
+/// the cost of their own fields, so a shared one stays as it is in its other places. It knows
+/// nothing of scopes. Throws `Error` if the path does not lead to the root or a child, or if `node`
+/// is null, is from another factory, or does not fit its field or the root's handle.
+template <class... Ts>
+Ref<Ts...> replace_at(const Ref<Ts...>& root, const Path& path, const Ref<>& node) {
+  return pleach::cast<Ref<Ts...>>(detail::replaced_at(root, path, node));
+}
+
 template <>
 struct detail::StandardLeaf<Path> {
   static const std::string& to_bytes(const Path& path) { return path.text(); }
