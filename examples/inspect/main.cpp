@@ -23,6 +23,20 @@ PLEACH_FIELDS(Add, lhs, rhs);
 PLEACH_FIELDS(Mul, lhs, rhs);
 PLEACH_FIELDS(Div, lhs, rhs);
 
+PLEACH_BINARY_OPERATOR(operator+, Expr, double, Num, Add);
+PLEACH_BINARY_OPERATOR(operator*, Expr, double, Num, Mul);
+PLEACH_BINARY_OPERATOR(operator/, Expr, double, Num, Div);
+
+pleach::InfixSpelling spell(const Expr& expr) {
+  using Spelling = pleach::InfixSpelling;
+  return pleach::match(
+      expr, [](const Num& n) { return Spelling::atom(pleach::to_text(n.value)); },
+      [](const Var& n) { return Spelling::atom(n.name); },
+      [](const Add& n) { return Spelling::left(n.lhs, "+", n.rhs, 1); },
+      [](const Mul& n) { return Spelling::left(n.lhs, "*", n.rhs, 2); },
+      [](const Div& n) { return Spelling::left(n.lhs, "/", n.rhs, 2); });
+}
+
 struct ValueOf : pleach::Input<double(std::string)> {};
 
 double eval(pleach::Query& q, const Expr& expr) {
@@ -37,10 +51,11 @@ double eval(pleach::Query& q, const Expr& expr) {
 int main(int argc, char** argv) {
   pleach::Factory nodes;
   const Expr x = nodes.make<Var>("x"), y = nodes.make<Var>("y"), z = nodes.make<Var>("z");
-  const Expr sum = nodes.make<Add>(x, y);
-  const Expr square = nodes.make<Mul>(sum, sum);
-  const Expr scale = nodes.make<Add>(z, nodes.make<Num>(1));
-  const Expr formula = nodes.make<Div>(square, scale);  // (x + y) * (x + y) / (z + 1)
+  const Expr sum = x + y, square = sum * sum, scale = z + 1;
+  const Expr formula = square / scale;
+
+  const std::string infix = pleach::infix_text(formula, spell);  // (x + y) * (x + y) / (z + 1.0)
+  if (infix != "(x + y) * (x + y) / (z + 1.0)") return 1;
 
   const std::string text = pleach::graph_text(formula);
   std::cout << text;
@@ -63,7 +78,7 @@ int main(int argc, char** argv) {
     const auto divisor = pleach::as<Num>(div.rhs);
     return divisor && divisor->value == 0 ? "division by zero" : "";
   });
-  const Expr broken = nodes.make<Add>(nodes.make<Div>(x, nodes.make<Num>(0)), z);
+  const Expr broken = x / 0 + z;
   const std::vector<pleach::Problem> problems = verify(broken);
   // at lhs: division by zero
   // at rhs: unbound variable Var{name: "z"}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pleach/inspect/graphviz.hpp>
+#include <pleach/inspect/infix.hpp>
 #include <pleach/inspect/text.hpp>
 #include <pleach/inspect/uses.hpp>
 #include <pleach/inspect/verifier.hpp>

@@ -481,3 +481,173 @@ TEST_CASE("Requiring counts every problem, and lists only the first hundred") {
                         Catch::Matchers::ContainsSubstring("\"v99\"") &&
                         !Catch::Matchers::ContainsSubstring("\"v100\""));
 }
+
+namespace {
+
+using Spelling = pleach::InfixSpelling;
+
+// From loose to tight: `?:`, `<`, `-`, `^`, the sign `~`, and `[]`.
+Spelling spell(const Term& term) {
+  const auto op = pleach::as<Op>(term);
+  if (!op) {
+    return Spelling::atom(pleach::cast<Var>(term)->name);
+  }
+  const Terms& parts = op->operands;
+  switch (op->name[0]) {
+    case '?':
+      return {0, {{parts[0], 1}, " ? ", parts[1], " : ", parts[2]}};
+    case '<':
+      return Spelling::neither(parts[0], "<", parts[1], 1);
+    case '-':
+      return Spelling::left(parts[0], "-", parts[1], 2);
+    case '^':
+      return Spelling::right(parts[0], "^", parts[1], 3);
+    case '~':
+      return Spelling::prefix("~", parts[0], 4);
+    case '[':
+      return {5, {{parts[0], 5}, "[", parts[1], "]"}};
+    default:
+      return Spelling::call(op->name, {parts.begin(), parts.end()});
+  }
+}
+
+// Reads the names, `<`, `-`, `^`, `~` and `f` of that notation, by recursive descent.
+class InfixReader {
+ public:
+  InfixReader(const Writer& w, std::string text) : w_{w}, text_{std::move(text)} {
+    std::erase(text_, ' ');
+  }
+
+  // Null if text is left over.
+  Term whole() {
+    for (std::size_t end = 0; (end = text_.find(';', at_)) != std::string::npos; at_ = end + 1) {
+      at_ = text_.find('=', at_) + 1;
+      named_.push_back(comparison());
+    }
+    const Term term = comparison();
+    return at_ == text_.size() && is_sound_ ? term : nullptr;
+  }
+
+ private:
+  bool takes(char c) { return text_[at_] == c && (++at_, true); }
+
+  Term comparison() {
+    const Term a = difference();
+    return takes('<') ? w_.op("<", {a, difference()}) : a;
+  }
+  Term difference() {
+    Term a = power();
+    while (takes('-')) {
+      a = w_.sub(a, power());
+    }
+    return a;
+  }
+  Term power() {
+    const Term a = takes('~') ? w_.op("~", {primary()}) : primary();
+    return takes('^') ? w_.op("^", {a, power()}) : a;
+  }
+  Term primary() {
+    if (takes('%')) {
+      return named_.at(static_cast<std::size_t>(text_[at_++] - '1'));
+    }
+    const bool is_call = takes('f');
+    if (!takes('(')) {
+      return w_.var(text_[at_] != '\0' ? text_.substr(at_++, 1) : "");
+    }
+    Terms parts{comparison()};
+    while (takes(',')) {
+      parts.push_back(comparison());
+    }
+    is_sound_ = takes(')') && is_sound_;
+    return is_call ? w_.op("f", parts) : parts[0];
+  }
+
+  const Writer& w_;
+  std::string text_;
+  std::size_t at_ = 0;
+  bool is_sound_ = true;
+  Terms named_;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Writer, "infix text has the parentheses that precedence and associativity need") {
+  const auto text = [](const Term& term) { return infix_text(term, spell); };
+  CHECK(text(sub(sub(x, y), sub(y, z))) == "x - y - (y - z)");
+  CHECK(text(op("^", {op("^", {x, y}), op("^", {y, z})})) == "(x ^ y) ^ y ^ z");
+  CHECK(text(op("<", {op("<", {x, y}), sub(y, z)})) == "(x < y) < y - z");
+  CHECK(text(op("~", {op("~", {op("[", {sub(x, y), sub(y, z)})})})) == "~(~(x - y)[y - z])");
+  CHECK(text(sub(op("?", {x, sub(x, y), op("f")}), op("f", {x, y}))) ==
+        "(x ? x - y : f()) - f(x, y)");
+}
+
+TEST_CASE_METHOD(Writer, "random infix text reads back, and not without any pair of parentheses") {
+  std::mt19937 random{1};
+  int with_names = 0;
+  for (unsigned round = 0; round != scaled(300); ++round) {
+    Terms pool{x, y, z};
+    const auto any = [&] { return pool[pool.size() - 1 - random() % 3]; };
+    for (int i = 0; i != 9; ++i) {
+      const std::string name(1, "<--^^~f"[random() % 7]);
+      pool.push_back(op(name, name == "~" ? Terms{any()} : Terms{any(), any()}));
+    }
+    const std::string text = infix_text(pool.back(), spell);
+    CAPTURE(text);
+    REQUIRE(InfixReader{*this, text}.whole() == pool.back());
+    with_names += text.starts_with('%') ? 1 : 0;
+
+    std::vector<std::size_t> opened;
+    for (std::size_t at = 0; at != text.size(); ++at) {
+      if (text[at] == '(') {
+        opened.push_back(at);
+      } else if (text[at] == ')') {
+        std::string fewer = text;
+        fewer[at] = fewer[opened.back()] = ' ';
+        opened.pop_back();
+        REQUIRE(InfixReader{*this, fewer}.whole() != pool.back());
+      }
+    }
+  }
+  CHECK(with_names > 0);
+}
+
+TEST_CASE_METHOD(Writer, "infix text names a shared part of over 16 nodes, and spells each once") {
+  std::size_t calls = 0;
+  const auto counted = [&](const Term& term) { return ++calls, spell(term); };
+  const std::string text = infix_text(doubled(*this, x, 64), counted);
+  CHECK(calls == 65);
+  CHECK(text.ends_with("; %60 = %59 - %59; %60 - %60"));
+
+  CHECK(!infix_text(doubled(*this, op("f", Terms(15, x)), 1), spell).starts_with('%'));
+  CHECK(infix_text(doubled(*this, op("f", Terms(16, x)), 1), spell).ends_with("x); %1 - %1"));
+
+  // A child that no spelling has is neither visited nor named.
+  calls = 0;
+  CHECK(infix_text(sub(var("v", doubled(*this, x, 64)), y), counted) == "v - y");
+  CHECK(calls == 3);
+}
+
+TEST_CASE_METHOD(Writer, "infix text takes a chain a million deep on a small stack") {
+  constexpr std::size_t depth = scaled(1'000'000);
+  Term chain = x;
+  for (std::size_t i = 0; i != depth; ++i) {
+    chain = nodes.make(Let{x, x, chain});
+  }
+  const auto nested = [](const Term& term) {
+    const auto let = pleach::as<Let>(term);
+    return let ? Spelling::prefix("~", let->body, 1) : Spelling::atom("x");
+  };
+  std::string text;
+  pleach::test::on_small_stack([&] { text = infix_text(chain, nested); });
+  CHECK(text.size() == 3 * depth - 1);
+  CHECK(text.substr(2 * depth - 4, 5) == "~(~x)");
+}
+
+TEST_CASE_METHOD(Writer, "a spelling that cannot be written is an error") {
+  const auto itself = [](const Ref<>& node) { return Spelling::call("f", {node}); };
+  const auto hollow = [](const Ref<>&) { return Spelling::prefix("~", nullptr, 1); };
+  CHECK_THROWS_WITH(infix_text(x, itself), ContainsSubstring("leads back to that node"));
+  CHECK_THROWS_WITH(infix_text(x, hollow), ContainsSubstring("null"));
+  CHECK_THROWS_WITH(infix_text(Term{}, spell), ContainsSubstring("null"));
+  CHECK_THROWS_WITH(infix_text(nodes.make(Nest{}), spell), ContainsSubstring("found Nest"));
+}

@@ -2,7 +2,7 @@
 // node, and one more for a literal, in its operands' factory; it throws as `Factory::make` does.
 #pragma once
 
-#include <pleach/node/factory.hpp>
+#include <pleach/node/operators.hpp>
 
 namespace pleach::scalar {
 
@@ -73,6 +73,12 @@ PLEACH_DETAIL_DECLARE Expr apply(BinaryOp op, const Expr& a, const Expr& b);
 PLEACH_DETAIL_DECLARE Expr make_select(const Expr& condition, const Expr& if_true,
                                        const Expr& if_false);
 
+// The operators go through these, so that with `PLEACH_COMPILED` they generate no node's table.
+inline Expr constant(Factory& nodes, double value) { return literal(nodes, value); }
+inline Expr binary(Factory& /*nodes*/, BinaryOp op, const Expr& a, const Expr& b) {
+  return apply(op, a, b);
+}
+
 inline const Expr& beside(const Expr& /*other*/, const Expr& operand) { return operand; }
 inline Expr beside(const Expr& other, double operand) { return literal(other.factory(), operand); }
 
@@ -99,12 +105,10 @@ PLEACH_SCALAR_UNARY(erf, erf)
 #undef PLEACH_SCALAR_UNARY
 
 // These name `Expr` itself, so that they are preferred to a `std::min` or `std::max` in scope.
-#define PLEACH_SCALAR_BINARY(name, op)                                                         \
-  inline Expr name(const Expr& a, const Expr& b) { return detail::apply(BinaryOp::op, a, b); } \
-  inline Expr name(const Expr& a, double b) { return name(a, detail::beside(a, b)); }          \
-  inline Expr name(double a, const Expr& b) { return name(detail::beside(b, a), b); }          \
-  Expr name(const Expr&, std::same_as<bool> auto) = delete; /* For `==`, use equal(a, b). */   \
-  Expr name(std::same_as<bool> auto, const Expr&) = delete; /* For `==`, use equal(a, b). */
+// clang-format off
+#define PLEACH_SCALAR_BINARY(name, op) \
+  PLEACH_BINARY_OPERATOR(name, Expr, double, detail::constant, detail::binary, BinaryOp::op); /* For `==`, use equal(a, b). */
+// clang-format on
 
 /// Either operand may be a number. `min` and `max` pass over a NaN, as `std::fmin` does.
 PLEACH_SCALAR_BINARY(operator+, add)

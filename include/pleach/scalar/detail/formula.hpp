@@ -1,8 +1,7 @@
-// Writes an expression in infix notation, without recursion.
+// How each node of an expression is written.
 #pragma once
 
-#include <pleach/node/match.hpp>
-#include <pleach/node/views.hpp>
+#include <pleach/inspect/infix.hpp>
 #include <pleach/scalar/detail/operators.hpp>
 
 namespace pleach::scalar::detail {
@@ -10,49 +9,37 @@ namespace pleach::scalar::detail {
 template <class = void>
 class Formula {
  public:
-  // Small parts are spelled out wherever they occur. Larger ones that occur twice are named, which
-  // keeps the text linear in the number of nodes.
-  static std::string of(const Expr& root) {
-    constexpr std::size_t small = 16;
-    const NodeView nodes = post_order(root);
-    Formula formula;
-    for (const Ref<>& node : nodes) {
-      Facts facts;
-      for (const Ref<>& child : children(node)) {
-        Facts& below = formula.facts_.at(child);
-        ++below.uses;
-        facts.size = std::min(facts.size + below.size, small + 1);
-      }
-      formula.facts_.emplace(node, facts);
-    }
-    std::size_t names = 0;
-    for (const Ref<>& node : nodes) {
-      if (Facts& facts = formula.facts_.at(node); facts.uses > 1 && facts.size > small) {
-        formula.text_ += "%" + std::to_string(++names) + " = ";
-        formula.write(cast<Expr>(node));
-        formula.text_ += "; ";
-        facts.name = names;
-      }
-    }
-    formula.write(root);
-    return std::move(formula.text_);
+  static InfixSpelling spell(const Expr& e) {
+    return match(
+        e,
+        [](const Literal& n) {
+          const Precedence precedence = has_minus(n.value) ? Precedence::sign : Precedence::call;
+          return InfixSpelling::atom(number(n.value), level(precedence));
+        },
+        [](const Variable& n) { return InfixSpelling::atom(name(n.name)); },
+        [](const Unary& n) {
+          const UnaryOperator& op = lookup(n.op);
+          return op.precedence == Precedence::call
+                     ? InfixSpelling::call(op.name, {n.operand})
+                     : InfixSpelling::prefix(std::string{op.name}, n.operand, level(op.precedence));
+        },
+        [](const Binary& n) {
+          const BinaryOperator& op = lookup(n.op);
+          if (op.precedence == Precedence::call) {
+            return InfixSpelling::call(op.name, {n.lhs, n.rhs});
+          }
+          const std::string sign{op.name};
+          return op.precedence == Precedence::comparison
+                     ? InfixSpelling::neither(n.lhs, sign, n.rhs, level(op.precedence))
+                     : InfixSpelling::left(n.lhs, sign, n.rhs, level(op.precedence));
+        },
+        [](const Select& n) {
+          return InfixSpelling::call("select", {n.condition, n.if_true, n.if_false});
+        });
   }
 
  private:
-  struct Facts {
-    std::size_t size = 1;
-    std::size_t uses = 0;
-    std::size_t name = 0;
-  };
-
-  // An expression that needs parentheses if it binds more loosely than `least`.
-  struct Nested {
-    Expr expr;
-    Precedence least = Precedence::comparison;
-  };
-  using Piece = std::variant<std::string_view, Nested>;
-
-  static Precedence tighter(Precedence p) { return Precedence{static_cast<int>(p) + 1}; }
+  static int level(Precedence precedence) { return static_cast<int>(precedence); }
 
   static std::string number(double value) {
     const std::string text = to_text(value);
@@ -70,66 +57,6 @@ class Formula {
                        printable(text) == text;
     return plain ? text : to_text(text, std::string::npos);
   }
-
-  void write(const Expr& root) {
-    for (then({Nested{root}}); !pending_.empty();) {
-      const Piece piece = std::move(pending_.back());
-      pending_.pop_back();
-      if (const auto* const text = std::get_if<std::string_view>(&piece)) {
-        text_ += *text;
-      } else {
-        expand(std::get<Nested>(piece));
-      }
-    }
-  }
-
-  void then(std::initializer_list<Piece> pieces) {
-    pending_.insert(pending_.end(), std::rbegin(pieces), std::rend(pieces));
-  }
-
-  void expand(const Nested& nested) {
-    if (const std::size_t named = facts_.at(nested.expr).name; named != 0) {
-      text_ += "%" + std::to_string(named);
-      return;
-    }
-    const auto enclose_if_looser = [&](Precedence own) {
-      if (own < nested.least) {
-        text_ += "(";
-        then({")"});
-      }
-    };
-    match(
-        nested.expr,
-        [&](const Literal& n) {
-          enclose_if_looser(has_minus(n.value) ? Precedence::sign : Precedence::call);
-          text_ += number(n.value);
-        },
-        [&](const Variable& n) { text_ += name(n.name); },
-        [&](const Unary& n) {
-          const UnaryOperator& op = lookup(n.op);
-          enclose_if_looser(op.precedence);
-          op.precedence == Precedence::call ? then({op.name, "(", Nested{n.operand}, ")"})
-                                            : then({op.name, Nested{n.operand, Precedence::call}});
-        },
-        [&](const Binary& n) {
-          const BinaryOperator& op = lookup(n.op);
-          enclose_if_looser(op.precedence);
-          if (op.precedence == Precedence::call) {
-            then({op.name, "(", Nested{n.lhs}, ", ", Nested{n.rhs}, ")"});
-          } else {
-            then({Nested{n.lhs, std::max(op.precedence, Precedence::sum)}, " ", op.name, " ",
-                  Nested{n.rhs, tighter(op.precedence)}});
-          }
-        },
-        [&](const Select& n) {
-          then({"select(", Nested{n.condition}, ", ", Nested{n.if_true}, ", ", Nested{n.if_false},
-                ")"});
-        });
-  }
-
-  std::unordered_map<Ref<>, Facts> facts_;
-  std::vector<Piece> pending_;  // last first
-  std::string text_;
 };
 
 }  // namespace pleach::scalar::detail

@@ -6,6 +6,8 @@
 
 namespace pleach::scalar {
 
-PLEACH_DETAIL_DEFINE std::string to_string(const Expr& e) { return detail::Formula<>::of(e); }
+PLEACH_DETAIL_DEFINE std::string to_string(const Expr& e) {
+  return infix_text(e, [](const Expr& part) { return detail::Formula<>::spell(part); });
+}
 
 }  // namespace pleach::scalar
