@@ -1,4 +1,5 @@
-// Rewriting a balanced graph of a million nodes that use twenty operators evenly.
+// Rewriting a balanced graph of a million nodes that use twenty operators evenly, and
+// reassociating long sums.
 #include <pleach/rewrite.hpp>
 
 #include "harness.hpp"
@@ -116,6 +117,49 @@ void after_an_edit(bench::Trial& trial) {
   bench::require(result == rewrite(graph.root(), by_hand), "both forms agree");
 }
 
+Expr plus(const Expr& a, const Expr& b) { return a.factory().make<Op>(0, a, b); }
+
+// It makes only the nodes of the result, where the rule makes each step on the way too.
+Expr lean_right_by_hand(const Expr& sum) {
+  Ref<Op> left = pleach::cast<Op>(sum);
+  Expr result = left->rhs;
+  for (; pleach::is<Op>(left->lhs); result = plus(left->rhs, result)) {
+    left = pleach::cast<Op>(left->lhs);
+  }
+  return plus(left->lhs, result);
+}
+
+Expr lean_right_top_down(const Expr& sum) {
+  using namespace pleach::patterns;
+  constexpr Capture<"a", Expr> a;
+  constexpr Capture<"b", Expr> b;
+  constexpr Capture<"c", Expr> c;
+  const auto add = [](auto l, auto r) { return node<Op>(0, l, r); };
+  return rewrite_top_down(sum, pleach::Rule{"rotate", add(add(a, b), c), add(a, add(b, c))});
+}
+
+// Shorter sums are repeated, so that each size handles about as many terms.
+void reassociate(bench::Trial& trial, int terms, Expr (*lean_right)(const Expr&)) {
+  pleach::Factory nodes;
+  std::vector<Expr> sums(static_cast<std::size_t>(std::max(300'000 / terms, 1)));
+  int value = 0;
+  for (Expr& sum : sums) {
+    sum = nodes.make<Num>(value++);
+    while (value % terms != 0) {
+      sum = plus(sum, nodes.make<Num>(value++));
+    }
+  }
+  Expr result;
+  const bench::PeakMemory peak;
+  trial.time(static_cast<std::size_t>(value), [&] {
+    for (const Expr& sum : sums) {
+      result = lean_right(sum);
+    }
+  });
+  trial.weigh(peak.bytes(), static_cast<std::size_t>(value));
+  bench::require(result == lean_right_by_hand(sums.back()), "the sum leans to the right");
+}
+
 const bench::Suite suite{[] {
   bench::add("rewrite/post_order", walk);
   bench::add("rewrite/nothing", change_nothing);
@@ -132,6 +176,18 @@ const bench::Suite suite{[] {
                 "rewrite/hundred_rules", "rewrite/pattern", {.at_most = 3});
   bench::report("rewrite, after an edit: times as fast as from scratch", "ns", "rewrite/by_hand",
                 "rewrite/after_an_edit", {.at_least = 500});
+
+  for (const int terms : {3'000, 30'000, 300'000, 3'000'000}) {
+    const std::string size = std::to_string(terms);
+    const std::string by_rule = "rewrite/top_down/" + size, by_loop = "rewrite/loop/" + size;
+    bench::add(by_rule,
+               [=](bench::Trial& trial) { reassociate(trial, terms, lean_right_top_down); });
+    bench::add(by_loop,
+               [=](bench::Trial& trial) { reassociate(trial, terms, lean_right_by_hand); });
+    const std::string label = "reassociate " + size + " terms top-down: times the ";
+    bench::report(label + "cost of a loop", "ns", by_rule, by_loop);
+    bench::report(label + "peak memory of a loop", "bytes", by_rule, by_loop);
+  }
 }};
 
 }  // namespace rewriting

@@ -5,17 +5,19 @@
 #include <iostream>
 
 // clang-format off
-using Expr = pleach::Ref<struct Num, struct Var, struct Binary>;
+using Expr = pleach::Ref<struct Num, struct Var, struct Binary, struct Call>;
 struct Num { int value; };
 struct Var { std::string name; };
 struct Binary { char op; Expr lhs, rhs; };
+struct Call { std::string callee; std::vector<Expr> arguments; };
 PLEACH_FIELDS(Num, value);
 PLEACH_FIELDS(Var, variable(name));
 PLEACH_FIELDS(Binary, op, lhs, rhs);
+PLEACH_FIELDS(Call, callee, arguments);
 // clang-format on
 
-Expr operator+(const Expr& a, const Expr& b) { return a.factory().make<Binary>('+', a, b); }
-Expr operator*(const Expr& a, const Expr& b) { return a.factory().make<Binary>('*', a, b); }
+PLEACH_BINARY_OPERATOR(operator+, Expr, int, Num, Binary, '+');
+PLEACH_BINARY_OPERATOR(operator*, Expr, int, Num, Binary, '*');
 
 struct Known : pleach::Input<int(std::string)> {};
 
@@ -42,6 +44,28 @@ const pleach::Rules& algebra() {
   return rules;
 }
 
+const pleach::Rules& maxima() {
+  using namespace pleach::patterns;
+  static constexpr Capture<"x", Expr> x;
+  static constexpr Capture<"others", std::vector<Expr>> others;
+  const auto max = [](auto arguments) { return node<Call>("max", arguments); };
+
+  static const pleach::Rules rules{
+      {"max(x, x, ...)", max(bag(x, x, rest(others))), max(list(x, rest(others)))},
+      {"max(x)", max(list(x)), x}};
+  return rules;
+}
+
+Expr lean_right(const Expr& sum) {
+  using namespace pleach::patterns;
+  constexpr Capture<"a", Expr> a;
+  constexpr Capture<"b", Expr> b;
+  constexpr Capture<"c", Expr> c;
+  const auto add = [](auto l, auto r) { return node<Binary>('+', l, r); };
+  const pleach::Rule rotate{"(a + b) + c", add(add(a, b), c), add(a, add(b, c))};
+  return pleach::rewrite_top_down(sum, rotate);  // u + v + 1 + 2 becomes u + (v + (1 + 2))
+}
+
 pleach::Ref<> specialize(pleach::Query& q, const pleach::Ref<>& program) {
   return pleach::rewrite<put_in_known>(q, program);
 }
@@ -52,12 +76,15 @@ pleach::Ref<> simplify(pleach::Query& q, const pleach::Ref<>& program) {
 int main() {
   pleach::Factory nodes;
   const Expr u = nodes.make<Var>("u"), v = nodes.make<Var>("v");
-  const Expr one = nodes.make<Num>(1), two = nodes.make<Num>(2);
 
-  const Expr doubled = pleach::rewrite(u + one, [&](const pleach::Ref<Num>& n) {
+  const Expr doubled = pleach::rewrite(u + 1, [&](const pleach::Ref<Num>& n) {
     return nodes.make<Num>(2 * n->value);  // u + 2
   });
-  const Expr simple = pleach::normalize(u * one + u, algebra());  // u * 2
+  const Expr simple = pleach::normalize(u * 1 + u, algebra());  // u * 2
+  const Expr leaning = lean_right(u + v + 1 + 2);
+
+  const Expr largest = nodes.make(Call{"max", {v, u, u + 1, u}});
+  const Expr distinct = pleach::normalize(largest, maxima());  // max(u, v, u + 1)
 
   pleach::Engine engine{nodes};
   engine.set<pleach::PassRegistry>(pleach::Passes{
@@ -75,5 +102,8 @@ int main() {
   });
   const Expr compiled = pipeline.run(engine, u * v + u);  // u * 2
 
-  return doubled == u + two && simple == u * two && compiled == u * two ? 0 : 1;
+  const bool right = doubled == u + 2 && simple == u * 2 && compiled == u * 2 &&
+                     leaning == u + (v + (1 + Expr{nodes.make<Num>(2)})) &&
+                     distinct == nodes.make(Call{"max", {u, v, u + 1}});
+  return right ? 0 : 1;
 }

@@ -8,3 +8,4 @@
 #include <pleach/rewrite/pipeline.hpp>
 #include <pleach/rewrite/rewrite.hpp>
 #include <pleach/rewrite/rules.hpp>
+#include <pleach/rewrite/top_down.hpp>

@@ -67,6 +67,7 @@ inline constexpr Capture<"y", Expr> y;
 inline constexpr Capture<"z", Expr> z;
 inline constexpr Capture<"a", std::int64_t> a;
 inline constexpr Capture<"b", std::int64_t> b;
+inline constexpr Capture<"others", std::vector<Expr>> others;
 
 auto num(auto value) { return node<Num>(value); }
 auto add(auto lhs, auto rhs) { return node<Binary>(lhs, '+', rhs); }

@@ -148,3 +148,112 @@ TEST_CASE_METHOD(Writer, "a random set gives what its first rule that applies wo
 TEST_CASE("a number that its field cannot hold is refused, not cut down to another") {
   CHECK_THROWS_WITH(node<Binary>(any, 300, any), Catch::Matchers::ContainsSubstring("300"));
 }
+
+TEST_CASE_METHOD(Writer, "rest captures the end of a list, and a result splices it back") {
+  const Rule drop{"drop", node<Call>("f", either_order(list(x, pattern::num(0), rest(others)))),
+                  node<Call>("g", list(x, x, rest(others)))};
+  CHECK(drop(call("f", {u, num(0), v, w})) == call("g", {u, u, v, w}));
+  CHECK(drop(call("f", {num(0), u})) == call("g", {u, u}));
+  CHECK(drop(call("f", {u, v, num(0)})) == call("f", {u, v, num(0)}));
+  CHECK(drop(call("f", {num(0)})) == call("f", {num(0)}));
+
+  const Rule first{"first", node<Call>(any, list(x, rest(any))), x};
+  CHECK(first(call("f", {v, u, w})) == v);
+  CHECK(first(call("f", {})) == call("f", {}));
+}
+
+TEST_CASE_METHOD(Writer, "a bag backs up when a later part fails, and its rest keeps its order") {
+  const Rule cancel{"cancel", node<Call>("sum", bag(x, sub(any, x), rest(others))),
+                    node<Call>("sum", bag(rest(others)))};
+  CHECK(cancel(call("sum", {w, u - v, num(1), v, u})) == call("sum", {w, num(1), u}));
+  CHECK(cancel(call("sum", {w, u - v, u})) == call("sum", {w, u - v, u}));
+
+  // The second call has just what is left of the first.
+  const Rule extra{
+      "extra", sub(node<Call>(any, bag(x, rest(others))), node<Call>(any, list(rest(others)))), x};
+  CHECK(extra(call("f", {u, v, w}) - call("f", {u, w})) == v);
+  CHECK(extra(call("f", {u, v, w}) - call("f", {w, u})) ==
+        call("f", {u, v, w}) - call("f", {w, u}));
+
+  const Rule whole{"whole", node<Call>(any, bag(pattern::num(a), x, x)), x};
+  CHECK(whole(call("f", {u, num(1), u})) == u);
+  CHECK(whole(call("f", {u, num(1), v})) == call("f", {u, num(1), v}));
+  CHECK(whole(call("f", {u, num(1), u, u})) == call("f", {u, num(1), u, u}));
+}
+
+TEST_CASE_METHOD(Writer, "a random bag is tried in each way that loops would try, in their order") {
+  using Tries = std::vector<std::vector<Expr>>;
+  Tries tried;
+  std::size_t accepted = 0;
+  const auto log = [&](const auto& m) {
+    tried.push_back({m[x], num(m[a]), m[y]});
+    tried.back().insert(tried.back().end(), m[others].begin(), m[others].end());
+    return tried.size() == accepted;
+  };
+  const Rule rule{"log", when(node<Call>("f", bag(x, pattern::num(a), y, rest(others))), log),
+                  node<Call>("g", list(x, pattern::num(a), y, rest(others)))};
+  std::mt19937 random{3};
+  for (unsigned round = 0; round != pleach::test::scaled(300); ++round) {
+    std::vector<Expr> elements(random() % 8);
+    for (Expr& element : elements) {
+      element = std::array<Expr, 6>{u, v, w, num(0), num(1), num(2)}[random() % 6];
+    }
+    Tries expected;
+    const std::size_t size = elements.size();
+    for (std::size_t way = 0; way != size * size * size; ++way) {
+      const std::size_t i = way / size / size, j = way / size % size, k = way % size;
+      if (i != j && j != k && i != k && pleach::is<Num>(elements[j])) {
+        expected.push_back({elements[i], elements[j], elements[k]});
+        for (std::size_t at = 0; at != size; ++at) {
+          at != i&& at != j&& at != k ? expected.back().push_back(elements[at]) : void();
+        }
+      }
+    }
+    accepted = 1 + random() % (2 * expected.size() + 1);
+    const bool matches = accepted <= expected.size();
+    expected.resize(std::min(accepted, expected.size()));
+    tried.clear();
+    REQUIRE(rule(call("f", elements)) ==
+            (matches ? call("g", expected.back()) : call("f", elements)));
+    REQUIRE(tried == expected);
+  }
+}
+
+namespace {
+
+std::size_t copies = 0;
+
+struct Counted {
+  int value = 0;
+
+  Counted(int number) : value{number} {}
+  Counted(const Counted& other) : value{other.value} { ++copies; }
+  Counted& operator=(const Counted& other) { return ++copies, value = other.value, *this; }
+};
+PLEACH_FIELDS(Counted, value);
+
+struct Row {
+  std::vector<Counted> cells;
+  std::array<int, 3> sizes;
+};
+PLEACH_FIELDS(Row, cells, sizes);
+
+}  // namespace
+
+TEST_CASE_METHOD(Writer,
+                 "bags take plain values and arrays, and do not copy the rest for each try") {
+  constexpr Capture<"cells", std::vector<Counted>> cells;
+  constexpr Capture<"sizes", std::vector<int>> sizes;
+  constexpr std::size_t count = 100;
+  const Ref<> row = nodes.make(Row{std::vector<Counted>(count, 7), {4, 1, 5}});
+  std::size_t tries = 0;
+  const Rule rule{"never", node<Row>(bag(any, any, rest(cells)), bag(1, rest(sizes))),
+                  [&](const auto& m) {
+                    tries += m[cells].size() == count - 2 && m[sizes] == std::vector{4, 5} ? 1 : 0;
+                    return Ref<>{};
+                  }};
+  copies = 0;
+  CHECK(rule(row) == row);
+  CHECK(tries == count * (count - 1));
+  CHECK(copies < 4 * tries);
+}

@@ -1,4 +1,4 @@
-// `rewrite` in both its forms, `replace` and `normalize`.
+// `rewrite` in both its forms, `replace`, `normalize` and `rewrite_top_down`.
 #include "language.hpp"
 #include "support/catch.hpp"
 #include "support/small_stack.hpp"
@@ -7,6 +7,7 @@
 
 #include <latch>
 #include <random>
+#include <unordered_set>
 
 using namespace arithmetic;
 using Catch::Matchers::ContainsSubstring;
@@ -86,6 +87,20 @@ Ref<> naive_normalize(const Ref<>& node) {
   });
 }
 
+template <class Rule>
+Ref<> naive_top_down(const Ref<>& node, const Rule& rule) {
+  const Ref<> result = rule(node);
+  return result != node
+             ? naive_top_down(result, rule)
+             : map_children(node, [&](const Ref<>& child) { return naive_top_down(child, rule); });
+}
+
+const pleach::Rule& rotation() {
+  using namespace pattern;
+  static const pleach::Rule rule{"rotate", add(add(x, y), z), add(x, add(y, z))};
+  return rule;
+}
+
 Expr random_expr(Writer& w, std::mt19937& random) {
   std::vector<Expr> pool{w.u, w.v, w.w, w.num(0), w.num(1), w.num(2)};
   const auto any = [&] { return pool[random() % pool.size()]; };
@@ -146,6 +161,13 @@ TEST_CASE_METHOD(Writer, "a binder keeps its variable unless the result is a var
   CHECK(rewrite(before, seven) == after);
   CHECK(pleach::rewrite<inline_known>(engine, before, 1) == after);
   CHECK(normalize(before, Rules{{"seven", seven}}) == after);
+
+  const auto seven_first = [&](const Ref<>& node) {
+    return node == bounded(num(1) + num(1)) ? Ref<>{num(7)} : fold(node);
+  };
+  CHECK(rewrite_top_down(before, seven_first) == after);
+  CHECK(rewrite_top_down(let, [&](const Ref<Var>& var) { return var == u ? w : var; }) ==
+        nodes.make<Let>(w, v, w + w));
 }
 
 TEST_CASE_METHOD(Writer, "a result that cannot stand in its place is an error that says where") {
@@ -278,4 +300,102 @@ TEST_CASE("a sum of rules keeps the step limit that was set") {
   CHECK((algebra() + rules).step_limit == 10);
   CHECK((rules + limited(20)).step_limit == 20);
   CHECK((limited(5'000'000) + rules).step_limit == 5'000'000);
+}
+
+TEST_CASE_METHOD(Writer, "top-down, a rule sees each distinct node once, before its children") {
+  const Expr shared = num(1) + num(2);
+  std::vector<Ref<>> seen;
+  const Expr result = rewrite_top_down((shared + u) * shared, [&](const Ref<>& node) {
+    seen.push_back(node);
+    return fold(node);
+  });
+  CHECK(result == (num(3) + u) * num(3));
+  CHECK(seen == std::vector<Ref<>>{(shared + u) * shared, shared + u, shared, num(3), u});
+
+  // A node is not looked at again once its children have changed.
+  CHECK(rewrite_top_down(shared + num(1), fold) == num(3) + num(1));
+  const auto down_to_zero = [&](const Ref<Num>& n) { return num(n->value / 2); };
+  CHECK(rewrite_top_down(u + num(100), down_to_zero) == u + num(0));
+}
+
+TEST_CASE_METHOD(Writer, "random graphs are rewritten top-down as by plain recursion") {
+  std::mt19937 random{2};
+  const Rules rules = algebra() + rotation();
+  int changed = 0;
+  for (unsigned round = 0; round != pleach::test::scaled(400); ++round) {
+    const Expr e = random_expr(*this, random);
+    std::unordered_set<Ref<>> wanted;
+    const Ref<> expected =
+        naive_top_down(e, [&](const Ref<>& node) { return wanted.insert(node), rules(node); });
+    std::size_t calls = 0;
+    REQUIRE(rewrite_top_down(e, [&](const Ref<>& node) { return ++calls, rules(node); }) ==
+            expected);
+    REQUIRE(calls == wanted.size());
+    REQUIRE(rewrite_top_down(e, rules) == expected);
+    changed += expected != e && expected != rewrite(e, rules) ? 1 : 0;
+  }
+  CHECK(changed > 10);
+}
+
+TEST_CASE_METHOD(Writer, "a sum is reassociated top-down with two new nodes a term") {
+  // The longer one takes more steps at its root than the usual limit.
+  for (const std::int64_t terms : {3000U, pleach::test::scaled(1'000'100)}) {
+    Expr left = num(terms) * u;
+    for (std::int64_t i = 1; i != terms; ++i) {
+      left = left + num(terms + i);
+    }
+    const std::size_t before = nodes.size();
+    Expr result;
+    pleach::test::on_small_stack([&] { result = rewrite_top_down(left, rotation()); });
+    CHECK(nodes.size() - before == static_cast<std::size_t>(2 * (terms - 2)));
+
+    Expr right = num(2 * terms - 1);
+    for (std::int64_t i = terms - 1; --i != 0;) {
+      right = num(terms + i) + right;
+    }
+    CHECK(result == num(terms) * u + right);
+  }
+}
+
+TEST_CASE_METHOD(Writer, "a doubling graph is rewritten top-down with one call a node") {
+  Expr sums = u;
+  Expr products = u;
+  for (int level = 0; level != 64; ++level) {
+    sums = sums + sums;
+    products = products * products;
+  }
+  int calls = 0;
+  CHECK(rewrite_top_down(sums, [&](const Ref<Binary>& op) { return ++calls, op->lhs * op->rhs; }) ==
+        products);
+  CHECK(calls == 128);
+}
+
+TEST_CASE_METHOD(Writer, "top-down, rules that loop or only grow are an error that names them") {
+  CHECK_THROWS_WITH(rewrite_top_down(call("f", {u + u}), looping(false)),
+                    ContainsSubstring(R"(the rules {"double", "undouble"} loop)"));
+  CHECK_THROWS_MATCHES(
+      rewrite_top_down(u + num(1), looping(true)), pleach::LimitError,
+      Catch::Matchers::Message(R"(the rules {"count"} loop: after 1012 steps they still change )"
+                               "Num{value: 1013}; give one a guard, or raise step_limit"));
+  CHECK_THROWS_WITH(rewrite_top_down(u + v, [](const Ref<Var>& var) { return var * var; }),
+                    ContainsSubstring(R"(the rules loop: they lead from Var{name: "u")"));
+
+  // Each replacement is left alone, and holds the next node to replace.
+  Rules deepening{{"deepen", [&](const Ref<Num>& n) { return num(n->value + 1) * u; }}};
+  deepening.step_limit = 100;
+  CHECK_THROWS_AS(rewrite_top_down(num(0), deepening), pleach::LimitError);
+}
+
+TEST_CASE_METHOD(Writer, "top-down, a result that cannot stand in its place is an error") {
+  pleach::Factory other;
+  const auto numbers_to = [](const Ref<>& root, const Ref<>& result) {
+    return rewrite_top_down(root, [&](const Ref<Num>&) { return result; });
+  };
+  const auto one = pleach::cast<Num>(num(1));
+  CHECK_THROWS_WITH(numbers_to(nodes.make<Label>(one), u),
+                    ContainsSubstring("Label.number takes Num"));
+  CHECK_THROWS_WITH(numbers_to(one, nullptr), ContainsSubstring("null handle"));
+  CHECK_THROWS_WITH(numbers_to(one, other.make<Var>("u")), ContainsSubstring("another factory"));
+  CHECK_THROWS_WITH(rewrite_top_down(one, [&](const Ref<>&) { return u; }),
+                    ContainsSubstring("its handle takes Num"));
 }

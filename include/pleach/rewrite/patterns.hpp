@@ -3,7 +3,7 @@
 // stands for itself, compared by `Equal`: 0.0 does not match -0.0.
 #pragma once
 
-#include <pleach/rewrite/detail/matchers.hpp>
+#include <pleach/rewrite/detail/sequences.hpp>
 
 namespace pleach {
 namespace detail {
@@ -55,17 +55,39 @@ auto node(Parts... parts) {
   }
 }
 
-/// Matches a vector or array of exactly these elements, or makes one.
-template <class... Parts>
-auto list(Parts... parts) {
-  return detail::ListPattern<decltype(detail::as_pattern<Parts>(parts))...>{
-      {}, {detail::as_pattern<Parts>(std::move(parts))...}};
+/// Ends a `list` or `bag`, and matches the elements that the other parts leave, in their order.
+/// `taker` is `any`, or a capture of a `std::vector` of them, which costs a copy. In a result, it
+/// stands for the elements of that capture.
+template <detail::Pattern P>
+auto rest(P /*taker*/) {
+  constexpr bool takes_many = detail::CapturesVector<P> || std::is_same_v<P, detail::Anything>;
+  static_assert(takes_many,
+                "pleach: rest takes `any` or a capture of a vector; declare it as "
+                "Capture<\"name\", std::vector<Element>>");
+  return detail::RestPattern<std::conditional_t<takes_many, P, detail::Anything>>{};
 }
 
-/// Matches as `pattern` does, or with its last two elements exchanged.
+/// Matches a vector or array of exactly these elements, or makes one. With a `rest`, it matches one
+/// that starts with them.
 template <class... Parts>
-requires(sizeof...(Parts) >= 2) auto either_order(const detail::ListPattern<Parts...>& pattern) {
-  return detail::or_exchanged<sizeof...(Parts) - 2, sizeof...(Parts) - 1>(
+auto list(Parts... parts) {
+  return detail::sequence_of<detail::ListPattern>(std::move(parts)...);
+}
+
+/// Matches as `list` does, but in any order. Each part in turn takes the first free element that it
+/// matches, and goes on to the next if anything later fails. So `k` parts make up to `n^k` tries
+/// among `n` elements: list the most selective first. As a result it is a `list`.
+template <class... Parts>
+auto bag(Parts... parts) {
+  return detail::sequence_of<detail::BagPattern>(std::move(parts)...);
+}
+
+/// Matches as `pattern` does, or with its last two elements before any `rest` exchanged.
+template <class... Parts>
+requires(detail::single_parts<Parts...> >=
+         2) auto either_order(const detail::ListPattern<Parts...>& pattern) {
+  constexpr std::size_t count = detail::single_parts<Parts...>;
+  return detail::or_exchanged<count - 2, count - 1>(
       pattern, [](auto... parts) { return patterns::list(parts...); });
 }
 

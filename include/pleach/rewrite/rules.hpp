@@ -84,7 +84,7 @@ class Rule {
 
 namespace detail {
 template <class>
-class Normalizer;
+class RuleWalk;
 }
 
 /// Applies to a node the first of its rules that changes it. Rules are indexed by the type of their
@@ -117,12 +117,12 @@ class Rules {
   Ref<> operator()(Query& q, const Ref<>& node) const { return first(node, &q).result; }
 
   /// How many replacements `normalize` lets one replacement lead to, before it takes them for
-  /// endless.
+  /// endless. `rewrite_top_down` adds four for each node of its graph.
   std::size_t step_limit = usual_step_limit;
 
  private:
   template <class>
-  friend class detail::Normalizer;
+  friend class detail::RuleWalk;
 
   static constexpr std::size_t usual_step_limit = 1'000'000;
 

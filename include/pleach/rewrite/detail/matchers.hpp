@@ -124,14 +124,14 @@ auto as_pattern(Part part) {
   }
 }
 
-// Matches `parts` from `I` on, each against what `get` gives for its index.
-template <std::size_t I = 0, class Parts, class Get, class M, class Next>
+// Matches `parts` from `I` up to `End`, each against what `get` gives for its index.
+template <std::size_t I, std::size_t End, class Parts, class Get, class M, class Next>
 bool match_each(const Parts& parts, const Get& get, M& captured, const Next& next) {
-  if constexpr (I == std::tuple_size_v<Parts>) {
+  if constexpr (I == End) {
     return next();
   } else {
     return std::get<I>(parts).match(get(std::integral_constant<std::size_t, I>{}), captured, [&] {
-      return detail::match_each<I + 1>(parts, get, captured, next);
+      return detail::match_each<I + 1, End>(parts, get, captured, next);
     });
   }
 }
@@ -171,7 +171,8 @@ struct NodePattern : PatternOf<Parts...> {
       const auto get = [&](auto i) -> decltype(auto) {
         return detail::seen_field<i()>(value_of<T>(node));
       };
-      return node.kind->id == type_id<T>() && detail::match_each(parts, get, captured, next);
+      return node.kind->id == type_id<T>() &&
+             detail::match_each<0, sizeof...(Parts)>(parts, get, captured, next);
     } else {
       return false;
     }
@@ -197,32 +198,6 @@ struct NodePattern : PatternOf<Parts...> {
       }
     });
     return key;
-  }
-};
-
-template <class... Parts>
-struct ListPattern : PatternOf<Parts...> {
-  std::tuple<Parts...> parts;
-
-  template <class V, class M, class Next>
-  bool match(const V& sequence, M& captured, const Next& next) const {
-    static_assert(shape_of<V> == Shape::sequence,
-                  "pleach: list matches a std::vector or std::array field");
-    if constexpr (shape_of<V> == Shape::sequence) {
-      const auto get = [&](std::size_t i) -> decltype(auto) { return sequence[i]; };
-      return sequence.size() == sizeof...(Parts) && detail::match_each(parts, get, captured, next);
-    } else {
-      return false;
-    }
-  }
-
-  template <class V, class M>
-  V build(const M& captured) const {
-    return std::apply(
-        [&](const auto&... part) {
-          return V{part.template build<typename V::value_type>(captured)...};
-        },
-        parts);
   }
 };
 
