@@ -97,6 +97,47 @@ void tree_edited(bench::Trial& trial) {
   });
 }
 
+using Source = pleach::Ref<struct Word, struct Phrase>;
+// clang-format off
+struct Word { std::size_t index; int line; };
+struct Phrase { Source lhs, rhs; int line; };
+// clang-format on
+PLEACH_FIELDS(Word, index, ignore(line));
+PLEACH_FIELDS(Phrase, lhs, rhs, ignore(line));
+
+// A balanced tree, numbered as a heap, in which every node has a position.
+Source source(pleach::Factory& nodes, std::size_t at = 1) {
+  if (at >= tree_leaves) {
+    return nodes.make<Word>(at, 1);
+  }
+  return nodes.make(Phrase{source(nodes, 2 * at), source(nodes, 2 * at + 1), 1});
+}
+
+void strip_first(bench::Trial& trial) {
+  pleach::Factory nodes;
+  const Source root = source(nodes);
+  trial.time(1, [&] { bench::require(strip(root) != root, "positions are cleared"); });
+}
+
+void strip_edited(bench::Trial& trial) {
+  constexpr std::size_t edits = 2000;
+  pleach::Factory nodes;
+  Source root = source(nodes);
+  Source stripped = strip(root);
+  std::mt19937 random{1};
+  trial.time(edits, [&] {
+    for (std::size_t i = 0; i != edits; ++i) {
+      pleach::Path path;
+      for (std::size_t leaves = tree_leaves; leaves != 1; leaves /= 2) {
+        path = path.field(random() % 2 == 0 ? "lhs" : "rhs");
+      }
+      root = replace_at(root, path, nodes.make<Word>(i, 1));
+      const Source before = std::exchange(stripped, strip(root));
+      bench::require(stripped != before, "an edit changes the result");
+    }
+  });
+}
+
 // Variable `first + i` is defined from the one before. If `all_live`, the innermost body uses them
 // all.
 Term nested_lets(pleach::Factory& nodes, int first, int count, bool all_live) {
@@ -171,6 +212,11 @@ const bench::Suite suite{[] {
   bench::add("structure/tree/edited", tree_edited);
   bench::report("structure, edit and hash: times as fast as from nothing", "ns",
                 "structure/tree/from_nothing", "structure/tree/edited", {.at_least = 1000});
+
+  bench::add("structure/strip/first", strip_first);
+  bench::add("structure/strip/edited", strip_edited);
+  bench::report("structure, replace_at and strip: times as fast as the first strip", "ns",
+                "structure/strip/first", "structure/strip/edited", {.at_least = 1000});
 
   for (const bool all_live : {false, true}) {
     const std::string name = all_live ? "structure/lets_all_live" : "structure/lets";

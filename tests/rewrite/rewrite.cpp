@@ -376,7 +376,7 @@ TEST_CASE_METHOD(Writer, "top-down, rules that loop or only grow are an error th
   CHECK_THROWS_MATCHES(
       rewrite_top_down(u + num(1), looping(true)), pleach::LimitError,
       Catch::Matchers::Message(R"(the rules {"count"} loop: after 1012 steps they still change )"
-                               "Num{value: 1013}; give one a guard, or raise step_limit"));
+                               "Num{line: 0, value: 1013}; give one a guard, or raise step_limit"));
   CHECK_THROWS_WITH(rewrite_top_down(u + v, [](const Ref<Var>& var) { return var * var; }),
                     ContainsSubstring(R"(the rules loop: they lead from Var{name: "u")"));
 
