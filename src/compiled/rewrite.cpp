@@ -2,3 +2,4 @@
 #include <pleach/rewrite/detail/compiled/pipeline.hpp>
 #include <pleach/rewrite/detail/compiled/rules.hpp>
 #include <pleach/rewrite/detail/compiled/scoped.hpp>
+#include <pleach/rewrite/detail/compiled/top_down.hpp>

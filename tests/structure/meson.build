@@ -5,6 +5,7 @@ structure_tests = executable(
   'names.cpp',
   'random.cpp',
   'scale.cpp',
+  'strip.cpp',
   'tangled.cpp',
   cpp_pch: test_header,
   include_directories: '../../examples',
