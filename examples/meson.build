@@ -8,6 +8,7 @@ examples = {
   'language': declare_dependency(dependencies: [pleach_dep, dependency('threads')]),
   'liveness': pleach_dep,
   'inspect': pleach_dep,
+  'text': pleach_dep,
   'queries': pleach_dep,
   'rewriting': pleach_dep,
   'scalar': pleach_dep,

@@ -13,6 +13,7 @@ compiled_core = static_library(
   'rewrite.cpp',
   'scalar.cpp',
   'structure.cpp',
+  'syntax.cpp',
   # Without this, g++ would inline none of these functions into another.
   cpp_args: [compiled_args, cpp.get_supported_arguments('-fno-semantic-interposition')],
   dependencies: pleach_dep,

@@ -1,6 +1,6 @@
 #include "persist/encoder.hpp"
 
-#include <pleach/persist/detail/decoder.hpp>
+#include <pleach/node/detail/bytes/decoder.hpp>
 
 namespace pleach::detail {
 
@@ -17,7 +17,7 @@ void Encoder::write(AnyValue value, Op op) {
       return items != nullptr ? push(*items, {op, node_in(value)})
                               : count(number_of(node_in(value)));
     case Shape::integer:
-      return integer(value);
+      return integer_or_name(value);
     case Shape::floating:
       return little_endian(value.address, value.form->size);
     case Shape::string:
@@ -82,7 +82,6 @@ void Encoder::parts(AnyValue whole, Op op) {
   }
 }
 
-// An element with no bytes of its own gets one, so that no count can exceed what follows it.
 void Encoder::element(Shape container, AnyValue value, Op op) {
   const std::size_t before = bytes.size();
   if (container == Shape::map) {
@@ -91,7 +90,7 @@ void Encoder::element(Shape container, AnyValue value, Op op) {
   } else {
     container == Shape::set ? exactly(value) : write(value, op);
   }
-  if (bytes.size() == before && items == nullptr) bytes += '\0';
+  if (items == nullptr) end_element(before);
 }
 
 void Encoder::leaf(AnyValue value) {
@@ -111,32 +110,14 @@ void Encoder::leaf(AnyValue value) {
   }
 }
 
-// The sign goes in the lowest bit, so a value has one encoding whatever its type.
-template <class Signed, class Unsigned, class Magnitude>
-void Encoder::integer_of(AnyValue value) {
-  Unsigned bits = 0;
-  std::memcpy(&bits, value.address, sizeof bits);
-  const bool negative = value.form->is_signed && static_cast<Signed>(bits) < 0;
-  const Magnitude magnitude = negative ? static_cast<Unsigned>(~bits) : bits;
-  const Magnitude rest = magnitude >> 6U;
-  bytes +=
-      static_cast<char>((rest != 0 ? 0x80U : 0U) | (magnitude & 63U) << 1U | (negative ? 1U : 0U));
-  if (rest != 0) count<Magnitude>(rest);
-}
-
-void Encoder::integer(AnyValue value) {
-  switch (value.form->size) {
-    case 1:
-      return integer_of<std::int8_t, std::uint8_t>(value);
-    case 2:
-      return integer_of<std::int16_t, std::uint16_t>(value);
-    case 4:
-      return integer_of<std::int32_t, std::uint32_t>(value);
-    case 8:
-      return integer_of<std::int64_t, std::uint64_t>(value);
-    default:
-      return integer_of<WidestSigned, WidestUnsigned, WidestUnsigned>(value);
+void Encoder::integer_or_name(AnyValue value) {
+  const AnyInteger number = integer_in(value);
+  if (!value.form->enumerators.empty()) {
+    const std::string_view name = enumerator_name(value.form->enumerators, number.bits);
+    text(name);
+    if (!name.empty()) return;
   }
+  integer(number);
 }
 
 // What is written `exactly` may be a temporary, and so is always copied.
@@ -146,10 +127,6 @@ void Encoder::memory(std::string_view run) {
   } else {
     bytes += run;
   }
-}
-
-void Encoder::little_endian(const void* number, std::size_t size) {
-  copy_little_endian({static_cast<const char*>(number), size}, std::back_inserter(bytes));
 }
 
 }  // namespace pleach::detail

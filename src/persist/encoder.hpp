@@ -1,15 +1,15 @@
 // Turns a node's fields into bytes that are the same on any machine, as docs/formats.md specifies.
 #pragma once
 
+#include <pleach/node/detail/bytes/byte_writer.hpp>
 #include <pleach/structure/detail/outline.hpp>
 
 #include <functional>
 
 namespace pleach::detail {
 
-class Encoder {
+class Encoder : public ByteWriter {
  public:
-  std::string bytes;
   // For saving: every field is written, and a handle as the number that this gives.
   std::function<std::uint64_t(const Node*)> number_of;
   // For a digest, in its place: only what an outline hashes is written, and the rest is listed
@@ -23,19 +23,6 @@ class Encoder {
   };
   std::vector<Borrowed> borrowed;
 
-  template <class Unsigned = std::uint64_t>
-  void count(std::type_identity_t<Unsigned> value) {
-    for (; value > 0x7f; value >>= 7U) {
-      bytes += static_cast<char>(value | 0x80U);
-    }
-    bytes += static_cast<char>(value);
-  }
-
-  void text(std::string_view value) {
-    count(value.size());
-    bytes += value;
-  }
-
   void fields(const Node& node) { fields(node.fields(), Op::use, Role::variable); }
   void name(const Node& variable);
   void exactly(AnyValue value);
@@ -47,11 +34,8 @@ class Encoder {
   void parts(AnyValue whole, Op op);
   void element(Shape container, AnyValue value, Op op);
   void leaf(AnyValue value);
-  void integer(AnyValue value);
-  template <class Signed, class Unsigned, class Magnitude = std::uint64_t>
-  void integer_of(AnyValue value);
+  void integer_or_name(AnyValue value);
   void memory(std::string_view run);
-  void little_endian(const void* number, std::size_t size);
 
   int depth_ = 0;
   bool may_borrow_ = true;

@@ -1,10 +1,12 @@
 // The saved file, as docs/formats.md specifies it.
+#include <pleach/node/detail/bytes/positions.hpp>
 #include <pleach/node/detail/walk.hpp>
 #include <pleach/persist/save.hpp>
 
 #include "persist/encoder.hpp"
 #include "persist/schemas.hpp"
 #include "persist/sha256.hpp"
+#include "persist/upgrade.hpp"
 
 namespace pleach {
 namespace detail {
@@ -13,35 +15,6 @@ namespace {
 constexpr std::string_view magic = "\x89PLEACH\n";
 constexpr char version = 1;
 constexpr std::size_t checksum_size = 32;
-
-// The position of each node that has been written, from 1.
-class Positions {
- public:
-  explicit Positions(const Node& root) : home_{root.kind->store} {}
-
-  Id size() const { return size_; }
-
-  Id find(const Node& node) const {
-    if (node.kind->store == home_) return native_.find(node.id);
-    const auto found = foreign_.find(&node);
-    return found != foreign_.end() ? found->second : 0;
-  }
-
-  void add(const Node& node) {
-    if (node.kind->store == home_) {
-      native_.make_room(node.id);
-      native_.insert(node.id, ++size_);
-    } else {
-      foreign_.emplace(&node, ++size_);
-    }
-  }
-
- private:
-  const Store* home_;
-  IdMap native_;
-  std::unordered_map<const Node*, Id> foreign_;
-  Id size_ = 0;
-};
 
 // What lies between the version and the checksum.
 std::string_view verified_body(std::string_view bytes) {
@@ -63,8 +36,14 @@ std::string_view verified_body(std::string_view bytes) {
 
 struct SavedType {
   std::string name;
-  const Loadable* loadable;
+  const Loadable* loadable;        // null if the type is not known
+  std::optional<Upgrade> upgrade;  // unless it is as it was saved
 };
+
+[[noreturn]] void refuse_unknown(const std::string& name) {
+  Decoder::refuse("it has the unknown node type " + to_text(name) +
+                  "; add that to the types of load<Root, Extra...>");
+}
 
 std::vector<SavedType> read_types(Decoder& in, std::span<const Loadable> known) {
   std::multimap<std::string, std::pair<Schema, const Loadable*>, std::less<>> by_name;
@@ -75,32 +54,58 @@ std::vector<SavedType> read_types(Decoder& in, std::span<const Loadable> known) 
   }
   std::vector<SavedType> types;
   for (std::size_t left = in.count(); left != 0; --left) {
-    const std::string name{in.text()};
-    if (by_name.count(name) != 1) {
-      Decoder::refuse(by_name.contains(name)
-                          ? "two node types are stored as " + to_text(name) +
-                                "; give one another name with PLEACH_NAME"
-                          : "it has the unknown node type " + to_text(name) +
-                                "; add that to the types of load<Root, Extra...>");
+    const Schema saved{std::string{in.text()}, in.read<std::vector<Schema::Entry>>()};
+    if (by_name.count(saved.name) > 1) {
+      Decoder::refuse("two node types are stored as " + to_text(saved.name) +
+                      "; give one another name with PLEACH_NAME");
     }
-    const auto& [schema, loadable] = by_name.find(name)->second;
-    require_unchanged(schema, in.read<std::vector<Schema::Entry>>());
-    types.push_back({name, loadable});
+    SavedType& type = types.emplace_back(SavedType{saved.name, nullptr, std::nullopt});
+    if (const auto found = by_name.find(saved.name); found == by_name.end()) {
+      type.upgrade.emplace(saved, nullptr);
+    } else {
+      type.loadable = found->second.second;
+      if (found->second.first.entries != saved.entries)
+        type.upgrade.emplace(saved, type.loadable->form);
+    }
   }
   return types;
 }
 
+// A type may be unknown if only removed fields lead to it.
+void require_known(const std::vector<SavedType>& types) {
+  const auto unknown = std::ranges::find(types, nullptr, &SavedType::loadable);
+  const auto drops = [](const SavedType& type) {
+    return type.loadable != nullptr && type.upgrade && type.upgrade->drops_fields();
+  };
+  if (unknown != types.end() && std::ranges::none_of(types, drops)) refuse_unknown(unknown->name);
+}
+
+// Null for a node of an unknown type.
+Ref<> read_node(Decoder& in, const SavedType& type, Factory& nodes) {
+  if (!type.upgrade) return type.loadable->read(nodes, in);
+  const std::string draft = type.upgrade->draft(in);
+  if (type.loadable == nullptr) return nullptr;
+  const std::string_view rest = in.rest();
+  in.turn_to(draft, true);
+  Ref<> node = type.loadable->read(nodes, in);
+  in.turn_to(rest, false);
+  return node;
+}
+
 Ref<> read_nodes(Decoder& in, const std::vector<SavedType>& types, Factory& nodes) {
+  require_known(types);
+  const SavedType* type = nullptr;
   for (std::size_t left = in.count(); left != 0; --left) {
-    const SavedType& type = types[in.choice(types.size())];
+    type = &types[in.choice(types.size())];
     try {
-      in.nodes.push_back(type.loadable->read(nodes, in));
+      in.nodes.push_back(read_node(in, *type, nodes));
     } catch (const Error& error) {
       const std::string field = in.field_name.empty() ? "" : std::string{"."}.append(in.field_name);
-      Decoder::refuse("in " + printable(type.name) + field + ", " + error.what());
+      Decoder::refuse("in " + printable(type->name) + field + ", " + error.what());
     }
   }
-  if (in.nodes.empty() || !in.at_end()) Decoder::refuse("it does not end with a root node");
+  if (type == nullptr || !in.at_end()) Decoder::refuse("it does not end with a root node");
+  if (type->loadable == nullptr) refuse_unknown(type->name);
   return in.nodes.back();
 }
 

@@ -53,6 +53,7 @@ pleach_persist = library(
   'schemas.cpp',
   'second_digest.cpp',
   'sha256.cpp',
+  'upgrade.cpp',
   # It holds the compiled core, for itself and the libraries over it, so their users link no more.
   objects: compiled_objects,
   cpp_args: [compiled_args, redis_args],

@@ -1,10 +1,8 @@
 #include "persist/schemas.hpp"
 
 #include <pleach/node/detail/store/notes.hpp>
-#include <pleach/node/path.hpp>
 
 namespace pleach::detail {
-namespace {
 
 // Compilers spell the arguments of templates differently, and local names are not unique.
 std::string stored_name(const Form& record) {
@@ -14,7 +12,8 @@ std::string stored_name(const Form& record) {
                                                                                      : qualified;
 }
 
-std::string layout(const Form& form) {
+std::string layout_of(const Form& form) {
+  if (!form.enumerators.empty()) return "enum";
   if (form.shape == Shape::floating) return "float" + std::to_string(form.digits);
   if (form.is_block && form.slots->form->size == 1) return "octets";
   if (form.is_identity && !form.has_leaf_traits) return "identity";
@@ -22,13 +21,15 @@ std::string layout(const Form& form) {
   return form.rules().stored_as;
 }
 
+namespace {
+
 class Describer {
  public:
   std::vector<Schema::Entry> entries;
 
   void add(const Form& form, const std::string& path) {
     if (form.shape == Shape::record) return add_record(form, path);
-    entries.emplace_back(path, layout(form));
+    entries.emplace_back(path, layout_of(form));
     const Form& parts = form.shape == Shape::map ? *form.slots->form : form;
     const std::size_t count = form.shape == Shape::complex ? 1 : parts.slot_count;
     const auto place = [&](std::size_t index) { return path + "/" + std::to_string(index); };
@@ -101,19 +102,6 @@ bool has_namesakes_in_factory(const Node& node) {
   });
   std::sort(names.begin(), names.end());
   return std::adjacent_find(names.begin(), names.end()) != names.end();
-}
-
-void require_unchanged(const Schema& current, const std::vector<Schema::Entry>& saved) {
-  const auto [now, then] =
-      std::mismatch(current.entries.begin(), current.entries.end(), saved.begin(), saved.end());
-  if (now == current.entries.end() && then == saved.end()) return;
-  const auto describe = [&](auto entry, auto end) {
-    return entry == end ? std::string{"no more fields"}
-                        : to_text(Path{current.name + entry->first + " (" + entry->second + ")"});
-  };
-  throw Error{printable(current.name) + " has changed since it was saved: the file has " +
-              describe(then, saved.end()) + " where the struct has " +
-              describe(now, current.entries.end()) + "; load it with the old struct"};
 }
 
 }  // namespace pleach::detail

@@ -15,6 +15,11 @@ struct Schema {
 
 Schema schema_of(const Form& form);
 
+/// Empty if the struct needs PLEACH_NAME.
+std::string stored_name(const Form& record);
+
+std::string layout_of(const Form& form);
+
 [[noreturn]] void refuse_shared_name(const Schema& schema, const std::type_info& second);
 
 /// The node types met in one graph, numbered in order.
@@ -33,8 +38,5 @@ class Schemas {
 
 /// Whether two of the types that this node's factory has made are stored under one name.
 bool has_namesakes_in_factory(const Node& node);
-
-/// Throws `Error`, naming the type and the field, unless `saved` is the layout of `current`.
-void require_unchanged(const Schema& current, const std::vector<Schema::Entry>& saved);
 
 }  // namespace pleach::detail

@@ -40,6 +40,20 @@ template <class T>
 inline constexpr bool is_stored_signed =
     !std::is_same_v<Underlying<T>, char> && is_negative(static_cast<Underlying<T>>(-1));
 
+// The value of an integer, enum or character, as it is stored.
+template <class T>
+constexpr auto stored_integer(T value) {
+  using Plain =
+      std::conditional_t<std::is_same_v<Underlying<T>, char>, unsigned char, Underlying<T>>;
+  return +static_cast<Plain>(value);
+}
+
+// The same in the widest type, whose upper bits repeat the sign.
+template <class T>
+constexpr WidestUnsigned stored_bits(T value) {
+  return static_cast<WidestUnsigned>(detail::stored_integer(value));
+}
+
 // The bytes that make up a number's value: x87's long double is padded.
 template <class T>
 inline constexpr std::size_t value_size =

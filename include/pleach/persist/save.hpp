@@ -1,8 +1,14 @@
 #pragma once
 
-#include <pleach/persist/detail/loadable.hpp>
+#include <pleach/node/detail/bytes/loadable.hpp>
+#include <pleach/persist/linkage.hpp>
 
 namespace pleach {
+namespace detail {
+
+Ref<> load(Factory& nodes, std::string_view bytes, std::span<const Loadable> known);
+
+}  // namespace detail
 
 /// The graph as bytes, with its sharing, ignored fields and identities, in time linear in its
 /// distinct nodes. The bytes depend on content alone. Throws `Error` on a null handle, and for a
@@ -12,7 +18,8 @@ std::string save(const Ref<>& root);
 /// The graph that `save` wrote, made in `nodes`, as the handle or node type `Root`. It knows the
 /// node types that `Root` reaches through handle types, and those that `Extra` do. Linear in the
 /// bytes. Throws `Error` for bytes that are truncated or altered, a type that it does not know, or
-/// a struct that has changed since; the factory stays usable.
+/// a struct that has changed since in a way that `PLEACH_ADDED`, `PLEACH_RENAMED` and
+/// `PLEACH_REMOVED` do not tell; the factory stays usable.
 template <class Root, class... Extra>
 detail::Handle<Root> load(Factory& nodes, std::string_view bytes) {
   using namespace detail;

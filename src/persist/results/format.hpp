@@ -2,7 +2,7 @@
 // if they are malformed.
 #pragma once
 
-#include <pleach/persist/detail/decoder.hpp>
+#include <pleach/node/detail/bytes/decoder.hpp>
 #include <pleach/query/detail/callback.hpp>
 
 #include "persist/encoder.hpp"

@@ -1,7 +1,8 @@
 // What `StoredResults` knows of each input, query and type of diagnostic that is declared to it.
 #pragma once
 
-#include <pleach/persist/detail/loadable.hpp>
+#include <pleach/node/detail/bytes/loadable.hpp>
+#include <pleach/persist/linkage.hpp>
 #include <pleach/query/detail/cell_type.hpp>
 
 namespace pleach::detail {

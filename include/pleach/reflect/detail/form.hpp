@@ -2,7 +2,9 @@
 // once, as a plain loop over these, and so cost a program nothing more for each of its types.
 #pragma once
 
+#include <pleach/reflect/changes.hpp>
 #include <pleach/reflect/detail/shape.hpp>
+#include <pleach/reflect/enum.hpp>
 
 #include <cstring>
 
@@ -55,9 +57,12 @@ struct Form {
       if (member == nullptr) [[unlikely]] {
         return get(whole, index, keep);
       }
-      std::ptrdiff_t offset = 0;
-      std::memcpy(&offset, member, sizeof offset);
-      return static_cast<const char*>(whole) + offset;
+      return static_cast<const char*>(whole) + offset();
+    }
+    [[gnu::always_inline]] std::ptrdiff_t offset() const {
+      std::ptrdiff_t bytes = 0;
+      std::memcpy(&bytes, member, sizeof bytes);
+      return bytes;
     }
     AnyValue of(AnyValue whole, Keep& keep) const { return {form, in(whole.address, keep)}; }
   };
@@ -74,6 +79,7 @@ struct Form {
   int digits = 0;        // of a float
   unsigned roles = 0;    // a bit for each that is listed anywhere in it
   bool is_signed = false;
+  bool is_enum = false;
   bool is_trivial = false;  // to copy
   bool is_block = false;    // a sequence of bytes, floats or doubles
   bool is_identity = false;
@@ -93,6 +99,9 @@ struct Form {
   const std::type_info* (*derived_type)(const void*) = nullptr;
   void (*append_key)(std::string& path,
                      const void* key) = nullptr;  // for a map whose keys are steps
+
+  std::span<const Enumerator> enumerators = {};  // by `PLEACH_ENUM`
+  std::span<const Change> changes = {};          // by `PLEACH_ADDED` and its like
 
   const ShapeRules& rules() const { return rules_of(shape); }
   bool holds(Role role) const { return (roles & bit_of(role)) != 0; }

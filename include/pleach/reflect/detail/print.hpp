@@ -55,6 +55,12 @@ void print_digits(Printer& out, T value) {
 
 template <class T>
 void print_integer(Printer& out, T value) {
+  if constexpr (NamedEnum<T>) {
+    const std::string_view name = enumerator_name(enumerators_of<T>, detail::stored_bits(value));
+    if (!name.empty()) {
+      return out.write(name);
+    }
+  }
   if constexpr (std::is_same_v<T, bool>) {
     out.write(value ? "true" : "false");
   } else if constexpr (std::is_same_v<T, char>) {

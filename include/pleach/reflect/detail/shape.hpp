@@ -1,5 +1,5 @@
 // Sorts every type into one of a few shapes. A new shape is named here, taken apart in parts.hpp,
-// and put together again in persist/detail/decoder.hpp; all else follows from its `ShapeRules`.
+// and put together again in node/detail/bytes/decoder.hpp; all else follows from its `ShapeRules`.
 #pragma once
 
 #include <pleach/detail/numbers.hpp>

@@ -55,6 +55,21 @@ concept KeysAreSteps = (shape_of<Map> == Shape::map) &&
       std::is_same_v<typename Map::key_type, std::string>;
 };
 
+// Whether each name in a file can mean only one thing.
+template <class T, std::size_t... I>
+constexpr bool changes_fit(std::index_sequence<I...>) {
+  for (const Change& change : changes_of<T>) {
+    const bool is_listed = ((field_at<T, I>.name == change.field) || ...);
+    const bool is_reused = ((field_at<T, I>.name == change.old_name) || ...);
+    const Change* const first = find_change(changes_of<T>, change.old_name);
+    if (is_listed == change.field.empty() || is_reused ||
+        (!change.old_name.empty() && first->field != change.field)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 struct ForNodes {
   template <class T>
   static constexpr void complete(Form& form) {
@@ -76,6 +91,10 @@ struct ForNodes {
     }
     if constexpr (shape_of<T> == Shape::integer) {
       form.is_signed = is_stored_signed<T>;
+      form.is_enum = std::is_enum_v<T>;
+      if constexpr (NamedEnum<T>) {
+        form.enumerators = enumerators_of<T>;
+      }
     } else if constexpr (shape_of<T> == Shape::floating) {
       form.size = value_size<T>;
       form.digits = std::numeric_limits<T>::digits;
@@ -88,6 +107,13 @@ struct ForNodes {
     } else if constexpr (shape_of<T> == Shape::record) {
       if constexpr (requires { pleach_name(std::type_identity<T>{}); }) {
         form.given_name = Erased<T>::given_name;
+      }
+      if constexpr (finds_changes<T, 1>) {
+        static_assert(detail::changes_fit<T>(PartIndices<T>{}),
+                      "pleach: PLEACH_ADDED and PLEACH_RENAMED take a field that is listed, and "
+                      "PLEACH_RENAMED and PLEACH_REMOVED an old name that no field has now and no "
+                      "other change gives");
+        form.changes = changes_of<T>;
       }
     }
   }

@@ -1,10 +1,7 @@
-// The table of node types that `load` knows.
+// The table of node types that `load` and `load_text` know.
 #pragma once
 
-#include <pleach/persist/detail/decoder.hpp>
-#include <pleach/persist/linkage.hpp>
-
-#include <span>
+#include <pleach/node/detail/bytes/decoder.hpp>
 
 namespace pleach::detail {
 
@@ -12,8 +9,6 @@ struct Loadable {
   const Form* form;
   Ref<> (*read)(Factory&, Decoder&);
 };
-
-Ref<> load(Factory& nodes, std::string_view bytes, std::span<const Loadable> known);
 
 template <class T>
 struct NamedTypes {
@@ -38,8 +33,11 @@ std::array<Loadable, sizeof...(Ts)> loadables(List<Ts...>) {
 
 // Those that these types reach through handle types.
 template <class... Ts>
+using ReachedFrom = typename Closure<NamedIn, Union<NamedIn<Ts>...>>::Type;
+
+template <class... Ts>
 auto loadables_in() {
-  return detail::loadables(typename Closure<NamedIn, Union<NamedIn<Ts>...>>::Type{});
+  return detail::loadables(ReachedFrom<Ts...>{});
 }
 
 }  // namespace pleach::detail

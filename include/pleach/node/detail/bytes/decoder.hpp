@@ -1,5 +1,9 @@
 // Reads back what src/persist/encoder.cpp writes. It trusts nothing: each read is checked
 // against the end, and each count against the bytes that are left.
+//
+// It also reads *drafts*, which are never stored: text and the files of older types are turned into
+// them, a node at a time, by loops over forms. In a draft, a struct is any of its fields, each
+// after its index, and then the count of its fields; a handle is its node's position, from 1.
 #pragma once
 
 #include <pleach/node/factory.hpp>
@@ -10,14 +14,6 @@ namespace pleach::detail {
 [[noreturn]] inline void throw_no_bytes(const std::type_info& leaf) {
   throw Error{"a " + qualified_name(leaf) +
               " has no bytes; give its pleach::Leaf a to_bytes and a from_bytes"};
-}
-
-// The value of an integer, enum or character, as it is stored.
-template <class T>
-constexpr auto stored_integer(T value) {
-  using Plain =
-      std::conditional_t<std::is_same_v<Underlying<T>, char>, unsigned char, Underlying<T>>;
-  return +static_cast<Plain>(value);
 }
 
 // What holds the bits of a stored `T`.
@@ -41,6 +37,13 @@ class Decoder {
   [[noreturn]] static void refuse(const std::string& why) { throw Error{why}; }
 
   bool at_end() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
+
+  // Goes on with other bytes, and keeps the nodes.
+  void turn_to(std::string_view bytes, bool is_draft) {
+    rest_ = bytes;
+    is_draft_ = is_draft;
+  }
 
   template <class Unsigned = std::uint64_t>
   Unsigned number() {
@@ -133,6 +136,16 @@ class Decoder {
 
   template <class T>
   T integer() {
+    if constexpr (NamedEnum<T>) {
+      if (const std::string_view name = text(); !name.empty()) {
+        const Enumerator* const found = find_enumerator(enumerators_of<T>, name);
+        if (found == nullptr) {
+          refuse(short_name(typeid(T)) + " has no enumerator " + to_text(std::string{name}) +
+                 "; keep that name in its PLEACH_ENUM, as another for a value that remains");
+        }
+        return static_cast<T>(static_cast<Underlying<T>>(found->bits));
+      }
+    }
     using Bits = Magnitude<T>;
     const unsigned first = byte();
     const Bits rest = first >= 0x80 ? number<Bits>() : 0;
@@ -148,15 +161,21 @@ class Decoder {
     return static_cast<T>(value);
   }
 
+  // A node of a type that is not known has been left null.
+  [[noreturn]] static void refuse_node(const std::string& accepted, const Ref<>& node) {
+    refuse(node ? "it takes " + accepted + ", not " + std::string{node.type_name()}
+                : "it has an unknown node type; add that to the types of load<Root, Extra...>");
+  }
+
   template <class R>
   R handle() {
-    const std::size_t back = choice(nodes.size() + 1);
-    if (back == 0) {
+    const std::size_t place = choice(nodes.size() + 1);
+    if (place == 0) {
       return {};
     }
-    const Ref<>& node = nodes[nodes.size() - back];
+    const Ref<>& node = nodes[is_draft_ ? place - 1 : nodes.size() - place];
     if (!pleach::is<R>(node)) {
-      refuse("it takes " + HandleTraits<R>::accepted() + ", not " + std::string{node.type_name()});
+      refuse_node(HandleTraits<R>::accepted(), node);
     }
     return Access::share<R>(Access::node(node));
   }
@@ -172,17 +191,31 @@ class Decoder {
     }
     if constexpr (fillable) {
       T value{};
-      Fields<T>::for_each([&]<class F>(const F& field) {
-        const std::string_view outer =
-            std::exchange(field_name, depth_ == 1 ? field.name : field_name);
-        field.of(value) = this->read<FieldType<T, F>>();
-        field_name = outer;
-      });
+      constexpr std::size_t end = field_count<T>;
+      for (std::size_t i = next_field(0, end); i != end; i = next_field(i + 1, end)) {
+        this->fill(value, i, PartIndices<T>{});
+      }
       --depth_;
       return value;
     } else {
       std::terminate();
     }
+  }
+
+  std::size_t next_field(std::size_t in_order, std::size_t end) {
+    return is_draft_ ? choice(end + 1) : in_order;
+  }
+
+  template <class T, std::size_t... I>
+  void fill([[maybe_unused]] T& record, [[maybe_unused]] std::size_t index,
+            std::index_sequence<I...>) {
+    [[maybe_unused]] const auto read_field = [&]<class F>(const F& field) {
+      const std::string_view outer =
+          std::exchange(field_name, depth_ == 1 ? field.name : field_name);
+      field.of(record) = this->read<FieldType<T, F>>();
+      field_name = outer;
+    };
+    ((index == I ? read_field(field_at<T, I>) : void()), ...);
   }
 
   template <class T, class... Parts>
@@ -259,6 +292,7 @@ class Decoder {
 
   std::string_view rest_;
   int depth_ = 0;
+  bool is_draft_ = false;
 };
 
 }  // namespace pleach::detail

@@ -1,0 +1,1 @@
+#include <pleach/syntax/detail/compiled/syntax.hpp>
