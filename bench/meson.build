@@ -28,6 +28,7 @@ executable(
   'results.cpp',
   'rewrite.cpp',
   'saving.cpp',
+  'scoped.cpp',
   'structure.cpp',
   'subscriptions.cpp',
   'sum_tree.cpp',

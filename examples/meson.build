@@ -11,6 +11,7 @@ examples = {
   'text': pleach_dep,
   'queries': pleach_dep,
   'rewriting': pleach_dep,
+  'optimiser': pleach_dep,
   'scalar': pleach_dep,
   'pricing': pleach_dep,
   'saving': pleach_persist_dep,

@@ -1,5 +1,6 @@
 rewrite_tests = executable(
   'rewrite-tests',
+  '../../examples/optimiser/tests.cpp',
   'patterns.cpp',
   'pipeline.cpp',
   'rewrite.cpp',
