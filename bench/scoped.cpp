@@ -13,7 +13,8 @@ Term nested_lets(pleach::Factory& nodes, int count, int program) {
   const Term step = nodes.make<Num>(static_cast<std::uint32_t>(program) + 1);
   Term term = var(count - 1);
   for (int i = count - 1; i >= 0; --i) {
-    term = nodes.make<Let>(var(i), i == 0 ? step : nodes.make<Op>(Operator::add, var(i - 1), step), term);
+    term = nodes.make<Let>(var(i), i == 0 ? step : nodes.make<Op>(Operator::add, var(i - 1), step),
+                           term);
   }
   return term;
 }
@@ -68,7 +69,8 @@ void on_a_large_stack(std::function<void()> work) {
 }
 
 // Shorter programs are repeated, with other numbers.
-void over_lets(bench::Trial& trial, int lets, Term (*pass)(const Term&), Term (*peer)(const Term&)) {
+void over_lets(bench::Trial& trial, int lets, Term (*pass)(const Term&),
+               Term (*peer)(const Term&)) {
   on_a_large_stack([&] {
     pleach::Factory nodes;
     std::vector<Term> programs;
@@ -99,7 +101,8 @@ void over_variables(bench::Trial& trial, bool is_bound, Replace&& replace_all) {
                        nodes.make<Op>(Operator::mul, outer, nodes.make<Num>(i)));
     for (Term& sum : sums) sum = nodes.make<Op>(Operator::add, sum, pairs.back().first);
   }
-  for (Term& sum : sums) sum = nodes.make(Lambda{{is_bound ? outer : nodes.make<Var>("other")}, sum});
+  for (Term& sum : sums)
+    sum = nodes.make(Lambda{{is_bound ? outer : nodes.make<Var>("other")}, sum});
   Term result;
   trial.time(rounds, [&] {
     for (const Term& sum : sums) result = replace_all(sum, pairs);
@@ -126,8 +129,10 @@ const bench::Suite suite{[] {
   }
 
   const auto at_once = [](const Term& sum, const auto& pairs) { return substitute(sum, pairs); };
-  bench::add("scoped/substitute", [=](bench::Trial& trial) { over_variables(trial, false, at_once); });
-  bench::add("scoped/substitute_renaming", [=](bench::Trial& trial) { over_variables(trial, true, at_once); });
+  bench::add("scoped/substitute",
+             [=](bench::Trial& trial) { over_variables(trial, false, at_once); });
+  bench::add("scoped/substitute_renaming",
+             [=](bench::Trial& trial) { over_variables(trial, true, at_once); });
   bench::add("scoped/rewrite", [](bench::Trial& trial) {
     over_variables(trial, false, [](const Term& sum, const auto& pairs) {
       const std::unordered_map<Ref<Var>, Term> values{pairs.begin(), pairs.end()};

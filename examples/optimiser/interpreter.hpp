@@ -54,13 +54,16 @@ class Generator {
   Generator(pleach::Factory& nodes, unsigned seed) : nodes_{nodes}, random_{seed} {}
 
   Term program(int depth) {
-    const Term first = nodes_.make(Lambda{{var('a'), var('b')}, nodes_.make(Op{Operator::sub, var('a'), var('b')})});
+    const Term first = nodes_.make(
+        Lambda{{var('a'), var('b')}, nodes_.make(Op{Operator::sub, var('a'), var('b')})});
     return nodes_.make(Let{var('f'), first, nodes_.make(Let{var('g'), first, number(depth)})});
   }
 
  private:
   unsigned pick(unsigned count) { return static_cast<unsigned>(random_() % count); }
-  pleach::Ref<Var> var(unsigned letter) { return nodes_.make<Var>(std::string(1, static_cast<char>(letter))); }
+  pleach::Ref<Var> var(unsigned letter) {
+    return nodes_.make<Var>(std::string(1, static_cast<char>(letter)));
+  }
 
   Term number(int depth) {
     if (depth <= 0) return pick(3) == 0 ? Term{nodes_.make<Num>(pick(4))} : var('a' + pick(3));
@@ -72,11 +75,13 @@ class Generator {
         return nodes_.make(Let{first->var, first->value, number(depth - 1)});
       }
       case 2:
-        return nodes_.make(Block{{local(depth - 2), local(depth - 3), local(depth - 2)}, number(depth - 1)});
+        return nodes_.make(
+            Block{{local(depth - 2), local(depth - 3), local(depth - 2)}, number(depth - 1)});
       case 3:
         return earlier_ ? earlier_ : number(0);
       default:
-        return earlier_ = nodes_.make(Op{static_cast<Operator>(pick(3)), number(depth - 1), number(depth - 1)});
+        return earlier_ = nodes_.make(
+                   Op{static_cast<Operator>(pick(3)), number(depth - 1), number(depth - 1)});
     }
   }
 

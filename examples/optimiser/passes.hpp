@@ -59,6 +59,7 @@ inline Term inline_definitions(const Term& program) {
   });
 }
 
+// A local that only a dead one uses is left for the next round.
 inline Term remove_dead_code(const Term& program) {
   return rewrite_scoped(program, [](const Ref<Let, Block>& term, const Scope& scope) -> Term {
     if (const auto let = as<Let>(term)) return scope.uses(let->var) == 0 ? let->body : let;
@@ -88,7 +89,8 @@ inline Term share_subexpressions(const Term& program) {
     const pleach::Uses uses{term};
     const auto is_visible = [&](const Ref<>& variable) { return occurs_free(term, variable); };
     for (const Ref<>& part : post_order(term)) {
-      if (is<Work>(part) && uses.count(part) > 1 && std::ranges::all_of(free_variables(part), is_visible)) {
+      if (is<Work>(part) && uses.count(part) > 1 &&
+          std::ranges::all_of(free_variables(part), is_visible)) {
         const auto name = fresh_variable(term.factory().make<Var>("t"), {root, term});
         return term.factory().make(Let{name, as<Work>(part), replace(term, part, name)});
       }

@@ -53,8 +53,9 @@ TEST_CASE_METHOD(Text, "work is shared where it means the same") {
   const std::string square = "%square = Op{mul, %a, %a} ";
   CHECK_THAT(share_subexpressions(read(square + "Op{add, %square, %square}")),
              reads(square + "Let{%x, %square, Op{add, %x, %x}}"));
-  CHECK_THAT(share_subexpressions(read(square + "Block{[Local{%a, %y}, Local{%x, %square}], %square}")),
-             reads(square + "Block{[Local{%a, %y}, Local{%x, %square}], %x}"));
+  CHECK_THAT(
+      share_subexpressions(read(square + "Block{[Local{%a, %y}, Local{%x, %square}], %square}")),
+      reads(square + "Block{[Local{%a, %y}, Local{%x, %square}], %x}"));
   const std::string apart = square + "Let{%x, %square, Lambda{[%a], %square}}";
   CHECK_THAT(share_subexpressions(read(apart)), reads(apart));
 }

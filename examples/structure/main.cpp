@@ -50,5 +50,14 @@ int main() {
 
   const Term result = pleach::substitute(constant, y, x);  // fn(x_1) x
   std::cout << result << '\n';
-  return result == nodes.make<Lambda>(nodes.make<Var>("x_1"), x) ? 0 : 1;
+  if (result != nodes.make<Lambda>(nodes.make<Var>("x_1"), x)) return 1;
+
+  const Term call = nodes.make<Apply>(x, y);                        // x(y)
+  const Term swapped = pleach::substitute(call, {{x, y}, {y, x}});  // y(x)
+  if (swapped != nodes.make<Apply>(y, x)) return 1;
+
+  const Term twice = nodes.make<Lambda>(x, identity);  // fn(x) fn(x) x
+  const Term apart = pleach::unshadow(twice);          // fn(x) fn(x_1) x_1
+  const bool one = pleach::canonical_names(twice) == pleach::canonical_names(apart);  // true
+  return one && apart != twice ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 // One bottom-up pass of a rule over a graph.
 //
-// These know nothing of scopes, and a rule sees no context: put types on variables, and use
-// `substitute` for variables. Each returns the handle type that it was given, and throws `Error` if
+// These know nothing of scopes, and a rule sees no context: for those, see
+// scoped.hpp. Each returns the handle type that it was given, and throws `Error` if
 // a result is null, is from another factory, or does not fit its field. But a field that binds
 // keeps its variable unless the result is a variable too.
 #pragma once
