@@ -144,6 +144,63 @@ TEST_CASE("tangled graphs have equal digests of version 2 just when they are equ
   CHECK(std::min(verdicts[0], verdicts[1]) > 2);
 }
 
+TEST_CASE("shared statements that declare have equal digests just when they are equal") {
+  std::array<unsigned, 2> verdicts{};
+  for (unsigned seed = 0; seed != pleach::test::scaled(200); ++seed) {
+    const Writer w;
+    const int levels = 1 + static_cast<int>(seed / 4 % 5);
+    const pleach::Compare options = all_options[seed % 4];
+    const Term ours = shared_statements(w, seed, 0, levels);
+    for (unsigned names = 1; names != 4; ++names) {
+      const Term theirs = shared_statements(w, seed, names, levels);
+      const bool same = Canon{options}(ours) == Canon{options}(theirs);
+      CAPTURE(seed, names);
+      REQUIRE((digest(ours, options) == digest(theirs, options)) == same);
+      REQUIRE((digest(ours, options, second) == digest(theirs, options, second)) == same);
+      ++verdicts[same ? 1 : 0];
+    }
+  }
+  CHECK(std::min(verdicts[0], verdicts[1]) > pleach::test::scaled(20));
+}
+
+TEST_CASE_METHOD(Writer, "a declare is digested as the specification says") {
+  using namespace std::string_literals;
+  const auto bytes = [](const pleach::Digest& of) {
+    return std::string(of.bytes.begin(), of.bytes.end());
+  };
+  const std::string var = "\x0blambda::Var\0"s;
+  const std::string local = "\x0flambda::Declare";
+  const std::string body = "\x0dlambda::Block\x02";
+  const Term term = block({declare(x, y), x});
+  const std::string statement = sha256(local + sha256(var) + "f\x01y" + sha256(var) + "n");
+  CHECK(bytes(digest(term)) ==
+        sha256("\x0fpleach digest 1\x02" + sha256(body + statement + sha256(var) + "b\x01\0"s)));
+
+  const std::string zero(32, '\0');
+  const auto join = [](const std::string& a, const std::string& b) { return sha256("j" + a + b); };
+  const std::string variable = sha256("n" + var);
+  const std::string at_y = join(join(sha256("n" + local), variable), zero);
+  const std::string at_x = join(join(at_y, variable), zero);
+  // Each later join is with a lighter part, so the hashes of both positions stay as they are.
+  const std::string scope = sha256("r" + join(join(join(zero, at_x), variable), zero) +
+                                   sha256("U" + sha256("l" + at_x + zero) + zero));
+  const std::string whole = join(zero, join(sha256("n" + body), scope));
+  CHECK(bytes(digest(term, {}, second)) ==
+        sha256("\x0fpleach digest 2\x02" + whole + sha256("f" + at_y + zero) + "f\x01y"));
+}
+
+TEST_CASE_METHOD(Writer, "a doubling graph of declares has a digest of version 2") {
+  const auto doubled = [&](const Variable& name) {
+    Term term = declare(name, name);
+    for (int level = 0; level != 64; ++level) {
+      term = sub(term, term);
+    }
+    return block({declare(name, z), term});
+  };
+  CHECK(digest(doubled(x), {}, second) == digest(doubled(y), {}, second));
+  CHECK_THROWS_AS(digest(doubled(x), {}, {.max_steps = 10'000}), pleach::LimitError);
+}
+
 TEST_CASE_METHOD(Writer, "version 1 keeps its values for tangled graphs, or refuses them") {
   CHECK(digest(rebinding_tower(*this, 12)).hex() ==
         "3f5348883e0752669053f99ac7e16a01b28cc9a4e1d6b07ff447e52a7bbc9cc6");

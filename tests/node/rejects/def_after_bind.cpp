@@ -1,4 +1,4 @@
-// error: list the def first, or put the bind and its body in scope(...)
+// error: list it first, or put the bind and its body in scope(...)
 #include <pleach/node.hpp>
 
 struct Var {
