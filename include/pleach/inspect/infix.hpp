@@ -15,8 +15,7 @@ struct InfixSpelling {
     Piece(std::string written) : text{std::move(written)} {}
     Piece(const char* written) : text{written} {}
 
-    /// It is put in parentheses if its precedence is below `at_least`. Throws `Error` if it is
-    /// null.
+    /// Parentheses go around it if its precedence is below `at_least`. Throws `Error` on null.
     template <class... Ts>
     Piece(const Ref<Ts...>& node, int at_least = INT_MIN) : operand{node}, least{at_least} {
       detail::node_of(operand);

@@ -19,8 +19,7 @@ auto make_with(Factory& nodes, const Members&... members) {
 
 /// Defines the operator or function `name` for two of `Handle`, and for one of them with a `Value`
 /// on either side. It returns a `Handle` to a `Node`, which is made of any further arguments and
-/// then the two operands. A `Value` first becomes a `Constant` node, in the other operand's
-/// factory.
+/// then the two operands. A `Value` first becomes a `Constant` node, in the same factory.
 ///
 ///     PLEACH_BINARY_OPERATOR(operator+, Expr, int, Num, Binary, '+');
 ///

@@ -9,7 +9,7 @@ namespace pleach::detail {
 template <class = void>
 class InfixWriter {
  public:
-  InfixWriter(Spell spell, const void* context) : spell_{spell}, context_{context} {}
+  InfixWriter(Spell function, const void* context) : spell_{function}, context_{context} {}
 
   std::string operator()(const Ref<>& root) && {
     const std::size_t whole = part_for(root);

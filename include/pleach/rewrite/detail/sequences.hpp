@@ -1,5 +1,4 @@
-// The patterns for the elements of a vector or array: `list`, `bag`, and the `rest` that ends
-// either.
+// The patterns for the elements of a vector or array: `list`, `bag` and `rest`.
 #pragma once
 
 #include <pleach/node/match.hpp>
