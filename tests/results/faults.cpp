@@ -147,11 +147,23 @@ TEST_CASE("a store stays within its size, and an entry that is too large keeps n
       tool.stored.flush();
       CHECK(tool.stored.counters().written >= 900);
       CHECK_THAT(to_text(tool.warnings, 999), ContainsSubstring("is over the limit of 20000"));
+      CHECK(tool.warnings.size() == 1);
       CHECK(store->usage().bytes <= options.max_bytes);
     }
     build_with(store, 20);
     CHECK(build_with(store, 20) == 0);
   }
+}
+
+TEST_CASE("a store that gives too few answers gets a warning") {
+  struct Curt : PlainStore {
+    std::vector<std::optional<std::string>> get_many(std::span<const Digest>) override {
+      return {};
+    }
+  };
+  Tool tool{{std::make_shared<Curt>()}, many_files(10)};
+  CHECK(tool.engine.get<build>() == 10);
+  CHECK_THAT(to_text(tool.warnings, 999), ContainsSubstring("get_many gave 0 answers"));
 }
 
 #if defined(PLEACH_HAS_REDIS)

@@ -1,6 +1,7 @@
 // What is restored, what runs, and what is refused.
 #include <pleach/query/causes.hpp>
 #include <pleach/query/cycles.hpp>
+#include <pleach/query/subscription.hpp>
 
 #include "query/invariants.hpp"
 #include "results/project.hpp"
@@ -48,6 +49,18 @@ int chain(Query& q, int depth) {
   return q.get<Number>(depth % 1000) % 2 + (depth != 0 ? q.get<chain>(depth - 1) : 0);
 }
 int atop(Query& q, int depth) { return q.get<chain>(depth); }
+
+struct Sized {
+  int value;
+};
+PLEACH_FIELDS(Sized, value);
+std::size_t byte_size(const Sized&) { return 10; }
+
+Sized heavy(Query& q) { return {q.get<doubled>(0)}; }
+int over_heavy(Query& q) {
+  const int value = q.get<heavy>().value;
+  return q.get<Number>(1) == 0 ? value : value + q.get<shifted>(0);
+}
 
 // Each reads the next through a query that is not declared, and only that one has an `OnCycle`.
 int hop(Query& q, int key);
@@ -247,6 +260,21 @@ TEST_CASE("many results over one large undeclared query store its reads once") {
   CHECK(warm.engine.get<row>(3) == before - 1009);
   CHECK(causes.why<row>(3) ==
         std::vector<Cause>{{Cause::Kind::written, "Number(999)"}, {Cause::Kind::stale, "row(3)"}});
+}
+
+TEST_CASE("a subscriber keeps a diagnostic under a result that is dropped and then restored") {
+  Numbers numbers{memory_store()};
+  numbers.stored.query<heavy>("heavy");
+  numbers.engine.set_budget(0);
+  std::vector<std::size_t> told;
+  const Subscription subscription = subscribe_emitted<Warning, over_heavy>(
+      numbers.engine, [&](const QueryCall&, const Warnings& own) { told.push_back(own.size()); });
+  for (const int value : {2, 1, 0}) {
+    numbers.engine.set<Number>(1, value);
+    notify(numbers.engine);
+  }
+  CHECK(numbers.stored.counters().restored == 2);
+  CHECK(told == std::vector<std::size_t>{1});
 }
 
 TEST_CASE("a long chain is restored, whether or not its links are declared") {

@@ -180,7 +180,8 @@ TEST_CASE("the node types in a Ref<> are listed, or else there is a warning and 
     return std::pair{process.runs().size(), to_text(process.warnings, 999)};
   };
   CHECK(live(false).first == 1);
-  CHECK_THAT(live(false).second, ContainsSubstring("stands in a Ref<>"));
+  CHECK_THAT(live(false).second,
+             ContainsSubstring("stands in a Ref<>") && ContainsSubstring("anything()"));
   CHECK(live(true).first == 0);
 }
 
@@ -201,7 +202,8 @@ TEST_CASE("a struct that has changed finds nothing under the old one's name") {
 TEST_CASE("what cannot be saved, or would come back in another factory, is an error") {
   Compiler compiler{memory_store()};
   compiler.stored.query<nameless>("nameless");
-  CHECK_THROWS_WITH(compiler.engine.get<nameless>(), ContainsSubstring("PLEACH_NAME"));
+  CHECK_THROWS_WITH(compiler.engine.get<nameless>(),
+                    ContainsSubstring("PLEACH_NAME") && ContainsSubstring("nameless()"));
   Factory other;
   compiler.stored.query<anything>("anything");
   compiler.engine.set<Program>(tree(other, 0, 2));

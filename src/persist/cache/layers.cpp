@@ -22,7 +22,14 @@ std::vector<std::optional<std::string>> Layers::read(std::size_t layer,
                                                      std::span<const Digest> keys,
                                                      const CompileCache::Check& check) {
   std::vector<std::optional<std::string>> found;
-  attempt(layer, layers_[layer].reading, [&] { found = layers_[layer].store->get_many(keys); });
+  attempt(layer, layers_[layer].reading, [&] {
+    auto entries = layers_[layer].store->get_many(keys);
+    if (entries.size() != keys.size()) {
+      throw Error{"get_many gave " + std::to_string(entries.size()) + " answers for " +
+                  std::to_string(keys.size()) + " keys; it must give one for each"};
+    }
+    found = std::move(entries);
+  });
   found.resize(keys.size());
   Sha256 sha256;
   for (std::size_t index = 0; index != keys.size(); ++index) {
@@ -40,9 +47,11 @@ std::vector<std::optional<std::string>> Layers::read(std::size_t layer,
 }
 
 Layers::Written Layers::write(std::size_t layer,
-                              std::span<const std::pair<Digest, std::string_view>> entries) {
-  return attempt(layer, layers_[layer].writing,
-                 [&] { evictions_ += layers_[layer].store->put_many(entries); });
+                              std::span<const std::pair<Digest, std::string_view>> entries,
+                              bool minds_size) {
+  return attempt(
+      layer, layers_[layer].writing, [&] { evictions_ += layers_[layer].store->put_many(entries); },
+      minds_size);
 }
 
 void Layers::say(std::size_t layer, const std::string& text) {
@@ -51,7 +60,7 @@ void Layers::say(std::size_t layer, const std::string& text) {
 }
 
 Layers::Written Layers::attempt(std::size_t layer, Access& access,
-                                const std::function<void()>& work) {
+                                const std::function<void()>& work, bool minds_size) {
   if (!admit(layers_[layer], access)) return Written::failed;
   Written outcome = Written::all;
   try {
@@ -61,7 +70,7 @@ Layers::Written Layers::attempt(std::size_t layer, Access& access,
   } catch (const LimitError& error) {
     outcome = Written::too_large;
     set_failure(access, std::nullopt);  // The entry is at fault, and the next may fit.
-    warn(layer, access, error);
+    if (minds_size) warn(layer, access, error);
   } catch (const std::exception& error) {
     outcome = Written::failed;
     set_failure(access, Clock::now());

@@ -27,8 +27,9 @@ class Layers {
   std::vector<std::optional<std::string>> read(std::size_t layer, std::span<const Digest> keys,
                                                const CompileCache::Check& check = {});
 
-  /// The entries are those of `make_entry`.
-  Written write(std::size_t layer, std::span<const std::pair<Digest, std::string_view>> entries);
+  /// The entries are those of `make_entry`. One that is too large gets a warning if `minds_size`.
+  Written write(std::size_t layer, std::span<const std::pair<Digest, std::string_view>> entries,
+                bool minds_size = true);
 
   /// Gives a warning that names the store.
   void say(std::size_t layer, const std::string& text);
@@ -47,7 +48,8 @@ class Layers {
     Access reading = {}, writing = {};
   };
 
-  Written attempt(std::size_t layer, Access& access, const std::function<void()>& work);
+  Written attempt(std::size_t layer, Access& access, const std::function<void()>& work,
+                  bool minds_size = true);
   bool admit(const Layer& layer, Access& access);
   void set_failure(Access& access, std::optional<Clock::time_point> time);
   void warn(std::size_t layer, Access& access, const std::exception& error);

@@ -4,7 +4,22 @@ namespace pleach::detail::stored {
 
 std::string Fingerprints::address(Id id, Shelf* shelf) {
   const Named<DeclaredCell>& named = *names_.of(id);
-  return named.tag + writer_.item({named.keys, named.type->keys(graph_.cells[id]).address}, shelf);
+  return named.tag + item(id, {named.keys, named.type->keys(graph_.cells[id]).address}, shelf);
+}
+
+std::string Fingerprints::value(Id id, Shelf* shelf) {
+  return item(id, names_.of(id)->value(graph_.cells[id]), shelf);
+}
+
+std::string Fingerprints::item(Id id, AnyValue part, Shelf* shelf) {
+  try {
+    return writer_.item(part, shelf);
+  } catch (const LimitError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error{"stored results need the keys and value of " + graph_.cells.describe(id) +
+                ", but " + error.what()};
+  }
 }
 
 bool Fingerprints::has(Id id) const {
@@ -30,9 +45,7 @@ void Fingerprints::closing() noexcept {
 
 Fingerprints::Note& Fingerprints::note_of(Id id) {
   if (const auto known = notes_.find(id); known != notes_.end()) return known->second;
-  const Cell& cell = graph_.cells[id];
-  return add(id,
-             cell.has_value() ? writer_.fingerprint(writer_.item(names_.of(id)->value(cell))) : "");
+  return add(id, graph_.cells[id].has_value() ? writer_.fingerprint(value(id)) : "");
 }
 
 Fingerprints::Note& Fingerprints::add(Id id, std::string fingerprint) {

@@ -17,6 +17,9 @@ class Fingerprints {
   /// The name and the keys. What those link to goes to `shelf`, if that is given.
   std::string address(Id id, Shelf* shelf = nullptr);
 
+  /// The item of its value, likewise.
+  std::string value(Id id, Shelf* shelf = nullptr);
+
   /// Whether it is an input, or a query whose value is known.
   bool has(Id id) const;
 
@@ -40,6 +43,7 @@ class Fingerprints {
     std::string address{};  // once a step has needed it
   };
 
+  std::string item(Id id, AnyValue part, Shelf* shelf);
   Note& note_of(Id id);
   Note& add(Id id, std::string fingerprint);
 

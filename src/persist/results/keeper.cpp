@@ -235,7 +235,7 @@ class ResultKeeper final : public Keeper {
     const Emitted* const own =
         open_->abridger.is_on_cycle(query) ? nullptr : graph_.diagnostics.of(query);
     const std::string diagnostics = emitters_.bytes_of(query, own, target);
-    const std::string value = writer_.item(names_.of(query)->value(cell), target);
+    const std::string value = open_->fingerprints.value(query, target);
     open_->fingerprints.set(query, value);
     if (steps)
       shelf.outbox.add(key_of(query), bytes_of({*steps, diagnostics, value}), shelf.layers.size(),

@@ -140,7 +140,8 @@ void Outbox::send(std::size_t layer, std::span<Parcel* const> parcels) {
 // Halving finds the entries that are too large.
 void Outbox::deliver(std::size_t layer, std::span<Parcel* const> parcels,
                      std::span<const std::pair<Digest, std::string_view>> entries) {
-  const Layers::Written outcome = layers_.write(layer, entries);
+  const Layers::Written outcome = layers_.write(layer, entries, !has_met_limit_);
+  has_met_limit_ = has_met_limit_ || outcome == Layers::Written::too_large;
   if (outcome == Layers::Written::all) {
     for (Parcel* const parcel : parcels) parcel->is_delivered = true;
   } else if (outcome == Layers::Written::failed) {

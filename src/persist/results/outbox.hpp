@@ -52,7 +52,8 @@ class Outbox {
 
   Layers& layers_;
   std::mutex flushing_;
-  std::mutex mutex_;  // It guards the next four.
+  bool has_met_limit_ = false;  // under `flushing_`; only the first entry that is too large warns
+  std::mutex mutex_;            // It guards the next four.
   std::vector<Parcel> parcels_;
   DigestMap<std::size_t> places_;
   std::size_t bytes_ = 0;

@@ -75,7 +75,11 @@ Verdict Replay::unless_unreadable(Worker& worker, const Work& work) {
     throw;
   } catch (const std::exception& error) {
     if (worker.failures.is_doomed()) throw;
-    shelf_.complain(error.what());
+    const auto call = [&] {
+      const Locked locked{graph_.entrance};
+      return graph_.cells.describe(worker.frames.top().cell);
+    };
+    shelf_.complain(error.what() + (" (in " + call() + ")"));
   }
   return {Search::unreadable};
 }

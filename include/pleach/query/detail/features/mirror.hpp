@@ -86,7 +86,7 @@ class Mirror final : public Subscriber {
     const auto enter = [&](Id id) {
       Seen& seen = find_or_add(id);
       seen.reached = all_->round();
-      if (seen.looked == 0 || seen.looked < all_->stale_in(id)) {
+      if (seen.looked == 0 || seen.looked < std::min(all_->stale_in(id), all_->round())) {
         seen.looked = all_->round();
         path.push_back({id, graph_.cells[id].reads});
       }

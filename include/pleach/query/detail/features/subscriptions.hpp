@@ -129,11 +129,32 @@ class Subscriptions final : public Watcher {
       return;
     }
     if (mirrors != 0) {
-      stale_in_[cell] = round_;
+      stale_in_[cell] = std::max(stale_in(cell), round_);
     }
     if (const auto found = by_cell_.find(cell); found != by_cell_.end()) {
       for (const auto& [serial, subscriber] : found->second) {
         due_.emplace(serial, cell);
+      }
+    }
+  }
+
+  void started(Id query, Id) override { note_if_rewired(query); }
+  void searched(Id query, Id, Search, Id) override { note_if_rewired(query); }
+
+  // With stores, a result that the budget dropped may come back with other edges though it was
+  // never stale. Mirrors then need a way to it, in the next round too, as they may have had this
+  // one.
+  void note_if_rewired(Id query) {
+    QueryGraph& graph = worker_.graph;
+    if (mirrors == 0 || graph.keeper == nullptr || graph.cells[query].state() != State::clean) {
+      return;
+    }
+    for (std::vector<Id> pending{query}; !pending.empty();) {
+      const Id id = pending.back();
+      pending.pop_back();
+      if (graph.cells[id].emits && std::exchange(stale_in_[id], round_ + 1) <= round_) {
+        graph.edges.for_each_reader(
+            graph.cells[id], [&](Id reader, bool) { return pending.push_back(reader), true; });
       }
     }
   }
