@@ -114,7 +114,7 @@ class History {
         return w_.tuple({w_.block({term}), variable(), term});
       case 7: {
         Terms wide(32, small());
-        for (int i = 0; i != 6; ++i) wide[static_cast<std::size_t>(5 * i)] = small();
+        for (std::size_t i = 0; i != 6; ++i) wide[5 * i] = small();
         wide[pick(wide.size())] = term;
         return w_.tuple(wide);
       }

@@ -43,6 +43,8 @@ class Rebuilder {
     bool is_visit = false;
   };
 
+  // On a tangled graph: how often nodes may be gone through again, beyond 16 for each.
+  std::size_t most_repeats = 1'000'000;
   Scopes<> scopes;
   Visits<Ref<>, depends> visits{scopes};
 
@@ -62,7 +64,7 @@ class Rebuilder {
       if (frame().next == items_.size()) {
         leave(pass);
       } else if (const Item item = items_[frame().next++]; item.is_seen_child()) {
-        if ((repeats_ > most_repeats || visits.lookups() > most_lookups) &&
+        if ((is_spent() || visits.lookups() > most_lookups) &&
             nesting(root, true).is_tangled) {
           throw LimitError{too_many_ways};
         }
@@ -77,7 +79,9 @@ class Rebuilder {
   }
 
  private:
-  static constexpr std::size_t most_repeats = 4'000'000, most_lookups = 30'000'000;
+  static constexpr std::size_t most_lookups = 30'000'000;
+
+  bool is_spent() const { return repeats_ > most_repeats + 16 * distinct_; }
 
   template <class Derived>
   void enter(const Node& node, Derived& pass) {
@@ -90,7 +94,7 @@ class Rebuilder {
     if (const Ref<>* const known = is_visit ? pass.recall(node) : nullptr) {
       return deliver(*known, pass);
     }
-    repeats_ += entered_.insert(node.id) ? 0U : 1U;
+    ++(entered_.insert(node.id) ? distinct_ : repeats_);
     const std::size_t first = items_.size();
     outline(node, true, items_);
     push(frames_, {&node, first, first, results_.size(), held_.size(), depth, 0, is_visit});
@@ -132,7 +136,7 @@ class Rebuilder {
   std::vector<Node*> results_;  // of the finished children of each frame
   std::vector<Ref<>> held_;     // those of them that are new
   IdSet entered_;
-  std::size_t repeats_ = 0;
+  std::size_t distinct_ = 0, repeats_ = 0;
 };
 
 }  // namespace pleach::detail

@@ -42,6 +42,7 @@ class Substitution : public Rebuilder<Depends::on_way>::Pass {
       landings_.survey(*node, outlined(*node));
     }
     ahead_.push_back(0);
+    walk.most_repeats = 30'000'000;  // Few of them make a node.
     return walk(node_of(root), *this,
                 "this substitution would rename the graph's shared parts in too many ways; "
                 "give the value variables that the graph does not bind");
