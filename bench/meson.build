@@ -31,6 +31,7 @@ executable(
   'structure.cpp',
   'subscriptions.cpp',
   'sum_tree.cpp',
+  'text.cpp',
   cpp_args: [
     '-DPLEACH_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DPLEACH_BENCH_FOLDER="@0@"'.format(meson.current_build_dir()),

@@ -1,17 +1,29 @@
 // The target for `./dev fuzz load`, and for the quick seeded test of damaged files.
-#include "sample.hpp"
+#include "later_sample.hpp"
 
-bool sample::try_to_load(const std::string& bytes) {
+namespace {
+
+template <class Root>
+bool loads_as(const std::string& bytes) {
   pleach::Factory nodes;
-  Expr loaded;
+  Root loaded;
   try {
-    loaded = pleach::load<Expr>(nodes, resealed(bytes));
+    loaded = pleach::load<Root>(nodes, bytes);
   } catch (const pleach::Error&) {
     return false;
   }
   pleach::digest(loaded);
-  if (pleach::load<Expr>(nodes, pleach::save(loaded)) != loaded) std::abort();
+  if (pleach::load<Root>(nodes, pleach::save(loaded)) != loaded) std::abort();
   return true;
+}
+
+}  // namespace
+
+bool sample::try_to_load(const std::string& bytes) {
+  const std::string sealed = resealed(bytes);
+  loads_as<grown::Expr>(sealed);
+  loads_as<shrunk::Expr>(sealed);
+  return loads_as<Expr>(sealed);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

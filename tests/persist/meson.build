@@ -2,6 +2,7 @@ has_redis_server = hiredis_dep.found() and find_program('redis-server', required
 
 persist_tests = executable(
   'persist-tests',
+  'changes.cpp',
   'digest.cpp',
   'edits.cpp',
   'fuzz.cpp',
