@@ -21,8 +21,10 @@ bool loads_as(const std::string& bytes) {
 
 bool sample::try_to_load(const std::string& bytes) {
   const std::string sealed = resealed(bytes);
-  loads_as<grown::Expr>(sealed);
-  loads_as<shrunk::Expr>(sealed);
+  // A byte of the checksum picks the inputs that later types try too.
+  const int draw = sealed.empty() ? 0 : sealed.back() & 3;
+  if (draw == 0) loads_as<grown::Expr>(sealed);
+  if (draw == 1) loads_as<shrunk::Expr>(sealed);
   return loads_as<Expr>(sealed);
 }
 

@@ -27,6 +27,14 @@ class IdTable {
     }
   }
 
+  // Starts to fetch what a `find` or an `insert` of this tag will read. g++ drops a call that does
+  // no more, unless it is inlined.
+  [[gnu::always_inline]] void prefetch(std::uint32_t tag) const {
+    if (!entries_.empty()) {
+      __builtin_prefetch(&entries_[home(tag)]);
+    }
+  }
+
   bool has_room() const { return size_ < entries_.size() / 4 * 3; }
 
   // A copy with room.

@@ -65,9 +65,9 @@ class FieldReader {
 
   std::size_t named(const Struct& of) {
     const Form& form = *of.type->form;
-    const Token label = source_.token();
+    const char* const place = source_.place();
     std::string_view name =
-        label.kind == Token::Kind::string ? source_.take_quoted() : source_.take().text;
+        source_.token().kind == Token::Kind::string ? source_.take_quoted() : source_.take();
     source_.take();
     if (const Change* const change = find_change(form.changes, name)) {
       if (change->field.empty()) {
@@ -78,7 +78,7 @@ class FieldReader {
     // Saved text has them in order.
     for (std::size_t i = 0, field = of.last + 1; i != form.slot_count; ++i, ++field) {
       field = field == form.slot_count ? 0 : field;
-      if (form.slots[field].name == name) {
+      if (is_same_name(form.slots[field].name, name)) {
         return field;
       }
     }
@@ -86,7 +86,7 @@ class FieldReader {
     for (const Form::Slot& slot : form) {
       nearest.consider(slot.name);
     }
-    source_.go_to(label.text.data());
+    source_.go_to(place);
     source_.refuse_token(
         "a field of " + of.type->word,
         nearest.hint() + "; if it once was one, say so with PLEACH_RENAMED or PLEACH_REMOVED");

@@ -6,6 +6,7 @@
 // still alike after the last round are numbered among themselves.
 #pragma once
 
+#include <pleach/syntax/detail/name_table.hpp>
 #include <pleach/syntax/detail/stencils.hpp>
 
 namespace pleach::detail::syntax {
@@ -28,7 +29,7 @@ class LineNames {
   // To be asked once for each line, in order.
   std::string take(Id index) {
     std::string name = '%' + stem_and_hash(index);
-    const Id times = ++taken_[mix_text(hash_seed, name)];
+    const Id times = ++taken_[name];
     return times == 1 ? name : name + '.' + std::to_string(times);
   }
 
@@ -107,7 +108,7 @@ class LineNames {
 
   const Stencils& graph_;
   std::vector<std::uint64_t> hashes_;
-  std::unordered_map<std::uint64_t, Id> taken_;  // by the hash of a name
+  NameTable<Id> taken_;
 };
 
 }  // namespace pleach::detail::syntax

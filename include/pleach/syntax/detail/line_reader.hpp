@@ -55,7 +55,7 @@ class LineReader {
     if (source_.token().kind != Token::Kind::word) {
       source_.refuse_token("a word for a node type");
     }
-    const std::string_view word = source_.take().text;
+    const std::string_view word = source_.take();
     source_.expect('=');
     if (source_.token().kind != Token::Kind::string) {
       source_.refuse_token("the name of a node type, as a string");
@@ -64,21 +64,24 @@ class LineReader {
   }
 
   void read_definition() {
-    const std::string_view name = source_.token().text;
-    if (definitions_.find(name) != nullptr) {
-      source_.refuse_token("a new name", ", which an earlier line defines");
-    }
+    const std::string_view name = source_.take();
+    definitions_.prefetch(name);
     source_.take();
-    source_.take();
+    const char* const place = source_.place();
+    ValueReader::Made made;
     // It may be of a type that went with a removed field. Any other use of its name is refused.
     if (known_.has_removed_fields() && source_.token().is_word_before('{') &&
         words_[source_.token().text].types.empty()) {
       source_.skip_value();
-      definitions_.add({name, nullptr, 0});
-      return;
+    } else {
+      made = values_.read_node(any_node_);
     }
-    const ValueReader::Made made = values_.read_node(any_node_);
-    definitions_.add({name, made.type, made.position});
+    Definition& definition = definitions_[name];
+    if (definition.place != nullptr) {
+      source_.go_to(name.data());
+      source_.refuse_token("a new name", ", which an earlier line defines");
+    }
+    definition = {place, made.type, made.position};
   }
 
   Ref<> read_unnamed_root() {

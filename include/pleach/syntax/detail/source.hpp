@@ -57,12 +57,17 @@ class Source {
   const Token& token() const { return token_; }
   const char* place() const { return token_.text.data(); }
 
-  Token take() { return std::exchange(token_, lexer_.next()); }
+  // Gives the text of the token at hand, and goes on to the next.
+  std::string_view take() {
+    const std::string_view text{token_.text.data(), token_.text.size()};
+    lexer_.next(token_);
+    return text;
+  }
 
   bool take(char mark) {
     const bool is_there = token_.is(mark);
     if (is_there) {
-      token_ = lexer_.next();
+      lexer_.next(token_);
     }
     return is_there;
   }
@@ -111,7 +116,8 @@ class Source {
         refuse_token(depth == 0 ? "a value" : "a closing bracket");
       }
       depth += token_.opens() ? 1U : 0U;
-      depth -= take().closes() ? 1U : 0U;
+      depth -= token_.closes() ? 1U : 0U;
+      take();
     } while (depth != 0);
   }
 

@@ -4,6 +4,7 @@
 #include <pleach/detail/config.hpp>
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
 namespace pleach::detail::syntax {
@@ -16,9 +17,28 @@ constexpr bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
          (c & 0x80) != 0;
 }
-constexpr bool is_word_part(char c) { return is_letter(c) || is_digit(c); }
+inline constexpr std::array<bool, 256> word_parts = [] {
+  std::array<bool, 256> all{};
+  for (std::size_t c = 0; c != all.size(); ++c) {
+    all[c] = is_letter(static_cast<char>(c)) || is_digit(static_cast<char>(c));
+  }
+  return all;
+}();
+constexpr bool is_word_part(char c) { return word_parts[static_cast<unsigned char>(c)]; }
 constexpr bool is_opener(char c) { return c == '{' || c == '[' || c == '('; }
 constexpr bool is_closer(char c) { return c == '}' || c == ']' || c == ')'; }
+
+// Names are too short to pay for a call of `memcmp`.
+constexpr bool is_same_name(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) {
+    return false;
+  }
+  std::size_t at = 0;
+  while (at != a.size() && a[at] == b[at]) {
+    ++at;
+  }
+  return at == a.size();
+}
 
 struct Token {
   enum class Kind {
@@ -42,7 +62,7 @@ struct Token {
   bool closes() const { return kind == Kind::mark && is_closer(text[0]); }
   bool is_word_before(char mark) const { return kind == Kind::word && next == mark; }
   bool is_bare_word() const { return kind == Kind::word && next != '{' && next != '('; }
-  bool is_bare(std::string_view word) const { return is_bare_word() && text == word; }
+  bool is_bare(std::string_view word) const { return is_bare_word() && is_same_name(text, word); }
   bool is_label() const { return next == ':' && (kind == Kind::word || kind == Kind::string); }
 };
 
@@ -52,19 +72,26 @@ class Lexer {
     skip_space();
   }
 
-  Token next() {
+  // In place, since copying a token that has just been written stalls the processor.
+  void next(Token& token) {
     const char* const begin = at_;
-    const Token::Kind kind = at_ != end_ ? scan() : Token::Kind::end;
-    const std::string_view text{begin, static_cast<std::size_t>(at_ - begin)};
+    token.kind = at_ != end_ ? scan() : Token::Kind::end;
+    token.text = {begin, static_cast<std::size_t>(at_ - begin)};
     skip_space();
-    return {kind, text, peek()};
+    token.next = peek();
+  }
+
+  Token next() {
+    Token token;
+    next(token);
+    return token;
   }
 
  private:
   char peek(std::ptrdiff_t ahead = 0) const { return end_ - at_ > ahead ? at_[ahead] : '\0'; }
 
   void skip_space() {
-    for (char c = peek();; c = peek()) {
+    for (char c = peek(); c <= '/'; c = peek()) {
       if (c == ' ' || (c >= '\t' && c <= '\r')) {
         ++at_;
       } else if (c == '/' && peek(1) == '/') {
@@ -84,9 +111,7 @@ class Lexer {
     }
     if (first == '%' || first == '#') {
       const char* const begin = at_;
-      while (is_word_part(peek()) || peek() == '.') {
-        ++at_;
-      }
+      at_ = std::find_if_not(at_, end_, [](char c) { return is_word_part(c) || c == '.'; });
       return first == '#' ? identity : at_ != begin ? name : mark;
     }
     if (first == '"' || first == '\'') {

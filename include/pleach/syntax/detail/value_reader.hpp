@@ -163,12 +163,14 @@ class ValueReader {
     const std::string_view name = source_.token().text;
     const auto* const found = definitions_.find(name);
     if (found == nullptr) {
-      source_.refuse_token("a name that an earlier line defines", definitions_.hint(name));
+      NearestName nearest{name};
+      for (const Definitions::Entry& each : definitions_.entries()) {
+        nearest.consider(each.name);
+      }
+      source_.refuse_token("a name that an earlier line defines", nearest.hint());
     }
     if (found->type == nullptr) {
-      source_.go_to(found->name.data());
-      source_.take();
-      source_.take();
+      source_.go_to(found->place);
       node_type_for(handle);
       refuse(handle);
     }
@@ -207,7 +209,7 @@ class ValueReader {
   }
 
   bool open_struct(const Notation& type, bool is_node) {
-    frames_.push_back({&type, source_.take().text.data(), draft_.bytes.size(), is_node});
+    frames_.push_back({&type, source_.take().data(), draft_.bytes.size(), is_node});
     fields_.open(type);
     return source_.take('{');
   }

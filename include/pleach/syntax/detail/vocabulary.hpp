@@ -1,9 +1,8 @@
 // What the words and names in a text stand for.
 #pragma once
 
-#include <pleach/detail/id_table.hpp>
+#include <pleach/syntax/detail/name_table.hpp>
 #include <pleach/syntax/detail/notation.hpp>
-#include <pleach/syntax/detail/source.hpp>
 
 namespace pleach::detail::syntax {
 
@@ -24,8 +23,8 @@ class TypeWords {
   }
 
   const Meaning& operator[](std::string_view word) const {
-    const auto found = meanings_.find(word);
-    return found != meanings_.end() ? found->second : nothing_;
+    const Meaning* const found = meanings_.find(word);
+    return found != nullptr ? *found : nothing_;
   }
 
   // If no type has that name, one may have moved to another namespace, and the word still means it.
@@ -46,45 +45,16 @@ class TypeWords {
 
  private:
   const Notations& known_;
-  std::unordered_map<std::string_view, Meaning> meanings_;
+  NameTable<Meaning> meanings_;
   Meaning nothing_;
 };
 
-// The nodes that have names such as `%x`.
-class Definitions {
- public:
-  struct Definition {
-    std::string_view name;  // where it is defined
-    const Notation* type;   // null if the line was passed over
-    std::size_t position;   // among the nodes, from 1
-  };
-
-  const Definition* find(std::string_view name) const {
-    const Id found = table_.find(tag_of(name), [&](Id id) { return all_[id - 1].name == name; });
-    return found != 0 ? &all_[found - 1] : nullptr;
-  }
-
-  void add(const Definition& definition) {
-    all_.push_back(definition);
-    table_.make_room();
-    table_.insert(tag_of(definition.name), static_cast<Id>(all_.size()));
-  }
-
-  std::string hint(std::string_view name) const {
-    NearestName nearest{name};
-    for (const Definition& each : all_) {
-      nearest.consider(each.name);
-    }
-    return nearest.hint();
-  }
-
- private:
-  static std::uint32_t tag_of(std::string_view name) {
-    return static_cast<std::uint32_t>(mix_text(hash_seed, name));
-  }
-
-  std::vector<Definition> all_;
-  IdTable table_;
+// A node that has a name such as `%x`.
+struct Definition {
+  const char* place = nullptr;     // of its value in the text
+  const Notation* type = nullptr;  // null if the line was passed over
+  std::size_t position = 0;        // among the nodes, from 1
 };
+using Definitions = NameTable<Definition>;
 
 }  // namespace pleach::detail::syntax
