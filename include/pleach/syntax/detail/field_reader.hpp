@@ -12,9 +12,9 @@ class FieldReader {
 
   explicit FieldReader(Source& source) : source_{source} {}
 
-  // At its opening brace. Structs close in the reverse order.
+  // At the word before its brace. Structs close in the reverse order.
   void open(const Notation& type) {
-    open_.push_back({&type, source_.place(), given_.size()});
+    open_.push_back({&type, source_.next_place(), given_.size()});
     given_.resize(given_.size() + type.parts.size());
   }
 
@@ -66,9 +66,11 @@ class FieldReader {
   std::size_t named(const Struct& of) {
     const Form& form = *of.type->form;
     const char* const place = source_.place();
-    std::string_view name =
-        source_.token().kind == Token::Kind::string ? source_.take_quoted() : source_.take();
-    source_.take();
+    const bool is_quoted = source_.token().kind == Token::Kind::string;
+    std::string_view name = is_quoted ? source_.take_quoted() : source_.take_with_mark();
+    if (is_quoted) {
+      source_.take();
+    }
     if (const Change* const change = find_change(form.changes, name)) {
       if (change->field.empty()) {
         return removed;

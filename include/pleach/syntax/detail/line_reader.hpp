@@ -64,9 +64,8 @@ class LineReader {
   }
 
   void read_definition() {
-    const std::string_view name = source_.take();
+    const std::string_view name = source_.take_with_mark();
     definitions_.prefetch(name);
-    source_.take();
     const char* const place = source_.place();
     ValueReader::Made made;
     // It may be of a type that went with a removed field. Any other use of its name is refused.

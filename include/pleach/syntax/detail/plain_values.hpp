@@ -35,8 +35,7 @@ inline std::optional<AnyInteger> read_integer(Source& source, const Notation& ty
   if (type.sort != Sort::enumeration || !source.token().is_word_before('(')) {
     return read_bare_integer(source, type);
   }
-  source.take();
-  source.take();
+  source.take_with_mark();
   const std::optional<AnyInteger> value = read_bare_integer(source, type);
   if (value) {
     source.take(',');
@@ -65,8 +64,7 @@ inline bool read_integer_or_name(Source& source, const Notation& type, ByteWrite
 inline bool read_float(Source& source, const Form& form, ByteWriter& out) {
   const Token& token = source.token();
   if (token.is_word_before('(') && token.text == "bits") {
-    source.take();
-    source.take();
+    source.take_with_mark();
     if (!token.text.starts_with("0x") || !parse_hex(token.text.substr(2), form.size, out.bytes)) {
       source.refuse_token("0x and " + std::to_string(2 * form.size) + " hexadecimal digits");
     }

@@ -56,12 +56,19 @@ class Source {
 
   const Token& token() const { return token_; }
   const char* place() const { return token_.text.data(); }
+  const char* next_place() const { return lexer_.place(); }
 
   // Gives the text of the token at hand, and goes on to the next.
   std::string_view take() {
     const std::string_view text{token_.text.data(), token_.text.size()};
     lexer_.next(token_);
     return text;
+  }
+
+  // The same, for a token that is known to have a mark after it, which it passes over too.
+  std::string_view take_with_mark() {
+    lexer_.skip_mark();
+    return take();
   }
 
   bool take(char mark) {

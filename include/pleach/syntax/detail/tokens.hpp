@@ -75,7 +75,12 @@ class Lexer {
   // In place, since copying a token that has just been written stalls the processor.
   void next(Token& token) {
     const char* const begin = at_;
-    token.kind = at_ != end_ ? scan() : Token::Kind::end;
+    if (const char first = peek(); first == ',' || first == '}') {
+      ++at_;  // The commonest need no call.
+      token.kind = Token::Kind::mark;
+    } else {
+      token.kind = at_ != end_ ? scan() : Token::Kind::end;
+    }
     token.text = {begin, static_cast<std::size_t>(at_ - begin)};
     skip_space();
     token.next = peek();
@@ -87,11 +92,28 @@ class Lexer {
     return token;
   }
 
+  // Where the next token starts.
+  const char* place() const { return at_; }
+
+  // Passes over a token that is known to be a mark.
+  void skip_mark() {
+    ++at_;
+    skip_space();
+  }
+
  private:
   char peek(std::ptrdiff_t ahead = 0) const { return end_ - at_ > ahead ? at_[ahead] : '\0'; }
 
-  void skip_space() {
-    for (char c = peek(); c <= '/'; c = peek()) {
+  // Most tokens have one space after them, or none.
+  [[gnu::always_inline]] void skip_space() {
+    at_ += peek() == ' ' ? 1 : 0;
+    if (const char c = peek(); c <= ' ' || c == '/') {
+      skip_more_space();
+    }
+  }
+
+  void skip_more_space() {
+    for (char c = peek();; c = peek()) {
       if (c == ' ' || (c >= '\t' && c <= '\r')) {
         ++at_;
       } else if (c == '/' && peek(1) == '/') {
@@ -100,6 +122,16 @@ class Lexer {
         return;
       }
     }
+  }
+
+  // Gives the character after them.
+  [[gnu::always_inline]] char skip_word_parts() {
+    const char* at = at_;
+    while (at != end_ && is_word_part(*at)) {
+      ++at;
+    }
+    at_ = at;
+    return peek();
   }
 
   Token::Kind scan() {
@@ -111,7 +143,9 @@ class Lexer {
     }
     if (first == '%' || first == '#') {
       const char* const begin = at_;
-      at_ = std::find_if_not(at_, end_, [](char c) { return is_word_part(c) || c == '.'; });
+      while (skip_word_parts() == '.') {
+        ++at_;
+      }
       return first == '#' ? identity : at_ != begin ? name : mark;
     }
     if (first == '"' || first == '\'') {
@@ -127,8 +161,8 @@ class Lexer {
 
   // With its qualifiers and its template arguments.
   void scan_word() {
-    for (char c = peek();; c = peek()) {
-      if (is_word_part(c) || (c == '.' && is_letter(peek(1)))) {
+    for (char c = skip_word_parts();; c = skip_word_parts()) {
+      if (c == '.' && is_letter(peek(1))) {
         ++at_;
       } else if (c == ':' && peek(1) == ':' && is_letter(peek(2))) {
         at_ += 2;
@@ -149,9 +183,9 @@ class Lexer {
   }
 
   void scan_number() {
-    for (char c = peek();; c = peek()) {
+    for (char c = skip_word_parts();; c = skip_word_parts()) {
       const bool is_exponent_sign = (c == '-' || c == '+') && (at_[-1] == 'e' || at_[-1] == 'E');
-      if (!is_word_part(c) && c != '.' && !is_exponent_sign) {
+      if (c != '.' && !is_exponent_sign) {
         return;
       }
       ++at_;

@@ -209,9 +209,9 @@ class ValueReader {
   }
 
   bool open_struct(const Notation& type, bool is_node) {
-    frames_.push_back({&type, source_.take().data(), draft_.bytes.size(), is_node});
     fields_.open(type);
-    return source_.take('{');
+    frames_.push_back({&type, source_.take_with_mark().data(), draft_.bytes.size(), is_node});
+    return true;
   }
 
   bool open_items(const Notation& type, const char* place) {

@@ -47,6 +47,11 @@ class Decoder {
 
   template <class Unsigned = std::uint64_t>
   Unsigned number() {
+    if (!rest_.empty() && (rest_[0] & 0x80) == 0) {
+      const auto only = static_cast<unsigned char>(rest_[0]);
+      rest_.remove_prefix(1);
+      return only;
+    }
     constexpr unsigned bits = 8 * sizeof(Unsigned);
     Unsigned value = 0;
     for (unsigned shift = 0;; shift += 7) {
