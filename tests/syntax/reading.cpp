@@ -40,8 +40,7 @@ TEST_CASE("names of fields, spacing, comments and trailing commas are optional")
            R"(Op{sign: '+', lhs: Var{name: "x"}, rhs: Num{value: 1.0}})",
            R"(Op{'+',Var{"x"},Num{1}})",
            R"(Op { rhs : Num { 1 , } , sign : '+' , Var { "\x78" } , })",
-           "\xef\xbb\xbf// one\r\n%x\t=\r\nVar{\"x\"} // two\r\n\r\nOp{'+', %x, Num{1}}\r\n// "
-           "three",
+           "\xef\xbb\xbf// a\r\n%x\t=\r\nVar{\"x\"} // b\r\n\r\nOp{'+', %x, Num{1}}\r\n// c",
            R"(pleach text 1 %0 = Num{1} %unused = Num{2} %1 = Op{'+', Var{"x"}, %0})",
            R"(%sum = Op{'+', Var{"x"}, Num{1}} %other = Num{2} %sum)",
        }) {
