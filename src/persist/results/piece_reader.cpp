@@ -41,7 +41,7 @@ Ref<> PieceReader::load(const Link& link) {
     if (!node) path.emplace_back(wanted, shelf_.blob(wanted));
     for (; !path.empty(); path.pop_back()) {
       Open& open = path.back();
-      if (node) open.in.nodes.push_back(std::move(node));
+      if (node) open.in.nodes.push_back(std::exchange(node, nullptr));
       if (open.in.nodes.size() != open.links.size()) break;
       read_nodes(open.in);
       require_end(open.in);

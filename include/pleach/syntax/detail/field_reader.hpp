@@ -12,9 +12,9 @@ class FieldReader {
 
   explicit FieldReader(Source& source) : source_{source} {}
 
-  // At its opening brace. Structs close in the reverse order.
+  // At the word before its brace. Structs close in the reverse order.
   void open(const Notation& type) {
-    open_.push_back({&type, source_.place(), given_.size()});
+    open_.push_back({&type, source_.next_place(), given_.size()});
     given_.resize(given_.size() + type.parts.size());
   }
 
@@ -65,10 +65,12 @@ class FieldReader {
 
   std::size_t named(const Struct& of) {
     const Form& form = *of.type->form;
-    const Token label = source_.token();
-    std::string_view name =
-        label.kind == Token::Kind::string ? source_.take_quoted() : source_.take().text;
-    source_.take();
+    const char* const place = source_.place();
+    const bool is_quoted = source_.token().kind == Token::Kind::string;
+    std::string_view name = is_quoted ? source_.take_quoted() : source_.take_with_mark();
+    if (is_quoted) {
+      source_.take();
+    }
     if (const Change* const change = find_change(form.changes, name)) {
       if (change->field.empty()) {
         return removed;
@@ -78,7 +80,7 @@ class FieldReader {
     // Saved text has them in order.
     for (std::size_t i = 0, field = of.last + 1; i != form.slot_count; ++i, ++field) {
       field = field == form.slot_count ? 0 : field;
-      if (form.slots[field].name == name) {
+      if (is_same_name(form.slots[field].name, name)) {
         return field;
       }
     }
@@ -86,7 +88,7 @@ class FieldReader {
     for (const Form::Slot& slot : form) {
       nearest.consider(slot.name);
     }
-    source_.go_to(label.text.data());
+    source_.go_to(place);
     source_.refuse_token(
         "a field of " + of.type->word,
         nearest.hint() + "; if it once was one, say so with PLEACH_RENAMED or PLEACH_REMOVED");
