@@ -22,7 +22,7 @@ struct Tree { std::vector<Tree> branches; };
 struct Num { double value; };
 struct Var { std::string name; };
 struct Op { char sign; Expr lhs, rhs; };
-struct Let { Span span; pleach::Ref<Var> var; Expr value, body; pleach::Ref<> origin; };
+struct Let { Span span; pleach::Ref<Var> var; Expr value, body; pleach::Ref<> origin{}; };
 struct Block { std::vector<Expr> items; };
 // clang-format on
 PLEACH_FIELDS(Span, line, column);
