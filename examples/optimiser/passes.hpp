@@ -17,9 +17,9 @@ using pleach::Scope;
 // What a variable stands for, already rewritten. It is null for a parameter or a free variable.
 inline Term value_of(const Ref<Var>& use, const Scope& scope) {
   const pleach::Binding* binding = scope.find(use);
-  if (binding == nullptr || is<Lambda>(binding->binder())) return nullptr;
-  return is<Let>(binding->binder()) ? binding->rewritten(&Let::value)
-                                    : binding->rewritten(&Local::value);
+  if (binding && is<Let>(binding->binder())) return binding->rewritten(&Let::value);
+  if (binding && is<Local>(binding->binder())) return binding->rewritten(&Local::value);
+  return nullptr;
 }
 
 inline Term propagate_constants(const Term& program) {

@@ -18,6 +18,8 @@ constexpr std::size_t checksum_size = 32;
 
 // What lies between the version and the checksum.
 std::string_view verified_body(std::string_view bytes) {
+  if (bytes.starts_with("pleach text "))
+    Decoder::refuse("this is not a saved graph but its text; read it with pleach::load_text");
   if (!bytes.starts_with(magic) && !magic.starts_with(bytes))
     Decoder::refuse("these bytes are not a saved graph");
   const std::size_t head = magic.size() + 1;

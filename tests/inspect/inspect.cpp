@@ -511,7 +511,7 @@ Spelling spell(const Term& term) {
     case '[':
       return {5, {{parts[0], 5}, "[", parts[1], "]"}};
     default:
-      return Spelling::call(op->name, {parts.begin(), parts.end()});
+      return Spelling::call(op->name, parts);
   }
 }
 

@@ -415,9 +415,9 @@ TEST_CASE_METHOD(Sample, "replace_at says what is wrong with a path or a node") 
     return replace_at(call, Path{path}, node);
   };
   CHECK_THROWS_WITH(put("arguments[1]", one), ContainsSubstring("leads nowhere"));
-  CHECK_THROWS_WITH(put("arguments", one), ContainsSubstring("Call.arguments is no node"));
+  CHECK_THROWS_WITH(put("arguments", one), ContainsSubstring("Call.arguments holds no node"));
   CHECK_THROWS_WITH(put("arguments[0].value.value", one),
-                    ContainsSubstring("Num.value is no node"));
+                    ContainsSubstring("Num.value holds no node"));
   CHECK_THROWS_WITH(put("origin.lhs", one), ContainsSubstring("Call.origin is ignored"));
   CHECK_THROWS_WITH(put("arguments[0].var", one), ContainsSubstring("Let.var takes Var"));
   CHECK_THROWS_WITH(put("arguments[0]", nullptr), ContainsSubstring("null"));

@@ -132,6 +132,7 @@ TEST_CASE("every truncation and every changed byte is refused before a node is m
     REQUIRE_THROWS_WITH(load<Expr>(nodes, bytes.substr(0, at)), ContainsSubstring("truncated"));
   }
   CHECK(nodes.size() == 0);
+  CHECK_THROWS_WITH(load<Expr>(nodes, "pleach text 1"), ContainsSubstring("load_text"));
   CHECK_THROWS_WITH(load<Expr>(nodes, "plain text"), ContainsSubstring("not a saved graph"));
   CHECK_THROWS_WITH(load<Expr>(nodes, "\x89PLEACH\n\x02"), ContainsSubstring("format version 2"));
 }

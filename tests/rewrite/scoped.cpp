@@ -300,8 +300,9 @@ TEST_CASE_METHOD(Writer, "a binding has any field that comes before its variable
       CHECK(binding->rewritten(&Group::before) == Terms{num(0), num(0)});
       CHECK(!binding->rewritten(&Group::absent));
       CHECK(binding->rewritten(&Group::note) == 7);
-      CHECK_THROWS_WITH(binding->rewritten(&Group::body), ContainsSubstring("not listed before"));
-      CHECK_THROWS_WITH(binding->rewritten(&Let::value), ContainsSubstring("Let"));
+      CHECK_THROWS_WITH(binding->rewritten(&Group::body),
+                        ContainsSubstring("Group.body is not listed"));
+      CHECK_THROWS_WITH(binding->rewritten(&Let::value), ContainsSubstring("the binder is Group"));
     }
     return num(0);
   });

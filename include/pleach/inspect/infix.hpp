@@ -36,6 +36,11 @@ struct InfixSpelling {
   /// `name(a, b)`, which never needs parentheses.
   PLEACH_DETAIL_DECLARE static InfixSpelling call(std::string_view name,
                                                   const std::vector<Ref<>>& arguments);
+  template <class... Ts>
+  requires(sizeof...(Ts) != 0) static InfixSpelling
+      call(std::string_view name, const std::vector<Ref<Ts...>>& arguments) {
+    return call(name, std::vector<Ref<>>(arguments.begin(), arguments.end()));
+  }
 
   /// `-a`, with no space. It does not associate, so that two signs never run together: `-(-a)`.
   PLEACH_DETAIL_DECLARE static InfixSpelling prefix(std::string op, const Ref<>& a, int precedence);

@@ -22,7 +22,12 @@ class Binding {
   /// `T`, or if the field has children and is not listed before the variable.
   template <class T, class Field>
   Field rewritten(Field T::*member) const {
-    const T& fields = *pleach::cast<T>(binder_);
+    if (!pleach::is<T>(binder_)) {
+      throw Error{"cannot give a rewritten field of " + detail::short_name(typeid(T)) +
+                  ", since the binder is " + to_text(binder_) + "; test binder() first"};
+    }
+    const T& fields = detail::value_of<T>(detail::node_of(binder_));
+    std::string_view name;
     std::size_t first = 0;
     std::size_t end = 0;
     std::size_t children = 0;
@@ -33,13 +38,16 @@ class Binding {
         detail::for_each_handle(field.of(fields), false, count);
       }
       if constexpr (std::is_same_v<decltype(field.member), Field T::*>) {
-        first = field.member == member ? before : first;
-        end = field.member == member ? children : end;
+        if (field.member == member) {
+          name = field.name;
+          first = before;
+          end = children;
+        }
       }
     });
     Field copy = fields.*member;
     if (first != end) {
-      detail::ReplaceChild replace{detail::node_of(binder_), earlier(end), first};
+      detail::ReplaceChild replace{detail::node_of(binder_), earlier(end, name), first};
       detail::for_each_handle(copy, false, replace);
     }
     return copy;
@@ -51,8 +59,10 @@ class Binding {
   Binding(Ref<> binder, detail::ScopedPass& pass, detail::Id link)
       : binder_{std::move(binder)}, pass_{&pass}, link_{link} {}
 
-  // The results for the binder's first `count` children, until the next call.
-  PLEACH_DETAIL_DECLARE detail::Node* const* earlier(std::size_t count) const;
+  // The results for the binder's first `count` children, which end with `field`. They last until
+  // the next call.
+  PLEACH_DETAIL_DECLARE detail::Node* const* earlier(std::size_t count,
+                                                     std::string_view field) const;
 
   Ref<> binder_;
   detail::ScopedPass* pass_;

@@ -79,11 +79,11 @@ class ScopedPass : public Rebuilder<Depends::on_answers>::Pass {
                 "does, such as the block around a statement"};
   }
 
-  Node* const* earlier(const Binding& binding, std::size_t count) {
+  Node* const* earlier(const Binding& binding, std::size_t count, std::string_view field) {
     Id link = binding.link_;
     if (links_[link].count < count) {
-      throw Error{"a field of " + std::string{binding.binder().type_name()} +
-                  " that is not listed before the variable has not been rewritten yet; read it "
+      throw Error{short_name(*node_of(binding.binder()).form().type) + "." + std::string{field} +
+                  " is not listed before the variable, so it has not been rewritten yet; read it "
                   "from binder()"};
     }
     earlier_.resize(links_[link].count);

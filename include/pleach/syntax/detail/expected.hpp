@@ -9,10 +9,12 @@ namespace pleach::detail::syntax {
 class Expected {
  public:
   [[noreturn]] static void refuse(const Source& source, const Notations& known,
-                                  const Notation& type, const std::string& found_also = {}) {
+                                  const Notation& type, const std::string& found_also,
+                                  const std::string& field) {
     Expected expected{source.token(), known};
     expected.add(type);
-    source.refuse_token(expected.list(), found_also + expected.hint());
+    source.refuse_token(expected.list(),
+                        found_also + expected.hint() + (field.empty() ? "" : "; this is " + field));
   }
 
  private:
@@ -100,11 +102,20 @@ class Expected {
   }
 
   std::string hint() const {
+    if (found_.kind != Token::Kind::word) {
+      return "";
+    }
+    if (found_.next == '=') {
+      return "; a field's name is followed by ':'";
+    }
+    if (std::find(all_.begin(), all_.end(), std::string{found_.text} + "{...}") != all_.end()) {
+      return found_.is_word_before('{') ? "" : "; its fields go in braces";
+    }
     const bool may_be_unlisted = takes_any_node_ && found_.is_word_before('{');
-    return (found_.kind == Token::Kind::word ? nearest_.hint() : "") +
-           (may_be_unlisted ? "; a type that stands only in a Ref<> must be listed, as in "
-                              "load_text<Root, Extra...>"
-                            : "");
+    return nearest_.hint() + (may_be_unlisted
+                                  ? "; a type that stands only in a Ref<> must be listed, as in "
+                                    "load_text<Root, Extra...>"
+                                  : "");
   }
 
   const Token& found_;

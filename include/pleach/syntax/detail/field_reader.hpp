@@ -33,6 +33,13 @@ class FieldReader {
     return field;
   }
 
+  // The field whose value is being read, for a message. It is empty outside every struct.
+  std::string current() const {
+    return open_.empty() || open_.back().last == removed
+               ? ""
+               : describe(open_.back(), open_.back().last);
+  }
+
   // At its closing brace.
   void close() {
     const Struct& current = open_.back();

@@ -54,7 +54,14 @@ inline bool read_integer_or_name(Source& source, const Notation& type, ByteWrite
       return true;
     }
   }
+  const Token token = source.token();
   const std::optional<AnyInteger> value = read_integer(source, type);
+  // Whoever writes '+' for an operator does not mean the one numbered 43.
+  if (value && token.kind == Token::Kind::character && !type.form->enumerators.empty() &&
+      enumerator_name(type.form->enumerators, value->bits).empty()) {
+    source.go_to(token.text.data());
+    return false;
+  }
   if (value) {
     out.integer(*value);
   }

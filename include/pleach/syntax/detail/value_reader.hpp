@@ -57,7 +57,12 @@ class ValueReader {
   };
 
   [[noreturn]] void refuse(const Notation& type, const std::string& found_also = {}) const {
-    Expected::refuse(source_, known_, type, found_also);
+    const std::string name = '%' + std::string{source_.token().text};
+    if (type.sort == Sort::handle && source_.token().is_bare_word() &&
+        definitions_.find(name) != nullptr) {
+      source_.refuse_token("a node", "; the nearest known name is " + excerpt(name));
+    }
+    Expected::refuse(source_, known_, type, found_also, fields_.current());
   }
 
   // Reads a value whole, or opens its brackets.

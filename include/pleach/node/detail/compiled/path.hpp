@@ -42,7 +42,7 @@ PLEACH_DETAIL_DEFINE Ref<> replaced_at(const Ref<>& root, const Path& path, cons
     if (found == places.end()) {
       throw Error{"the path " + to_text(path) +
                   " does not lead to a child: " + short_name(*parent.form().type) + "." +
-                  taken.path + (taken.node == &parent ? " is no node" : " is ignored") +
+                  taken.path + (taken.node == &parent ? " holds no node" : " is ignored") +
                   "; change that field with pleach::with, and replace the node that holds it"};
     }
     steps.push_back({&parent, static_cast<std::size_t>(found - places.begin())});

@@ -5,8 +5,9 @@
 
 namespace pleach {
 
-PLEACH_DETAIL_DEFINE detail::Node* const* Binding::earlier(std::size_t count) const {
-  return pass_->earlier(*this, count);
+PLEACH_DETAIL_DEFINE detail::Node* const* Binding::earlier(std::size_t count,
+                                                           std::string_view field) const {
+  return pass_->earlier(*this, count, field);
 }
 
 PLEACH_DETAIL_DEFINE const Binding* Scope::find(const Ref<>& variable) const {

@@ -10,6 +10,10 @@ namespace pleach {
 
 PLEACH_DETAIL_DEFINE Ref<> detail::syntax::load(Factory& nodes, std::string_view text,
                                                 const KnownTypes& known) {
+  if (text.starts_with("\x89PLEACH\n")) {
+    throw Error{
+        "cannot load the text: these are the bytes of pleach::save; read them with pleach::load"};
+  }
   return LineReader{nodes, text, known}.read();
 }
 
