@@ -14,6 +14,7 @@ executable(
   'pleach-bench',
   'break_even.cpp',
   'cache.cpp',
+  'collections.cpp',
   'compile.cpp',
   'harness.cpp',
   'inference.cpp',

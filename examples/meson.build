@@ -3,6 +3,7 @@ examples = {
   'demo': pleach_dep,
   'reflection': pleach_dep,
   'nodes': pleach_dep,
+  'collections': pleach_dep,
   'structure': pleach_dep,
   'kernel_ir': pleach_dep,
   'language': declare_dependency(dependencies: [pleach_dep, dependency('threads')]),

@@ -35,6 +35,7 @@ add_test_setup('long', env: test_env)
 
 subdir('reflect')
 subdir('node')
+subdir('collections')
 subdir('structure')
 subdir('inspect')
 subdir('syntax')

@@ -71,6 +71,10 @@ void Encoder::parts(AnyValue whole, Op op) {
   const Form& form = *whole.form;
   AnyParts parts{whole};
   if (form.tag != nullptr) count(parts.tag());
+  if (form.is_block && form.is_chunked) {
+    for (std::size_t i = 0; i != parts.size(); ++i) bytes += parts[i].as<char>();
+    return;
+  }
   if (form.is_block &&
       (form.slots->form->size == 1 || std::endian::native == std::endian::little)) {
     if (parts.size() != 0) memory({&parts[0].as<char>(), parts.size() * form.slots->form->size});

@@ -64,7 +64,8 @@ bool equal_parts(const T& a, const T& b, List<Part>) {
 template <class T>
 bool equal_values(const T& a, const T& b) {
   constexpr Shape shape = shape_of<T>;
-  if constexpr (shape == Shape::integer || shape == Shape::string || shape == Shape::handle) {
+  if constexpr (shape == Shape::integer || shape == Shape::string || shape == Shape::handle ||
+                Chunked<T>) {
     return a == b;
   } else if constexpr (shape == Shape::floating) {
     return detail::value_bytes(a) == detail::value_bytes(b);

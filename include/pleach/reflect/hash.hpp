@@ -50,6 +50,8 @@ std::uint64_t hash_into(std::uint64_t state, const T& value) {
     return mix_text(state, detail::block_bytes(value));
   } else if constexpr (shape == Shape::leaf) {
     return mix(state, detail::leaf_hash(value));
+  } else if constexpr (Chunked<T>) {
+    return mix(state, hash_value(value));
   } else if constexpr (Container<T> && Unordered<T>) {
     std::uint64_t sum = 0;
     for (const auto& element : value) {

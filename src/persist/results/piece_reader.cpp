@@ -10,6 +10,7 @@ void PieceReader::read(std::string_view item, Callback<void, Decoder&> read_valu
   std::string fetched;
   if (const std::optional<Link> link = link_in(item)) item = fetched = shelf_.blob(*link);
   Decoder in{item};
+  in.factory = &factory_;
   for (const Link& link : read_links(in)) in.nodes.push_back(load(link));
   read_nodes(in);
   read_value(in);

@@ -204,12 +204,22 @@ struct Entry : Header {
 
   template <class Key>
   static void require_native(const Worker& worker, const CellType& type, const Key& key) {
-    const auto check = [&](const auto& handle) {
-      if (handle && !is_native(worker, *Access::node(handle))) {
-        refuse_foreign(type, to_text(handle));
+    const auto check = [&]<class Held>(const Held& held) {
+      const Node* node = nullptr;
+      if constexpr (Chunked<Held>) {
+        node = Access::node(Held::root_of(held));
+      } else {
+        node = Access::node(held);
+      }
+      if (node != nullptr && !is_native(worker, *node)) {
+        refuse_foreign(type, to_text(held));
       }
     };
-    detail::for_each_handle(key, false, check);
+    if constexpr (holds_collection<Key>) {
+      detail::for_each_held(key, false, check);
+    } else {
+      detail::for_each_handle(key, false, check);
+    }
   }
 
   template <std::size_t... I>

@@ -86,6 +86,7 @@ struct Form {
   bool is_enum = false;
   bool is_trivial = false;  // to copy
   bool is_block = false;    // a sequence of bytes, floats or doubles
+  bool is_chunked = false;  // Its elements do not lie side by side.
   bool is_identity = false;
   bool has_leaf_traits = false;
   bool holds_handle = false;

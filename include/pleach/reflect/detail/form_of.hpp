@@ -41,7 +41,9 @@ template <class T>
 const void* get_element(const void* whole, std::size_t index, [[maybe_unused]] Keep& keep) {
   using Element = typename T::value_type;
   const T& container = *static_cast<const T*>(whole);
-  if constexpr (shape_of<T> != Shape::sequence) {
+  if constexpr (Chunked<T>) {
+    return std::addressof(T::element_of(container, index));
+  } else if constexpr (shape_of<T> != Shape::sequence) {
     using Listing = std::vector<const void*>;
     if (keep.large == nullptr) {
       Listing listing;

@@ -62,6 +62,9 @@ void for_each_in_order(T& container, Visit&& visit) {
     for (auto* element : detail::sorted_elements(container)) {
       visit(*element);
     }
+  } else if constexpr (Chunked<T>) {
+    const auto each = [&](auto& element) { return visit(element), true; };
+    detail::all_parts(each, container);
   } else {
     for (auto& element : container) {
       visit(element);

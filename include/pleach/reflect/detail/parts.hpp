@@ -109,7 +109,9 @@ bool all_parts_at([[maybe_unused]] Visit& visit, std::index_sequence<I...>,
 template <class Visit, class T, class... Same>
 bool all_parts(Visit& visit, T& value, const Same&... same) {
   using Plain = std::remove_const_t<T>;
-  if constexpr (Container<Plain>) {
+  if constexpr (Chunked<Plain> && !std::is_const_v<T>) {
+    return T::edit_each(value, visit);
+  } else if constexpr (Container<Plain>) {
     return detail::all_elements(visit, value, same.begin()...);
   } else if constexpr (shape_of<Plain> == Shape::optional && !std::is_const_v<T> &&
                        requires { typename T::element_type; }) {

@@ -202,6 +202,13 @@ concept Unordered = requires {
   typename T::hasher;
 };
 
+// A `Seq` or `Map`, whose elements lie in nodes of their own. Only the store sees those; see
+// collections/detail/collection.hpp.
+template <class T>
+concept Chunked = (Known<T>::shape != Shape::leaf) && requires {
+  typename T::IsChunked;
+};
+
 // The key of an element of the set or map `T`.
 template <class T>
 const typename T::key_type& key_of(const typename T::value_type& element) {
@@ -275,9 +282,16 @@ constexpr bool has_shape(List<Ts...>) {
 template <class T>
 inline constexpr bool holds_handle = has_shape<Shape::handle>(Within<T>{});
 
+template <class... Ts>
+constexpr bool has_chunked(List<Ts...>) {
+  return (Chunked<Ts> || ...);
+}
+template <class T>
+inline constexpr bool holds_collection = detail::has_chunked(Within<T>{});
+
 // Sequences that are handled as one run of memory.
 template <class T, class... Elements>
-concept SequenceOf = (shape_of<T> == Shape::sequence) &&
+concept SequenceOf = (shape_of<T> == Shape::sequence) && !Chunked<T> &&
                      (std::is_same_v<typename T::value_type, Elements> || ...);
 template <class T>
 concept Octets = SequenceOf<T, char, unsigned char, std::byte>;

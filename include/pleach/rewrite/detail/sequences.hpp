@@ -1,8 +1,10 @@
-// The patterns for the elements of a vector or array: `list`, `bag` and `rest`.
+// The patterns for the elements of a vector, array or `Seq`: `list`, `bag` and `rest`.
 #pragma once
 
 #include <pleach/node/match.hpp>
 #include <pleach/rewrite/detail/matchers.hpp>
+
+#include <numeric>
 
 namespace pleach::detail {
 
@@ -12,7 +14,8 @@ template <class T>
 inline constexpr bool is_vector<std::vector<T>> = true;
 
 template <class P>
-concept CapturesVector = is_vector<typename P::Type>;
+concept CapturesVector = is_vector<typename P::Type> ||
+    (Chunked<typename P::Type>&& shape_of<typename P::Type> == Shape::sequence);
 
 // `P` is a capture or `Anything`. The pattern that this ends does its work.
 template <class P>
@@ -86,14 +89,25 @@ struct SequencePattern : PatternOf<Parts...> {
   static constexpr std::size_t count = single_parts<Parts...>;
   static constexpr bool has_rest = count != sizeof...(Parts);
 
+  using Positions = std::array<std::size_t, count>;
+
   std::tuple<Parts...> parts;
 
   template <class V, class M>
-  V build(const M& captured) const {
-    V sequence = [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return V{std::get<I>(parts).template build<typename V::value_type>(captured)...};
+  requires Chunked<V> V build(const M& captured)
+  const {
+    using Elements = std::vector<typename V::value_type>;
+    using Last = std::tuple_element_t<sizeof...(Parts), std::tuple<void, Parts...>>;
+    if constexpr (requires { requires std::is_same_v<typename Last::Taker::Type, V>; }) {
+      return V{captured.factory(), singles<Elements>(captured)} + captured[typename Last::Taker{}];
+    } else {
+      return V{captured.factory(), build<Elements>(captured)};
     }
-    (std::make_index_sequence<count>{});
+  }
+
+  template <class V, class M>
+  V build(const M& captured) const {
+    V sequence = singles<V>(captured);
     if constexpr (has_rest) {
       splice(sequence, std::get<count>(parts), captured);
     }
@@ -106,12 +120,22 @@ struct SequencePattern : PatternOf<Parts...> {
     return has_rest ? sequence.size() + 1 > count : sequence.size() == count;
   }
 
-  // Matches the `rest`, if there is one. `left(sequence)` gives its elements, if they are captured.
+  // Matches the `rest`, if there is one. If it is captured, `left(sequence)` gives its elements as
+  // a vector, and `taken` has the positions of the others.
   template <class V, class Left, class M, class Next>
-  static bool match_rest(const V& sequence, const Left& left, M& captured, const Next& next) {
+  static bool match_rest(const V& sequence, const Left& left, const Positions& taken, M& captured,
+                         const Next& next) {
     if constexpr (has_rest) {
       using Taker = typename std::tuple_element_t<count, std::tuple<Parts...>>::Taker;
-      if constexpr (CapturesVector<Taker>) {
+      if constexpr (Chunked<V> && requires { requires std::is_same_v<typename Taker::Type, V>; }) {
+        Positions order = taken;
+        std::sort(order.begin(), order.end(), std::greater{});
+        V others = sequence;
+        for (const std::size_t position : order) {
+          others = others.erase(position);
+        }
+        return Taker::match(others, captured, next);
+      } else if constexpr (CapturesVector<Taker>) {
         constexpr bool fits =
             std::is_same_v<typename Taker::Type, std::vector<typename V::value_type>>;
         static_assert(fits,
@@ -126,6 +150,14 @@ struct SequencePattern : PatternOf<Parts...> {
   }
 
  private:
+  template <class V, class M>
+  V singles(const M& captured) const {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return V{std::get<I>(parts).template build<typename V::value_type>(captured)...};
+    }
+    (std::make_index_sequence<count>{});
+  }
+
   template <class V, class P, class M>
   static void splice(V& sequence, const RestPattern<P>&, const M& captured) {
     using Element = typename V::value_type;
@@ -160,9 +192,11 @@ struct ListPattern : SequencePattern<Parts...> {
       const auto tail = [](const auto& whole) {
         return std::vector<typename V::value_type>(whole.begin() + count, whole.end());
       };
+      std::array<std::size_t, count> taken{};
+      std::iota(taken.begin(), taken.end(), std::size_t{0});
       return this->has_fitting_size(sequence) &&
              detail::match_each<0, count>(this->parts, get, captured, [&] {
-               return this->match_rest(sequence, tail, captured, next);
+               return this->match_rest(sequence, tail, taken, captured, next);
              });
     } else {
       return false;
@@ -183,7 +217,7 @@ struct BagPattern : SequencePattern<Parts...> {
       Leftovers<V, count> leftovers{sequence};
       const auto others = [&](const auto&) -> decltype(auto) { return leftovers.without(taken); };
       return this->has_fitting_size(sequence) && choose<0>(sequence, taken, captured, [&] {
-               return this->match_rest(sequence, others, captured, next);
+               return this->match_rest(sequence, others, taken, captured, next);
              });
     } else {
       return false;
@@ -191,7 +225,7 @@ struct BagPattern : SequencePattern<Parts...> {
   }
 
  private:
-  using Positions = std::array<std::size_t, count>;
+  using Positions = typename SequencePattern<Parts...>::Positions;
 
   // Part `I` tries, from the first, each element that no part before it has taken.
   template <std::size_t I, class V, class M, class Next>

@@ -60,7 +60,8 @@ inline bool is_bare_name(const Node& node) {
 
 // The commonest container by far. Its handles lie side by side.
 inline bool lists_handles(const Form& form) {
-  return form.shape == Shape::sequence && form.slots->form->shape == Shape::handle;
+  return form.shape == Shape::sequence && form.slots->form->shape == Shape::handle &&
+         !form.is_chunked;
 }
 inline Node* node_at(AnyValue first, std::size_t index) {
   return node_in({first.form, &first.as<char>() + index * sizeof(Ref<>)});

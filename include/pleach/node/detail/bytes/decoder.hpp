@@ -33,6 +33,7 @@ class Decoder {
 
   std::vector<Ref<>> nodes;     // those read so far
   std::string_view field_name;  // of the node being read, for errors
+  Factory* factory = nullptr;   // for collections
 
   [[noreturn]] static void refuse(const std::string& why) { throw Error{why}; }
 
@@ -113,6 +114,8 @@ class Decoder {
     } else if constexpr (shape == Shape::optional || shape == Shape::variant ||
                          shape == Shape::tuple) {
       return compound<T>(find_parts<T>());
+    } else if constexpr (Chunked<T>) {
+      return T{*factory, sequence<std::vector<typename T::value_type>>()};
     } else if constexpr (shape == Shape::sequence) {
       return sequence<T>();
     } else if constexpr (shape == Shape::set || shape == Shape::map) {

@@ -27,6 +27,7 @@ using NamedIn = decltype(detail::named_in(Within<T>{}));
 template <class... Ts>
 std::array<Loadable, sizeof...(Ts)> loadables(List<Ts...>) {
   return {Loadable{node_type<Ts>().form, [](Factory& nodes, Decoder& in) -> Ref<> {
+                     in.factory = &nodes;
                      return nodes.make(in.read<Ts>());
                    }}...};
 }

@@ -68,9 +68,8 @@ void clear_ignored([[maybe_unused]] T& value) {
       }
     });
   } else if constexpr (shape_of<Plain> == Shape::map) {
-    for (auto& entry : value) {
-      detail::clear_ignored(entry.second);
-    }
+    const auto clear = [](auto& entry) { return detail::clear_ignored(entry.second), true; };
+    detail::all_parts(clear, value);
   } else {
     const auto clear = [](auto& part) { return detail::clear_ignored(part), true; };
     detail::all_parts(clear, value);

@@ -10,6 +10,11 @@ namespace pleach::detail {
 template <class T, class Visit>
 void for_each_handle(T&& value, bool ignored_too, Visit& visit);
 
+// The same in any order, but with each collection in place of what it holds. It is defined in
+// collections/detail/held.hpp.
+template <class T, class Visit>
+void for_each_held(const T& value, bool ignored_too, Visit& visit);
+
 template <class T, class Visit, std::size_t... I>
 void for_each_handle_in_fields(T& record, bool ignored_too, Visit& visit,
                                std::index_sequence<I...>) {

@@ -86,6 +86,10 @@ struct ForNodes {
       form.equal = Erased<T>::equal;
       form.compare = Erased<T>::compare;
     }
+    if constexpr (Chunked<T>) {
+      form.is_chunked = true;
+      form.is_block = Octets<std::vector<typename T::value_type>>;
+    }
     if constexpr (MayBeDerived<T>) {
       form.derived_type = Erased<T>::derived_type;
     }

@@ -13,6 +13,10 @@ struct ListChild {
     Node* const child = Access::node(handle);
     child != nullptr ? out.push_back(child) : void();
   }
+  template <Chunked All>
+  void operator()(const All& all) const {
+    (*this)(All::root_of(all));
+  }
 };
 
 // What the store must know of a new value's children.
@@ -29,6 +33,15 @@ struct CheckChild {
     }
     anchors.add(child);
     traits |= child->hash & trait::all;
+  }
+  template <Chunked All>
+  void operator()(const All& all) {
+    if (Access::node(All::root_of(all))->kind->store != &store) {
+      throw Error{
+          "a " + short_name(*parent.form->type) +
+          " holds a Seq or Map from another factory; make a node and its collections in one"};
+    }
+    (*this)(All::root_of(all));
   }
 };
 
@@ -61,10 +74,31 @@ struct Operations {
     detail::for_each_handle(*static_cast<const T*>(value), ignored_too, list);
   }
 
+  static constexpr auto held() {
+    if constexpr (holds_collection<T>) {
+      return +[](const void* value, std::vector<Node*>& out, bool ignored_too) {
+        const ListChild list{out};
+        detail::for_each_held(*static_cast<const T*>(value), ignored_too, list);
+      };
+    } else {
+      return children;
+    }
+  }
+
   static Node* intern(Store& store, void* address) {
     const T& value = *static_cast<const T*>(address);
     CheckChild check{{table.form, address}, store, own_traits<T>};
-    detail::for_each_handle(value, false, check);
+    if constexpr (holds_collection<T>) {
+      const auto adopt = [&]<class Held>(const Held& each) {
+        if constexpr (Chunked<Held>) {
+          Held::give_factory(each, *store.factory());
+        }
+      };
+      detail::for_each_held(value, true, adopt);
+      detail::for_each_held(value, false, check);
+    } else {
+      detail::for_each_handle(value, false, check);
+    }
     const std::uint64_t content = detail::hash_into(hash_seed, value) ^ type_id<T>().hash();
     return store.intern(table, address, (content & ~trait::all) | check.traits, check.anchors);
   }
@@ -87,6 +121,7 @@ struct Operations {
                                   .destroy = destroy,
                                   .equal = Erased<T>::equal,
                                   .children = children,
+                                  .held = held(),
                                   .intern = intern,
                                   .rebuild = rebuild};
 };

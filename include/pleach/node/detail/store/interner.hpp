@@ -265,13 +265,13 @@ class Interner : public Store {
   // Leaves in `held` the nodes of this store that it held. If it throws, it has changed nothing.
   void destroy_unused(Node& node, std::vector<Node*>& held) {
     held.clear();
-    node.append_children(held);
+    node.type().held(node.value(), held, false);
     Anchors anchors;
     for (Node* const child : held) {
       anchors.add(child);
     }
     held.clear();
-    node.type().children(node.value(), held, true);
+    node.type().held(node.value(), held, true);
     std::erase_if(held, [this](Node* other) { return other->kind->store != this; });
     unfile(node, anchors);
     arena_.drop_notes(node);

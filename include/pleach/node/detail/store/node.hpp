@@ -38,6 +38,8 @@ struct NodeType {
   bool (*equal)(const void* a, const void* b);
   // Appends the children, and if asked the nodes in ignored fields too.
   void (*children)(const void* value, std::vector<Node*>&, bool ignored_too);
+  // The same as the store sees it, with the root of a collection in place of its elements.
+  void (*held)(const void* value, std::vector<Node*>&, bool ignored_too);
   // The node that holds this value, which it may move from; and the node like this one but for the
   // edit. Each is counted once for the caller.
   Node* (*intern)(Store&, void* value);

@@ -1,0 +1,109 @@
+// What `Seq` and `Map` have in common, and all that the layers above ask of a `Chunked` type.
+#pragma once
+
+#include <pleach/collections/detail/splice.hpp>
+
+namespace pleach::detail {
+
+// Its root is null only as it is default-constructed.
+template <class Self, class T>
+class Collection {
+ public:
+  using value_type = T;
+  using size_type = std::size_t;
+  using iterator = chunks::Iterator<T>;
+  using const_iterator = iterator;
+
+  std::size_t size() const { return chunks::size_of<T>(root()); }
+  bool empty() const { return size() == 0; }
+
+  /// Iterators, and references to elements, last as long as any copy of the collection.
+  iterator begin() const { return {root(), 0}; }
+  iterator end() const { return {root(), size()}; }
+
+  /// The factory that holds the elements. Throws `Error` if it has none, or that has ended.
+  Factory& factory() const {
+    if (!root_) {
+      throw Error{
+          "a default-constructed Seq or Map has no factory; write Seq<T>{nodes} or Map<K, "
+          "V>{nodes}"};
+    }
+    return root_.factory();
+  }
+
+  /// As `Equal` on each element; in O(1) within one factory.
+  friend bool operator==(const Self& a, const Self& b) {
+    const Node* const x = a.root();
+    const Node* const y = b.root();
+    return x != nullptr && y != nullptr && (x->kind->store == y->kind->store || x->hash != y->hash)
+               ? x == y
+               : std::equal(a.begin(), a.end(), b.begin(), b.end(), EqualPart{});
+  }
+
+  /// A hash of the content, in O(1).
+  friend std::size_t hash_value(const Self& all) { return all.empty() ? 0 : hash_value(all.root_); }
+
+  // The rest is not public.
+  using IsChunked = void;
+
+  static const Ref<>& root_of(const Collection& all) { return all.root_; }
+
+  static const T& element_of(const Collection& all, std::size_t index) {
+    return *iterator{all.root(), index};
+  }
+
+  static Self with_root(Ref<> root) {
+    Self all;
+    all.root_ = std::move(root);
+    return all;
+  }
+
+  // A node must not keep what was default-constructed, since it would stand for any empty one.
+  static void give_factory(const Collection& all, Factory& nodes) {
+    if (!all.root_) {
+      all.root_ = chunks::splice<T>(nodes, {}, {}, {});
+    }
+  }
+
+  // Lets `visit` change each element in turn, for as long as it returns true.
+  template <class Visit>
+  static bool edit_each(Collection& all, Visit& visit) {
+    std::vector<T> elements(all.begin(), all.end());
+    const bool whole = detail::all_elements(visit, elements);
+    if (!std::equal(elements.begin(), elements.end(), all.begin(), EqualPart{})) {
+      all.assign(all.factory(), std::move(elements));
+    }
+    return whole;
+  }
+
+  static void require_one_factory(const Collection& a, const Collection& b, const char* action) {
+    if (a.root_ && b.root_ && a.root()->kind->store != b.root()->kind->store) {
+      throw Error{std::string{"cannot "} + action + " from another factory; make both in one"};
+    }
+  }
+
+ protected:
+  const Node* root() const { return Access::node(root_); }
+
+  void assign(Factory& nodes, std::vector<T> elements) {
+    if constexpr (std::is_same_v<T, bool>) {
+      root_ = chunks::splice<T>(nodes, {}, {elements.begin(), elements.end()}, {});
+    } else {
+      root_ = chunks::splice<T>(nodes, {}, std::move(elements), {});
+    }
+  }
+
+  // With `element`, if there is one, in place of those from `from` up to `to`.
+  Self replaced(std::size_t from, std::size_t to, std::optional<T> element) const {
+    std::vector<chunks::Item<T>> middle;
+    if (element) {
+      middle.push_back(std::move(*element));
+    }
+    return with_root(chunks::splice<T>(factory(), {root(), from}, std::move(middle), {root(), to}));
+  }
+
+ private:
+  mutable Ref<> root_;
+};
+
+}  // namespace pleach::detail

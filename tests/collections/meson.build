@@ -1,0 +1,10 @@
+collection_tests = executable(
+  'collection-tests',
+  'containers.cpp',
+  pleach_persist_dep.found() ? ['fields.cpp'] : [],
+  'queries.cpp',
+  cpp_pch: test_header,
+  dependencies: [test_dep, pleach_persist_dep],
+)
+test('collections', collection_tests, suite: 'core', timeout: 180)
+test('collections, long', collection_tests, args: '[.long]', suite: 'long', timeout: 1200)
