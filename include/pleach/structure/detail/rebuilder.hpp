@@ -64,8 +64,7 @@ class Rebuilder {
       if (frame().next == items_.size()) {
         leave(pass);
       } else if (const Item item = items_[frame().next++]; item.is_seen_child()) {
-        if ((is_spent() || visits.lookups() > most_lookups) &&
-            nesting(root, true).is_tangled) {
+        if ((is_spent() || visits.lookups() > most_lookups) && nesting(root, true).is_tangled) {
           throw LimitError{too_many_ways};
         }
         enter(item.node(), pass);
