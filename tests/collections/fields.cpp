@@ -161,7 +161,8 @@ TEST_CASE("patterns match a Seq, and build one") {
   Factory nodes;
   const auto block = [&](const std::vector<int>& values) {
     Block made{{}, {nodes}, {}, {}, {}};
-    for (const int value : values) made.statements = made.statements.push_back(nodes.make<Num>(value));
+    for (const int value : values)
+      made.statements = made.statements.push_back(nodes.make<Num>(value));
     return nodes.make(made);
   };
   const auto with = [](auto statements) {

@@ -37,7 +37,7 @@ class Map : public detail::Collection<Map<K, V>, std::pair<K, V>> {
         throw Error{"a Map is given the key " + to_text(twice->first) + " twice"};
       }
     }
-    this->assign(nodes, std::move(entries));
+    this->assign(nodes, entries);
   }
 
   template <std::ranges::forward_range Range>
@@ -57,13 +57,13 @@ class Map : public detail::Collection<Map<K, V>, std::pair<K, V>> {
   [[nodiscard]] Map set(K key, V value) const {
     const auto [index, old] = detail::chunks::locate<V>(this->root(), key);
     return this->replaced(index, index + (old != nullptr ? 1 : 0),
-                          Entry{std::move(key), std::move(value)});
+                          {Entry{std::move(key), std::move(value)}});
   }
 
   /// Without `key`, which need not be there.
   [[nodiscard]] Map erase(const K& key) const {
     const auto [index, old] = detail::chunks::locate<V>(this->root(), key);
-    return old != nullptr ? this->replaced(index, index + 1, std::nullopt) : *this;
+    return old != nullptr ? this->replaced(index, index + 1, {}) : *this;
   }
 };
 

@@ -14,7 +14,7 @@ class Seq : public detail::Collection<Seq<T>, T> {
   Seq() = default;
 
   /// These elements, in `nodes`, in linear time.
-  Seq(Factory& nodes, std::vector<T> elements = {}) { this->assign(nodes, std::move(elements)); }
+  Seq(Factory& nodes, const std::vector<T>& elements = {}) { this->assign(nodes, elements); }
 
   template <std::ranges::input_range Range>
   requires(!std::is_same_v<std::remove_cvref_t<Range>, std::vector<T>>)
@@ -23,7 +23,7 @@ class Seq : public detail::Collection<Seq<T>, T> {
     for (auto&& element : elements) {
       listed.push_back(std::forward<decltype(element)>(element));
     }
-    this->assign(nodes, std::move(listed));
+    this->assign(nodes, listed);
   }
 
   const T& operator[](std::size_t index) const {
@@ -33,18 +33,18 @@ class Seq : public detail::Collection<Seq<T>, T> {
 
   [[nodiscard]] Seq set(std::size_t index, T element) const {
     require_index(index, 0);
-    return this->replaced(index, index + 1, std::move(element));
+    return this->replaced(index, index + 1, {std::move(element)});
   }
 
   /// With `element` before the one at `index`, or at the end.
   [[nodiscard]] Seq insert(std::size_t index, T element) const {
     require_index(index, 1);
-    return this->replaced(index, index, std::move(element));
+    return this->replaced(index, index, {std::move(element)});
   }
 
   [[nodiscard]] Seq erase(std::size_t index) const {
     require_index(index, 0);
-    return this->replaced(index, index + 1, std::nullopt);
+    return this->replaced(index, index + 1, {});
   }
 
   [[nodiscard]] Seq push_back(T element) const { return insert(this->size(), std::move(element)); }
@@ -56,8 +56,8 @@ class Seq : public detail::Collection<Seq<T>, T> {
       throw Error{"a slice of a Seq cannot start at " + std::to_string(from) + " and end at " +
                   std::to_string(to)};
     }
-    const Seq start = to != this->size() ? this->replaced(to, this->size(), std::nullopt) : *this;
-    return from != 0 ? start.replaced(0, from, std::nullopt) : start;
+    const Seq start = to != this->size() ? this->replaced(to, this->size(), {}) : *this;
+    return from != 0 ? start.replaced(0, from, {}) : start;
   }
 
   /// Throws `LimitError` past 2^32 - 1 elements.

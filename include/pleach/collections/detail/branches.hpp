@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pleach/collections/detail/cuts.hpp>
+#include <pleach/detail/push.hpp>
 #include <pleach/node/factory.hpp>
 
 namespace pleach::detail::chunks {
@@ -74,7 +75,7 @@ class Side {
 
   bool empty() const { return runs_.empty(); }
   const Run& top() const { return runs_.back(); }
-  void push(const Run& run) { run.repeat != 0 ? runs_.push_back(run) : void(); }
+  void push(const Run& run) { run.repeat != 0 ? detail::push(runs_, run) : void(); }
 
   // Pushes all that is on this side of the leaf at `position`. Returns that leaf, and leaves the
   // position within it.
@@ -104,7 +105,8 @@ class Side {
 
   // Replaces the nearest chunk, a branch, with its entries.
   void open() {
-    const Branch& branch = value_of<Branch>(take_one());
+    opened_ = &take_one();
+    const Branch& branch = value_of<Branch>(*opened_);
     push_farthest(branch, branch.entries.size());
   }
 
@@ -113,12 +115,23 @@ class Side {
     for (const std::size_t least = taken.size() + branch_reach + 1;
          !empty() && (top().height == height || taken.size() < least);) {
       if (top().height == height) {
-        taken.push_back(top());
+        detail::push(taken, top());
         runs_.pop_back();
       } else {
         open();
       }
     }
+  }
+
+  // The branch that was opened last, if it has just these runs. Such a one is often cut as before.
+  const Node* opened_with(std::span<const Run> runs) const {
+    const auto is_same = [](const Run& run, const Entry& entry) {
+      return run.chunk == Access::node(entry.chunk) && run.repeat == entry.repeat;
+    };
+    return opened_ != nullptr &&
+                   std::ranges::equal(runs, value_of<Branch>(*opened_).entries, is_same)
+               ? opened_
+               : nullptr;
   }
 
   // On the right side: the chunk that `take` would give.
@@ -147,18 +160,25 @@ class Side {
 
   Which which_;
   std::vector<Run> runs_;
+  const Node* opened_ = nullptr;
 };
 
 // Builds a tree of new leaves and what is on either side of them, a level at a time.
 class Builder {
  public:
-  explicit Builder(Factory& nodes) : nodes_{nodes} {}
+  explicit Builder(Factory& nodes) : nodes_{nodes} {
+    held_.reserve(16);
+    hashes_.reserve(64);
+  }
 
   Side left{Side::left}, right{Side::right};
 
-  // The next chunk of the level that is being made.
-  void add(Ref<> chunk, std::size_t size) {
-    made_.push_back({Access::node(chunk), 1, static_cast<Count>(size), height_});
+  // The next chunk of the level that is being made: one that a side has, or else a new one.
+  void add(const Node& chunk, std::size_t size) {
+    push(made_, {&chunk, 1, static_cast<Count>(size), height_});
+  }
+  void add_new(Ref<> chunk, std::size_t size) {
+    add(node_of(chunk), size);
     held_.push_back(std::move(chunk));
   }
 
@@ -191,22 +211,26 @@ class Builder {
       if (!level_.empty() && level_.back().chunk == run.chunk) {
         level_.back().repeat += run.repeat;
       } else {
-        level_.push_back(run);
+        push(level_, run);
       }
     }
     made_.clear();
   }
 
   void add_branch(std::size_t first, std::size_t last) {
-    const Node& lowest = *level_[first].chunk;
+    const std::span<const Run> runs = std::span{level_}.subspan(first, last - first);
+    if (const Node* const same = first == 0 ? left.opened_with(runs) : right.opened_with(runs)) {
+      return add(*same, value_of<Branch>(*same).entries.back().end);
+    }
+    const Node& lowest = *runs[0].chunk;
     Branch branch{
         height_, height_ == 1 ? handle_of(lowest) : value_of<Branch>(lowest).first_leaf, {}};
     branch.entries.reserve(last - first);
     Count end = 0;
-    for (const Run& run : std::span{level_}.subspan(first, last - first)) {
+    for (const Run& run : runs) {
       branch.entries.push_back({handle_of(*run.chunk), run.repeat, end += run.repeat * run.size});
     }
-    add(nodes_.make(std::move(branch)), end);
+    add_new(nodes_.make(std::move(branch)), end);
   }
 
   Factory& nodes_;

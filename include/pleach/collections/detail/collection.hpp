@@ -71,7 +71,7 @@ class Collection {
     std::vector<T> elements(all.begin(), all.end());
     const bool whole = detail::all_elements(visit, elements);
     if (!std::equal(elements.begin(), elements.end(), all.begin(), EqualPart{})) {
-      all.assign(all.factory(), std::move(elements));
+      all.assign(all.factory(), elements);
     }
     return whole;
   }
@@ -85,21 +85,20 @@ class Collection {
  protected:
   const Node* root() const { return Access::node(root_); }
 
-  void assign(Factory& nodes, std::vector<T> elements) {
+  void assign(Factory& nodes, const std::vector<T>& elements) {
     if constexpr (std::is_same_v<T, bool>) {
-      root_ = chunks::splice<T>(nodes, {}, {elements.begin(), elements.end()}, {});
+      root_ = chunks::splice<T>(nodes, {},
+                                std::vector<chunks::Flag>(elements.begin(), elements.end()), {});
     } else {
-      root_ = chunks::splice<T>(nodes, {}, std::move(elements), {});
+      root_ = chunks::splice<T>(nodes, {}, elements, {});
     }
   }
 
-  // With `element`, if there is one, in place of those from `from` up to `to`.
-  Self replaced(std::size_t from, std::size_t to, std::optional<T> element) const {
-    std::vector<chunks::Item<T>> middle;
-    if (element) {
-      middle.push_back(std::move(*element));
-    }
-    return with_root(chunks::splice<T>(factory(), {root(), from}, std::move(middle), {root(), to}));
+  // With `middle` in place of the elements from `from` up to `to`.
+  Self replaced(std::size_t from, std::size_t to,
+                std::initializer_list<chunks::Item<T>> middle) const {
+    return with_root(chunks::splice<T>(factory(), {root(), from}, {middle.begin(), middle.size()},
+                                       {root(), to}));
   }
 
  private:

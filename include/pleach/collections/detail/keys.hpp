@@ -30,10 +30,12 @@ Found<V> locate(const Node* chunk, const K& key) {
   std::size_t index = 0;
   while (const Branch* const branch = as_branch(*chunk)) {
     const auto starts_by_key = [&](const Entry& entry) {
-      const Ref<>& leaf = branch->height == 1 ? entry.chunk : value_of<Branch>(node_of(entry.chunk)).first_leaf;
+      const Ref<>& leaf =
+          branch->height == 1 ? entry.chunk : value_of<Branch>(node_of(entry.chunk)).first_leaf;
       return chunks::compare_keys(items_of<Pair>(node_of(leaf)).front().first, key) <= 0;
     };
-    const Entry& entry = std::partition_point(branch->entries.begin() + 1, branch->entries.end(), starts_by_key)[-1];
+    const Entry& entry =
+        std::partition_point(branch->entries.begin() + 1, branch->entries.end(), starts_by_key)[-1];
     index += start_of(*branch, entry);
     chunk = Access::node(entry.chunk);
   }
@@ -42,7 +44,8 @@ Found<V> locate(const Node* chunk, const K& key) {
     return chunks::compare_keys(pair.first, key) < 0;
   });
   const bool is_there = at != pairs.end() && chunks::compare_keys(at->first, key) == 0;
-  return {index + static_cast<std::size_t>(at - pairs.begin()), is_there ? std::addressof(at->second) : nullptr};
+  return {index + static_cast<std::size_t>(at - pairs.begin()),
+          is_there ? std::addressof(at->second) : nullptr};
 }
 
 }  // namespace pleach::detail::chunks

@@ -53,14 +53,13 @@ class Iterator {
   using reference = const T&;
 
   Iterator() = default;
-  Iterator(const Node* root, std::size_t index) : root_{root}, index_{index} { seek(); }
+  Iterator(const Node* root, std::size_t index) : root_{root}, end_index_{index} { seek(index); }
 
   const T& operator*() const { return *at_; }
   const T* operator->() const { return std::addressof(**this); }
   const T& operator[](difference_type step) const { return *(*this + step); }
 
   Iterator& operator++() {
-    ++index_;
     if (++at_ == leaf_end_) [[unlikely]] {
       *this = next_leaf(*this);  // A copy, so that the members can stay in registers.
     }
@@ -73,15 +72,17 @@ class Iterator {
   Iterator& operator-=(difference_type step) { return *this = *this - step; }
 
   friend Iterator operator+(const Iterator& from, difference_type step) {
-    return {from.root_, from.index_ + static_cast<std::size_t>(step)};
+    return {from.root_, from.index() + static_cast<std::size_t>(step)};
   }
   friend Iterator operator+(difference_type step, const Iterator& from) { return from + step; }
   friend Iterator operator-(const Iterator& from, difference_type step) { return from + -step; }
   friend difference_type operator-(const Iterator& a, const Iterator& b) {
-    return static_cast<difference_type>(a.index_ - b.index_);
+    return static_cast<difference_type>(a.index() - b.index());
   }
-  friend bool operator==(const Iterator& a, const Iterator& b) { return a.index_ == b.index_; }
-  friend auto operator<=>(const Iterator& a, const Iterator& b) { return a.index_ <=> b.index_; }
+  friend bool operator==(const Iterator& a, const Iterator& b) {
+    return a.at_ == b.at_ && a.end_index_ == b.end_index_;
+  }
+  friend auto operator<=>(const Iterator& a, const Iterator& b) { return a.index() <=> b.index(); }
 
  private:
   [[gnu::noinline]] static Iterator next_leaf(Iterator at) {
@@ -90,18 +91,20 @@ class Iterator {
     } else if (at.entry_ != at.last_entry_) {
       at.again_ = (++at.entry_)->repeat - 1;
     } else {
-      return {at.root_, at.index_};
+      return {at.root_, at.end_index_};
     }
     at.enter(*Access::node(at.entry_->chunk), 0);
     return at;
   }
 
-  void seek() {
-    if (index_ >= size_of<T>(root_)) {
+  std::size_t index() const { return end_index_ - static_cast<std::size_t>(leaf_end_ - at_); }
+
+  void seek(std::size_t index) {
+    if (index >= size_of<T>(root_)) {
       return;
     }
     const Node* chunk = root_;
-    auto position = static_cast<Count>(index_);
+    auto position = static_cast<Count>(index);
     for (const Branch* branch = as_branch(*root_); branch != nullptr;) {
       const Descent down{*branch, position};
       entry_ = down.entry;
@@ -118,10 +121,11 @@ class Iterator {
     const std::span<const Item<T>> items = items_of<T>(leaf);
     at_ = items.data() + offset;
     leaf_end_ = items.data() + items.size();
+    end_index_ += items.size() - offset;
   }
 
   const Node* root_ = nullptr;
-  std::size_t index_ = 0;
+  std::size_t end_index_ = 0;  // of the leaf; at the end, where there is none, the size
   const Item<T>*at_ = nullptr, *leaf_end_ = nullptr;
   const Entry *entry_ = nullptr, *last_entry_ = nullptr;  // in the branch above the leaf
   Count again_ = 0;                                       // how often the leaf comes again there

@@ -35,69 +35,107 @@ struct CheckElement {
   }
 };
 
-// The elements of whole leaves, or of the rest of one, up to a cut that no edit at the seam can
-// move. The nearest come first.
+// Elements that lie side by side.
 template <class T>
-auto near_elements(Side& side, Side::Which which, Seam seam) {
-  std::vector<std::span<const Item<T>>> spans;
-  if (seam.root != nullptr) {
-    auto offset = static_cast<Count>(seam.position);
-    const auto items = items_of<T>(side.descend(*seam.root, offset));
-    spans.push_back(which == Side::left ? items.first(offset) : items.subspan(offset));
-    for (std::size_t count = spans[0].size(); count <= leaf_reach && !side.empty();) {
-      count += spans.emplace_back(items_of<T>(side.take(0))).size();
+struct Stretch {
+  std::span<const Item<T>> items;
+  const Node* leaf = nullptr;  // if they are all of one
+};
+
+// Appends the elements on one side of a seam, the nearest first, up to a cut that no edit there can
+// move.
+template <class T>
+void take_near(Side& side, Side::Which which, Seam seam, std::vector<Stretch<T>>& stretches) {
+  if (seam.root == nullptr) {
+    return;
+  }
+  auto offset = static_cast<Count>(seam.position);
+  const auto items = items_of<T>(side.descend(*seam.root, offset));
+  stretches.push_back({which == Side::left ? items.first(offset) : items.subspan(offset)});
+  for (std::size_t count = stretches.back().items.size(); count <= leaf_reach && !side.empty();) {
+    const Node& leaf = side.take(0);
+    stretches.push_back({items_of<T>(leaf), &leaf});
+    count += stretches.back().items.size();
+  }
+}
+
+// Takes the elements of some stretches in turn, and gives them to a tree as leaves.
+template <class T>
+class LeafMaker {
+ public:
+  LeafMaker(Factory& nodes, Builder& tree, Stretch<T>* stretches)
+      : nodes_{nodes}, tree_{tree}, next_{stretches} {}
+
+  void operator()(std::size_t first, std::size_t last) {
+    const std::size_t size = last - first;
+    while (size != 0 && next_->items.empty()) {
+      ++next_;
     }
+    if (next_->leaf != nullptr && next_->items.size() == size) {
+      last_ = take(size);
+      tree_.add(*next_->leaf, size);
+    } else if (first != 0 && size <= next_->items.size() &&
+               std::ranges::equal(next_->items.first(size), last_, EqualPart{})) {
+      take(size);
+      tree_.repeat_last();
+    } else {
+      make(size);
+    }
+    next_->leaf = nullptr;
   }
-  return spans;
-}
+
+ private:
+  std::span<const Item<T>> take(std::size_t size) {
+    return std::exchange(next_->items, next_->items.subspan(size)).first(size);
+  }
+
+  void make(std::size_t size) {
+    Elements<T> leaf;
+    leaf.items.reserve(size);
+    while (leaf.items.size() != size) {
+      next_ += next_->items.empty() ? 1 : 0;
+      for (const Item<T>& item : take(std::min(size - leaf.items.size(), next_->items.size()))) {
+        leaf.items.push_back(item);
+      }
+    }
+    auto made = nodes_.make(std::move(leaf));
+    last_ = made->items;
+    tree_.add_new(std::move(made), size);
+  }
+
+  Factory& nodes_;
+  Builder& tree_;
+  Stretch<T>* next_;
+  std::span<const Item<T>> last_;
+};
 
 template <class T>
-void add_leaves(Factory& nodes, std::vector<Item<T>>& items, Builder& tree) {
-  std::vector<std::uint64_t> hashes;
-  hashes.reserve(items.size() + 1);
-  for (const Item<T>& item : items) {
-    hashes.push_back(detail::hash_into(hash_seed, item));
-  }
-  if (!tree.right.empty()) {
-    hashes.push_back(detail::hash_into(hash_seed, items_of<T>(tree.right.peek(0)).front()));
-  }
-  std::span<const Item<T>> last_leaf;
-  cut<leaf_reach>(
-      hashes, items.size(), tree.left.empty(), [&](std::size_t first, std::size_t last) {
-        const auto own = std::span{items}.subspan(first, last - first);
-        if (first != 0 &&
-            std::equal(own.begin(), own.end(), last_leaf.begin(), last_leaf.end(), EqualPart{})) {
-          return tree.repeat_last();
-        }
-        auto leaf = nodes.make(Elements<T>{
-            {std::make_move_iterator(own.begin()), std::make_move_iterator(own.end())}});
-        last_leaf = leaf->items;
-        tree.add(std::move(leaf), own.size());
-      });
-}
-
-template <class T>
-Ref<> splice(Factory& nodes, Seam start, std::vector<Item<T>> middle, Seam end) {
+Ref<> splice(Factory& nodes, Seam start, std::span<const Item<T>> middle, Seam end) {
   if (start.position + middle.size() + (size_of<T>(end.root) - end.position) > most_elements) {
     throw LimitError{"a Seq or Map holds at most " + std::to_string(most_elements) + " elements"};
   }
-  const CheckElement check{nodes};
-  detail::for_each_held(middle, false, check);
   Builder tree{nodes};
-  const auto before = near_elements<T>(tree.left, Side::left, start);
-  const auto after = near_elements<T>(tree.right, Side::right, end);
-  if (!before.empty() || !after.empty()) {
-    std::vector<Item<T>> all;
-    all.reserve(middle.size() + 8 * leaf_reach);
-    const auto append = [&](auto span) {
-      std::copy(span.begin(), span.end(), std::back_inserter(all));
-    };
-    std::for_each(before.rbegin(), before.rend(), append);
-    std::move(middle.begin(), middle.end(), std::back_inserter(all));
-    std::for_each(after.begin(), after.end(), append);
-    middle = std::move(all);
+  std::vector<Stretch<T>> stretches;
+  stretches.reserve(8);
+  take_near(tree.left, Side::left, start, stretches);
+  std::reverse(stretches.begin(), stretches.end());
+  stretches.push_back({middle});
+  take_near(tree.right, Side::right, end, stretches);
+
+  std::vector<std::uint64_t> hashes;
+  hashes.reserve(middle.size() + 8 * leaf_reach);
+  const CheckElement check{nodes};
+  for (const Stretch<T>& stretch : stretches) {
+    for (const Item<T>& item : stretch.items) {
+      detail::for_each_held(item, false, check);
+      hashes.push_back(detail::hash_into(hash_seed, item));
+    }
   }
-  add_leaves<T>(nodes, middle, tree);
+  const std::size_t size = hashes.size();
+  if (!tree.right.empty()) {
+    hashes.push_back(detail::hash_into(hash_seed, items_of<T>(tree.right.peek(0)).front()));
+  }
+  cut<leaf_reach>(hashes, size, tree.left.empty(), LeafMaker<T>{nodes, tree, stretches.data()});
   return std::move(tree).finish();
 }
 
