@@ -2,6 +2,7 @@ collection_tests = executable(
   'collection-tests',
   'containers.cpp',
   pleach_persist_dep.found() ? ['fields.cpp'] : [],
+  'incremental.cpp',
   'queries.cpp',
   cpp_pch: test_header,
   dependencies: [test_dep, pleach_persist_dep],

@@ -20,6 +20,9 @@ struct Normalizing {
   static constexpr int generations = 8;
 
   static Ref<> normalize(Query& q, const Ref<>& node, int generation, const Keys&... keys) {
+    if (node_of(node).form().is_chunk) {
+      return normalize_children(q, node, generation, keys...);
+    }
     const auto known_normal = [&](const Ref<>& part) { return q.get<is_normal>(part, keys...); };
     if (generation != 0 && known_normal(node)) {
       return node;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <pleach/query/detail/fan.hpp>
+#include <pleach/rewrite/detail/by_chunks.hpp>
 #include <pleach/rewrite/detail/step.hpp>
 
 namespace pleach {
@@ -58,7 +59,7 @@ template <auto Whole, auto Fields, class... Keys>
 Ref<> with_queried_children(Query& q, const Ref<>& ref, const Keys&... keys) {
   const Node& node = node_of(ref);
   std::vector<Node*> children;
-  node.append_children(children);
+  list_by_chunks(node, children);
   const bool changed = children.size() >= wide_node
                            ? query_at_once<Whole>(q, children, keys...)
                            : replace_each(children, [&](const Node& child) {
@@ -67,13 +68,20 @@ Ref<> with_queried_children(Query& q, const Ref<>& ref, const Keys&... keys) {
   const auto kept = [&](const Node& variable) {
     return q.get<Fields>(handle_of(variable), keys...);
   };
-  return changed ? detail::with_results(node, children.data(), kept) : ref;
+  if (!changed || chunks::as_branch(node) != nullptr) {
+    return changed ? joined_entries(node, children.data()) : ref;
+  }
+  Ref<> rebuilt = detail::with_results(node, children.data(), kept, true);
+  return node.form().is_chunk ? node.type().leaf_operations->tree_of(node_of(rebuilt)) : rebuilt;
 }
 
 template <auto Rule, class Takes, class... Keys>
 struct Incremental {
   static Ref<> rewrite(Query& q, const Ref<>& node, const Keys&... keys) {
-    const Ref<> rebuilt = rewrite_children(q, node, keys...);
+    Ref<> rebuilt = rewrite_children(q, node, keys...);
+    if (node_of(node).form().is_chunk) {
+      return rebuilt;
+    }
     Ref<> result = detail::apply_if_taken<Takes>(
         rebuilt, [&](const auto& taken) { return Rule(q, taken, keys...); });
     checked_result(rebuilt, result);

@@ -4,30 +4,13 @@
 
 #include <pleach/collections/detail/cuts.hpp>
 #include <pleach/detail/push.hpp>
+#include <pleach/node/detail/chunk.hpp>
 #include <pleach/node/factory.hpp>
 
 namespace pleach::detail::chunks {
 
-using Count = std::uint32_t;
-
-// A chunk, one or more times over.
-struct Entry {
-  Ref<> chunk;
-  Count repeat;
-  Count end;  // how many elements the branch has up to here
-};
 PLEACH_FIELDS(Entry, chunk, repeat, end);
-
-struct Branch {
-  Count height;      // A leaf's is 0.
-  Ref<> first_leaf;  // for a search by key
-  std::vector<Entry> entries;
-};
 PLEACH_FIELDS(Branch, height, first_leaf, entries);
-
-inline const Branch* as_branch(const Node& chunk) {
-  return chunk.kind->id == type_id<Branch>() ? &value_of<Branch>(chunk) : nullptr;
-}
 
 // An entry apart from its branch. Some handle must keep its chunk alive.
 struct Run {

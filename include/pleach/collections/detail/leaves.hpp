@@ -21,6 +21,9 @@ using Item = std::conditional_t<std::is_same_v<T, bool>, Flag, T>;
 
 template <class T>
 struct Elements {
+  using IsChunk = void;
+  static const LeafOperations operations;
+
   std::vector<Item<T>> items;
 };
 

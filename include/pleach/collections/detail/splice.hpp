@@ -139,4 +139,13 @@ Ref<> splice(Factory& nodes, Seam start, std::span<const Item<T>> middle, Seam e
   return std::move(tree).finish();
 }
 
+template <class T>
+constinit const LeafOperations Elements<T>::operations{
+    [](const Node& leaf) {
+      return splice<T>(handle_of(leaf).factory(), {}, items_of<T>(leaf), {});
+    },
+    [](const Node& a, const Node& b) {
+      return splice<T>(handle_of(a).factory(), {&a, size_of<T>(&a)}, {}, {&b, 0});
+    }};
+
 }  // namespace pleach::detail::chunks

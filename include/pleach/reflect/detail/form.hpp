@@ -84,9 +84,11 @@ struct Form {
   unsigned roles = 0;    // a bit for each that is listed anywhere in it
   bool is_signed = false;
   bool is_enum = false;
-  bool is_trivial = false;  // to copy
-  bool is_block = false;    // a sequence of bytes, floats or doubles
-  bool is_chunked = false;  // Its elements do not lie side by side.
+  bool is_trivial = false;    // to copy
+  bool is_block = false;      // a sequence of bytes, floats or doubles
+  bool is_chunked = false;    // Its elements do not lie side by side.
+  bool is_divisible = false;  // It is chunked, and a walk may go by its chunks.
+  bool is_chunk = false;
   bool is_identity = false;
   bool has_leaf_traits = false;
   bool holds_handle = false;

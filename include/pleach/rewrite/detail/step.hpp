@@ -10,16 +10,16 @@ namespace pleach::detail {
 // The node with `results` for its children, of which some is new. A binding field takes only a
 // variable; in place of anything else it gets `kept(variable)`, its own with its fields rewritten.
 template <class Kept>
-Ref<> with_results(const Node& node, Node* const* results, Kept&& kept) {
+Ref<> with_results(const Node& node, Node* const* results, Kept&& kept, bool by_chunks = false) {
   if (!node.form().binds()) {
-    return edited(node, {results});
+    return edited(node, {.children = results, .by_chunks = by_chunks});
   }
   std::vector<Item> items;
-  Outliner{items}(node);
+  Outliner(items, by_chunks)(node);
   std::vector<Ref<>> held;
   std::vector<Node*> children;
   for (const Item& item : items) {
-    if (item.is_seen_child() || item.op == Op::hidden) {
+    if (item.has_node()) {
       Node* child = results[children.size()];
       if (item.is_binder() && !child->is_variable()) {
         child = Access::node(held.emplace_back(kept(item.node())));
@@ -27,7 +27,7 @@ Ref<> with_results(const Node& node, Node* const* results, Kept&& kept) {
       children.push_back(child);
     }
   }
-  return edited(node, {children.data()});
+  return edited(node, {.children = children.data(), .by_chunks = by_chunks});
 }
 
 // Remembers the variables that a rule has turned into something else, for `with_results`.

@@ -87,9 +87,10 @@ constexpr int topic(Topic topic, bool variable_fields) {
 }
 
 // Appends a node's outline, and returns the hash of its type and literal fields.
-inline std::uint64_t outline(const Node& node, bool variable_fields, std::vector<Item>& items) {
-  return !variable_fields && node.is_variable() ? node.kind->name_hash
-                                                : node.kind->name_hash ^ Outliner { items }(node);
+inline std::uint64_t outline(const Node& node, bool variable_fields, std::vector<Item>& items,
+                             bool by_chunks = false) {
+  const bool is_empty = !variable_fields && node.is_variable();
+  return node.kind->name_hash ^ (is_empty ? 0 : Outliner(items, by_chunks)(node));
 }
 
 }  // namespace pleach::detail

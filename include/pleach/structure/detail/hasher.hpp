@@ -3,6 +3,7 @@
 // a node is bound, so a tangled graph is sketched instead.
 #pragma once
 
+#include <pleach/structure/detail/chunk_hashes.hpp>
 #include <pleach/structure/detail/nesting.hpp>
 #include <pleach/structure/detail/sketcher.hpp>
 #include <pleach/structure/detail/summary.hpp>
@@ -69,6 +70,7 @@ class Hasher {
     std::size_t first_item = 0, next = 0;
     std::uint32_t depth = 0;  // the number of bindings around it
     bool is_visit = false;
+    bool is_element = false;  // of a large collection in the node
   };
 
   std::uint64_t from_sketch(const Node& root) {
@@ -94,6 +96,9 @@ class Hasher {
       enter(item.node(), summarise_(item.node()));
     } else if (item.op == Op::identity) {
       frame.hash = mix(frame.hash, use(Atom{item.identity()}));
+    } else if (item.op == Op::chunk) {
+      chunks_.begin(item.node(), stands_alone(item.node()));
+      enter_element();
     } else if (item.op == Op::open) {
       tags_.open(*frame.node, frame.depth);
     } else if (item.op == Op::close) {
@@ -122,14 +127,30 @@ class Hasher {
       return deliver(*known);
     }
     const std::size_t first = items_.size();
-    const std::uint64_t own = outline(node, options_.variable_fields, items_);
+    const std::uint64_t own = outline(node, options_.variable_fields, items_, true);
     push(frames_, {&node, ~own, first, first, depth(), is_visit});
+  }
+
+  // Goes on to the next element of the innermost large collection, or ends that.
+  void enter_element() {
+    Frame& owner = frames_.back();
+    if (const std::optional<AnyValue> element = chunks_.next()) {
+      const std::size_t first = items_.size();
+      const std::uint64_t own = Outliner(items_, true)(*element);
+      push(frames_, {owner.node, own, first, first, owner.depth, false, true});
+    } else {
+      owner.hash = mix(owner.hash, chunks_.end());
+    }
   }
 
   void leave() {
     const Frame frame = frames_.back();
     frames_.pop_back();
     items_.resize(frame.first_item);
+    if (frame.is_element) {
+      chunks_.add(frame.hash);
+      return enter_element();
+    }
     if (frame.is_visit) {
       visits_.end(frame.hash);
     } else if (stands_alone(*frame.node)) {
@@ -201,6 +222,7 @@ class Hasher {
   std::vector<Frame> frames_;
   std::vector<Item> items_;
   Tags<> tags_{scopes_, options_.variable_fields};
+  ChunkHashes<> chunks_{topic(Topic::open_hash, options_.variable_fields)};
   Id numbered_ = 0;
 };
 

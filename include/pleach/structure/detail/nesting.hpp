@@ -13,30 +13,55 @@ struct Nesting {
   // Whether some scope has far more scopes within it than any one way down passes. Shared parts may
   // then be bound in exponentially many ways. If not, a walk meets only polynomially many.
   bool is_tangled = false;
+  bool opens = false;        // whether any of its items opens a scope, until `finish`
   std::uint64_t scopes = 0;  // counted as in a tree, each declare being one
   std::uint64_t passed = 0;  // the most scopes, and children that have any, along one way down
+
+  // Until `finish`, which a chunk never gets, it is that of some of a node's items.
+  std::uint64_t own = 0;  // what they add to `passed`
+
+  void add(const Nesting& more, std::uint64_t times = 1) {
+    constexpr std::uint64_t most = std::uint64_t{1} << 62U;
+    height = std::max(height, more.height);
+    is_tangled = is_tangled || more.is_tangled;
+    scopes = std::min(
+        scopes + (times != 1 && more.scopes > most / times ? most : more.scopes * times), most);
+    passed = std::max(passed, more.passed);
+    own += more.own * times;
+    opens = opens || more.opens;
+  }
+
+  // What is left to add is what the node counts for in its parent.
+  void finish() {
+    height += opens ? 1 : 0;
+    passed += std::exchange(own, scopes != 0 ? 1 : 0);
+    is_tangled = is_tangled || (opens && scopes > 64 * passed);
+    opens = false;
+  }
 };
 
-// That of a node with these items, given `below(child)`.
+// That of a node, given `below(child)`. `items` is only for room.
 template <class Below>
-Nesting nesting_of(std::span<const Item> items, Below&& below) {
-  constexpr std::uint64_t most = std::uint64_t{1} << 62U;
+Nesting nesting_of(const Node& node, bool variable_fields, std::vector<Item>& items,
+                   Below&& below) {
   Nesting all;
-  std::uint64_t opened = 0;
-  std::uint64_t declared = 0;
-  std::uint64_t branches = 0;
-  for (const Item& item : items) {
-    opened += item.op == Op::open ? 1 : 0;
-    declared += item.op == Op::declare ? 1 : 0;
-    const Nesting child = item.is_seen_child() ? below(item.node()) : Nesting{};
-    branches += child.scopes != 0 ? 1 : 0;
-    all = {std::max(all.height, child.height), all.is_tangled || child.is_tangled,
-           std::min(all.scopes + child.scopes, most), std::max(all.passed, child.passed)};
+  if (const chunks::Branch* const branch = chunks::as_branch(node)) {
+    for (const chunks::Entry& entry : branch->entries) {
+      all.add(below(node_of(entry.chunk)), entry.repeat);
+    }
+    return all;
   }
-  all.height += opened != 0 ? 1 : 0;
-  all.scopes = std::min(all.scopes + opened + declared, most);
-  all.passed += opened + declared + branches;
-  all.is_tangled = all.is_tangled || (opened != 0 && all.scopes > 64 * all.passed);
+  items.clear();
+  outline(node, variable_fields, items, true);
+  for (const Item& item : items) {
+    if (item.op == Op::open || item.op == Op::declare) {
+      all.add({.opens = item.op == Op::open, .scopes = 1, .own = 1});
+    }
+    if (item.is_seen_child() || item.op == Op::chunk) {
+      all.add(below(item.node()));
+    }
+  }
+  node.form().is_chunk ? void() : all.finish();
   return all;
 }
 
@@ -57,9 +82,7 @@ Nesting nesting(const Node& root, bool variable_fields) {
     const Node& node = *pending.back();
     const std::size_t waiting = pending.size();
     if (known(node) == nullptr) {
-      items.clear();
-      outline(node, variable_fields, items);
-      const Nesting found = nesting_of(items, [&](const Node& child) {
+      const Nesting found = nesting_of(node, variable_fields, items, [&](const Node& child) {
         const Nesting* const noted = known(child);
         return noted != nullptr ? *noted : (pending.push_back(&child), Nesting{});
       });

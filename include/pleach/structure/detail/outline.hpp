@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pleach/detail/push.hpp>
+#include <pleach/node/detail/chunk.hpp>
 #include <pleach/node/identity.hpp>
 #include <pleach/node/ref.hpp>
 
@@ -14,6 +15,7 @@ enum class Op : std::uintptr_t {
   def,       // the same, in a `def` field
   declare,   // the same, in a `declare` field
   hidden,    // a child in a `compare_as` field, which structure does not see
+  chunk,     // the root of a large collection, in place of its items, if that is asked for
   identity,  // an `Identity`
   open,      // a scope starts
   close,     // the innermost scope ends
@@ -25,6 +27,7 @@ struct Item {
   const void* what = nullptr;
 
   bool is_seen_child() const { return op <= Op::declare; }
+  bool has_node() const { return op <= Op::chunk; }
   bool is_binder() const { return op != Op::use && is_seen_child(); }
   const Node& node() const { return *static_cast<const Node*>(what); }
   const Identity& identity() const { return *static_cast<const Identity*>(what); }
@@ -69,13 +72,20 @@ inline Node* node_at(AnyValue first, std::size_t index) {
 
 class Outliner {
  public:
-  explicit Outliner(std::vector<Item>& items) : items_{items} {}
+  explicit Outliner(std::vector<Item>& items, bool by_chunks = false)
+      : items_{items}, by_chunks_{by_chunks} {}
 
   // Appends the node's items, and returns the hash of its literal fields.
   std::uint64_t operator()(const Node& node) && {
     if (!is_bare_name(node)) {
       add_fields(node.form(), node.value(), Op::use, Role::variable);
     }
+    return hash_;
+  }
+
+  // The same for an element of a collection.
+  std::uint64_t operator()(AnyValue element) && {
+    add(*element.form, element.address, Op::use);
     return hash_;
   }
 
@@ -115,6 +125,9 @@ class Outliner {
     AnyParts parts{{&form, address}};
     if (form.tag != nullptr) {
       hash_ = mix(hash_, parts.tag());
+    }
+    if (form.is_divisible && by_chunks_ && op == Op::use && parts.tag() > chunks::most_to_list) {
+      return push(items_, {Op::chunk, chunks::root_in({&form, address})});
     }
     if (lists_handles(form) && parts.tag() != 0) {
       const AnyValue first = parts[0];
@@ -172,6 +185,7 @@ class Outliner {
   }
 
   std::vector<Item>& items_;
+  bool by_chunks_;
   std::uint64_t hash_ = hash_seed;
 };
 

@@ -4,9 +4,9 @@
 //
 // A def that the node does not itself bind is taken for a use, so a summary holds only where each
 // such variable is already bound. That is the usual lot of a symbolic dimension. Statements, whose
-// defs usually bind, have no summary, nor has a node with a declare or with too many atoms, nor any
-// node above those. Equal graphs agree on which of their nodes have summaries, so it is safe to
-// hash the rest in another way.
+// defs usually bind, have no summary, nor has a node with a declare, a large collection or too many
+// atoms, nor any node above those. Equal graphs agree on which of their nodes have summaries, so it
+// is safe to hash the rest in another way.
 //
 // A summary is noted on its node only when that saves work. Any other can be made again from the
 // notes below it in a bounded number of steps.
@@ -67,6 +67,8 @@ class Summariser {
         possible = leave();
       } else if (const Item item = items_[frame.next++]; item.is_seen_child()) {
         possible = enter(item.node());
+      } else {
+        possible = item.op != Op::chunk;
       }
     }
     if (!possible) {
@@ -122,7 +124,7 @@ class Summariser {
       return true;
     }
     const std::size_t first = items_.size();
-    const std::uint64_t shape = outline(node, variable_fields_, items_);
+    const std::uint64_t shape = outline(node, variable_fields_, items_, true);
     if (items_.size() == first) {
       finish(node, shape, 1, 0);
     } else {

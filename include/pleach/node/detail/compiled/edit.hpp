@@ -12,8 +12,12 @@ PLEACH_DETAIL_DEFINE void throw_fixed(const std::type_info& type) {
 
 PLEACH_DETAIL_DEFINE void throw_misfit(const Node& parent, std::size_t index, const Node& child,
                                        const std::string& accepted) {
-  throw Error{short_name(*parent.form().type) + "." + places_of(parent.fields())[index].path +
-              " takes " + accepted + ", not " + to_text(handle_of(child)) +
+  const std::string type = short_name(*parent.form().type);
+  const std::string place = parent.form().is_chunk ? "a Seq or Map"
+                            : index == SIZE_MAX
+                                ? "a field of " + type
+                                : type + "." + places_of(parent.fields())[index].path;
+  throw Error{place + " takes " + accepted + ", not " + to_text(handle_of(child)) +
               "; give it a node that fits"};
 }
 

@@ -12,6 +12,7 @@ struct Edit {
   Node* const* children;              // one for each that the node has
   bool strip = false;                 // whether to value-initialise ignored fields
   const std::string* name = nullptr;  // the bytes of a variable's new name
+  bool by_chunks = false;  // whether a large collection is one child, as in an outline by chunks
 };
 
 // The node that `edit` makes of this one. Throws if its factory has ended.
@@ -31,17 +32,22 @@ struct ReplaceChild {
   const Node& parent;
   Node* const* children;
   std::size_t index = 0;
+  bool is_flat = true;  // If not, the index says nothing of the place.
 
   template <class R>
   void operator()(R& slot) {
     Node* const child = children[index];
     if (child != nullptr && !HandleTraits<R>::accepts(*child)) {
-      throw_misfit(parent, index, *child, HandleTraits<R>::accepted());
+      throw_misfit(parent, is_flat ? index : SIZE_MAX, *child, HandleTraits<R>::accepted());
     }
     slot = Access::share<R>(child);
     ++index;
   }
 };
+
+// It is defined in collections/detail/held.hpp.
+template <class T>
+void replace_by_chunks(T& value, ReplaceChild& replace);
 
 template <class T>
 void reset(T& field) {
@@ -80,7 +86,12 @@ template <class T>
 void apply_edit(const Node& node, [[maybe_unused]] T& copy, const Edit& edit) {
   if constexpr (holds_handle<T>) {
     ReplaceChild replace{node, edit.children};
-    detail::for_each_handle(copy, false, replace);
+    if constexpr (holds_collection<T>) {
+      edit.by_chunks ? detail::replace_by_chunks(copy, replace)
+                     : detail::for_each_handle(copy, false, replace);
+    } else {
+      detail::for_each_handle(copy, false, replace);
+    }
   }
   if constexpr (holds_role<T, Role::ignore>) {
     edit.strip ? detail::clear_ignored(copy) : void();

@@ -88,7 +88,12 @@ struct ForNodes {
     }
     if constexpr (Chunked<T>) {
       form.is_chunked = true;
+      form.is_divisible = Divisible<T>;
       form.is_block = Octets<std::vector<typename T::value_type>>;
+    }
+    if constexpr (requires { typename T::IsChunk; }) {
+      form.is_chunk = true;
+      form.print = [](Printer& out, AnyValue) { out.write("[...]"); };
     }
     if constexpr (MayBeDerived<T>) {
       form.derived_type = Erased<T>::derived_type;

@@ -85,6 +85,17 @@ struct Operations {
     }
   }
 
+  static constexpr const chunks::LeafOperations* leaf_operations() {
+    if constexpr (requires {
+                    typename T::IsChunk;
+                    T::operations;
+                  }) {
+      return &T::operations;
+    } else {
+      return nullptr;
+    }
+  }
+
   static Node* intern(Store& store, void* address) {
     const T& value = *static_cast<const T*>(address);
     CheckChild check{{table.form, address}, store, own_traits<T>};
@@ -123,7 +134,8 @@ struct Operations {
                                   .children = children,
                                   .held = held(),
                                   .intern = intern,
-                                  .rebuild = rebuild};
+                                  .rebuild = rebuild,
+                                  .leaf_operations = leaf_operations()};
 };
 
 }  // namespace pleach::detail

@@ -39,6 +39,12 @@ inline constexpr bool is_literal = shape_of<T> == Shape::set ||
                                    (!holds_handle<T> &&
                                     (census<T> & (inexact_bits | scope_bit | identity_bit)) == 0);
 
+// A collection of which each chunk means what its elements do. Structure sees a map's key otherwise
+// than the first of a pair, unless that is literal.
+template <class T>
+concept Divisible = Chunked<T> && holds_handle<T> &&
+    (shape_of<T> == Shape::sequence || is_literal<typename T::key_type>);
+
 template <class T, class... Fs>
 constexpr std::uint64_t find_traits(const hana::tuple<Fs...>&) {
   const bool identities =

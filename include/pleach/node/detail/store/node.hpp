@@ -14,6 +14,9 @@ namespace pleach::detail {
 class Store;
 struct Edit;
 struct Node;
+namespace chunks {
+struct LeafOperations;
+}
 
 // What a node's type, or that of any node below it, may hold. They are the top bits of its hash.
 namespace trait {
@@ -44,6 +47,9 @@ struct NodeType {
   // edit. Each is counted once for the caller.
   Node* (*intern)(Store&, void* value);
   Node* (*rebuild)(const Node&, const Edit&);
+  const chunks::LeafOperations* leaf_operations;  // null but for a leaf of a collection
+
+  bool holds_collection() const { return held != children; }
 };
 
 // One for each node type in each factory.
