@@ -1,5 +1,4 @@
-// Sequences and maps of a million handles, beside a vector of the same; a fold after an edit; and
-// environments.
+// Sequences and maps of a million handles, beside a vector of the same; and environments.
 #include <pleach/collections.hpp>
 #include <pleach/query.hpp>
 
@@ -97,29 +96,6 @@ void iterate(bench::Trial& trial) {
   bench::require(sum == std::int64_t{rounds} * million * (million - 1) / 2, "each is seen once");
 }
 
-std::int64_t value_of(pleach::Query&, int, const Term& term) { return term->value; }
-std::int64_t add(std::int64_t a, std::int64_t b) { return a + b; }
-
-void fold(bench::Trial& trial, bool is_edited) {
-  constexpr int count = 50'000;
-  pleach::Factory nodes;
-  pleach::Engine engine{nodes};
-  Table all = table_of(numbers(nodes, count, count));
-  std::int64_t sum = 0;
-  trial.time(1, [&] { sum = pleach::fold<value_of, add>(engine, all, 0); });
-  if (is_edited) {
-    const std::int64_t before = sum;
-    trial.time(1000, [&] {
-      for (int edit = 0; edit != 1000; ++edit) {
-        const int key = 2 * (edit * 7919 % count);
-        all = all.set(key, nodes.make<Num>(all.at(key)->value + 1));
-        sum = pleach::fold<value_of, add>(engine, all, 0);
-      }
-    });
-    bench::require(sum == before + 1000, "each edit counts");
-  }
-}
-
 using Names = pleach::Map<std::string, int>;
 
 int innermost(pleach::Query& q, int depth, const Names& around) {
@@ -161,11 +137,6 @@ const bench::Suite suite{[] {
                 "collections/build/vector", {.at_most = 3});
   bench::report("collections, iteration: times the cost of a vector", "ns",
                 "collections/iterate/seq", "collections/iterate/vector", {.at_most = 2});
-
-  bench::add("collections/fold/cold", [](bench::Trial& trial) { fold(trial, false); });
-  bench::add("collections/fold/edited", [](bench::Trial& trial) { fold(trial, true); });
-  bench::report("collections, an edit and a fold: times as fast as from nothing", "ns",
-                "collections/fold/cold", "collections/fold/edited", {.at_least = 100});
 
   bench::add("collections/lets/small", [](bench::Trial& trial) { nest(trial, 10'000); });
   bench::add("collections/lets/large", [](bench::Trial& trial) { nest(trial, 100'000); });

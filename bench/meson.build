@@ -24,6 +24,7 @@ executable(
   'liveness.cpp',
   'long_lived.cpp',
   'models.cpp',
+  'modules.cpp',
   'parallel.cpp',
   'program.cpp',
   'results.cpp',

@@ -9,6 +9,15 @@ void Encoder::name(const Node& variable) {
   exactly(name_slot(variable).of(variable.fields(), keep));
 }
 
+std::string Encoder::leaf_fields(const Node& leaf, std::vector<Item>& items) {
+  Encoder out;
+  out.items = &items;
+  out.may_borrow_ = false;
+  AnyParts elements{chunks::elements_in(leaf)};
+  for (std::size_t i = 0; i != elements.size(); ++i) out.write(elements[i], Op::use);
+  return std::move(out.bytes);
+}
+
 void Encoder::write(AnyValue value, Op op) {
   if (value.form->derived_type != nullptr)
     require_whole(value.form->derived_type(value.address), "saved or digested");
@@ -51,12 +60,14 @@ void Encoder::fields(AnyValue record, Op op, Role also_skipped) {
       continue;
     }
     mark(*items, Op::open, field.opens);
+    open_scopes_ += field.opens;
     if (field.role != Role::ignore && field.role != also_skipped) {
       const AnyValue value = field.of(record, copy);
       may_borrow_ = outer_may_borrow && copy.large == nullptr;
       field.view != nullptr ? view(field, value) : write(value, op_under(field.role, op));
     }
     mark(*items, Op::close, field.closes);
+    open_scopes_ -= field.closes;
   }
   may_borrow_ = outer_may_borrow;
   --depth_;
@@ -71,6 +82,10 @@ void Encoder::parts(AnyValue whole, Op op) {
   const Form& form = *whole.form;
   AnyParts parts{whole};
   if (form.tag != nullptr) count(parts.tag());
+  if (form.is_divisible && take_elements && items != nullptr && op == Op::use &&
+      open_scopes_ == 0 && parts.size() > chunks::most_to_list && take_elements(whole)) {
+    return;
+  }
   if (form.is_block && form.is_chunked) {
     for (std::size_t i = 0; i != parts.size(); ++i) bytes += parts[i].as<char>();
     return;

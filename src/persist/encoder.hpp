@@ -23,6 +23,13 @@ class Encoder : public ByteWriter {
   };
   std::vector<Borrowed> borrowed;
 
+  // If set, it is offered each large collection that is in none of the node's scopes, after its
+  // count, and says whether it has dealt with the elements.
+  std::function<bool(AnyValue)> take_elements;
+
+  // The elements of a collection's leaf, for a digest.
+  static std::string leaf_fields(const Node& leaf, std::vector<Item>& items);
+
   void fields(const Node& node) { fields(node.fields(), Op::use, Role::variable); }
   void name(const Node& variable);
   void exactly(AnyValue value);
@@ -37,7 +44,7 @@ class Encoder : public ByteWriter {
   void integer_or_name(AnyValue value);
   void memory(std::string_view run);
 
-  int depth_ = 0;
+  int depth_ = 0, open_scopes_ = 0;
   bool may_borrow_ = true;
 };
 

@@ -8,6 +8,7 @@
 
 #include "persist/digest_notes.hpp"
 #include "persist/digests.hpp"
+#include "persist/leaf_notes.hpp"
 
 namespace pleach::detail {
 namespace {
@@ -17,6 +18,9 @@ class Digester {
   Digester(Compare options, std::optional<std::uint64_t> max_steps, bool with_notes)
       : options_{options}, max_steps_{max_steps}, with_notes_{with_notes} {
     out_.items = &items_;
+    if (with_notes && !options.map_free_variables) {
+      out_.take_elements = [this](AnyValue collection) { return list_leaves(collection); };
+    }
   }
 
   Digest operator()(const Node& root) {
@@ -56,6 +60,8 @@ class Digester {
       const Atom atom{item.identity()};
       const Id symbol = scopes_.symbol(atom);
       out_.count(depend(symbol, {atom, number(symbol, identities_)}));
+    } else if (item.op == Op::chunk) {
+      enter_leaf(item.node());
     } else if (item.op == Op::open) {
       tags_.open(*frames_.back().node, frames_.back().depth);
     } else {
@@ -83,6 +89,45 @@ class Digester {
     if (options_.variable_fields || !node.is_variable()) out_.fields(node);
     frames_.back().is_wide = items_.size() - frames_.back().first_item >= wide ||
                              (frames_.rbegin()[1].is_wide && is_statement(node.form()));
+  }
+
+  // Adds the fields of each leaf to the message, and lists the leaf in place of its items.
+  bool list_leaves(AnyValue collection) {
+    if (scopes_.is_open() || !has_notable_leaves(collection)) return false;
+    std::vector<Item> unused;
+    for_each_leaf(*chunks::root_in(collection), [&](const Node& leaf) {
+      const LeafNote* const note = LeafNote::on(leaf, options_.variable_fields);
+      unused.clear();
+      note != nullptr ? borrow(note->fields())
+                      : void(out_.bytes += Encoder::leaf_fields(leaf, unused));
+      push(items_, {Op::chunk, &leaf});
+    });
+    uses_.add_unlisted();
+    return true;
+  }
+
+  // A leaf's frame adds to the message of its node.
+  void enter_leaf(const Node& leaf) {
+    if (const LeafNote* const note = LeafNote::on(leaf, options_.variable_fields))
+      return borrow(note->children());
+    frames_.push_back({.node = &leaf,
+                       .first_byte = out_.bytes.size(),
+                       .first_item = items_.size(),
+                       .next = items_.size(),
+                       .is_wide = true});
+    leaf_fields_.push_back(Encoder::leaf_fields(leaf, items_));
+  }
+
+  void leave_leaf(const Frame& frame) {
+    LeafNote::add(*frame.node, options_.variable_fields, std::move(leaf_fields_.back()),
+                  std::string_view{out_.bytes}.substr(frame.first_byte));
+    leaf_fields_.pop_back();
+    items_.resize(frame.first_item);
+    frames_.back().work = ample_work;
+  }
+
+  void borrow(std::string_view noted) {
+    if (!noted.empty()) out_.borrowed.push_back({out_.bytes.size(), noted});
   }
 
   // Makes a noted use again, and says whether it stands for the same. While the earlier ones did, a
@@ -126,6 +171,7 @@ class Digester {
   void leave() {
     const Frame frame = frames_.back();
     frames_.pop_back();
+    if (frame.node->form().is_chunk) return leave_leaf(frame);
     const bool has_borrowed = !out_.borrowed.empty() && out_.borrowed.back().at > frame.first_byte;
     const std::size_t work = frame.work + 1 + (out_.bytes.size() - frame.first_byte) / 256;
     Done done{hash_message(sha256_, out_, frame.first_byte),
@@ -212,6 +258,7 @@ class Digester {
   DigestNotes notes_{options_};
   std::vector<Frame> frames_;
   std::vector<Item> items_;
+  std::vector<std::string> leaf_fields_;  // for each leaf that is being walked
   Tags<> tags_{scopes_, options_.variable_fields};
   Id identities_ = 0, free_ = 0;
 };

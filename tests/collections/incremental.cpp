@@ -103,7 +103,7 @@ class Generator {
 
 // It leaves most numbers, and makes some equal. A variable in a binding field must stay.
 Ref<> simplified(const Ref<>& node) {
-  REQUIRE(pleach::is<Term>(node));
+  pleach::cast<Term>(node);  // It throws for a chunk.
   if (const auto var = pleach::as<Var>(node); var && var->name.ends_with('1')) {
     return node.factory().make<Num>(2);
   }
@@ -119,6 +119,28 @@ const pleach::Rules& simplifications() {
 
 Ref<> to_variable(Query& q, const Ref<Num>& number) {
   return number->value == 1 ? Ref<>{q.make<Var>("x")} : number;
+}
+
+// The chunks that it leaves are joined as they are, though they were cut for other neighbours.
+void check_sparse_rewrites(unsigned first, unsigned last) {
+  for (unsigned seed = first; seed != last; ++seed) {
+    Factory nodes;
+    pleach::Engine engine{nodes};
+    std::mt19937 random{seed};
+    const std::size_t period = std::array{1U, 2U, 40U, 333U, 100'000U}[seed % 5];
+    std::vector<Term> terms(65 + random() % (seed % 3 == 0 ? 6000 : 400));
+    for (std::size_t i = 0; i != terms.size(); ++i)
+      terms[i] = nodes.make<Num>(static_cast<int>((i % period + seed) * 16));
+    for (int left = 3; left != 0; --left) {
+      const std::size_t near = random() % 40;
+      terms[std::array{near, terms.size() - 1 - near, random() % terms.size()}[random() % 3]] =
+          nodes.make<Num>(1);
+    }
+    const auto root = nodes.make(List{{nodes, terms}, nodes.make<Num>(0)});
+    std::ranges::replace(terms, Term{nodes.make<Num>(1)}, Term{nodes.make<Num>(0)});
+    CAPTURE(seed);
+    REQUIRE((pleach::rewrite<simplify>(engine, root)->items == Seq<Term>{nodes, terms}));
+  }
 }
 
 }  // namespace
@@ -144,6 +166,12 @@ TEST_CASE("large collections hash alike just when they are equal, however they a
     REQUIRE(structural_hash(edited) == structural_hash(again.unit()));
   }
 }
+
+TEST_CASE("a rewrite that changes a few elements gives the Seq that building at once does") {
+  check_sparse_rewrites(0, scaled(100));
+}
+
+TEST_CASE("it does for many more", "[.long]") { check_sparse_rewrites(100, 10'000); }
 
 TEST_CASE("an incremental rewrite of large collections gives the node that a plain one does") {
   for (unsigned seed = 0; seed != scaled(40); ++seed) {

@@ -1,7 +1,7 @@
 collection_tests = executable(
   'collection-tests',
   'containers.cpp',
-  pleach_persist_dep.found() ? ['fields.cpp'] : [],
+  pleach_persist_dep.found() ? ['edits.cpp', 'fields.cpp'] : [],
   'incremental.cpp',
   'queries.cpp',
   cpp_pch: test_header,

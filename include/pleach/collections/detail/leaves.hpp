@@ -21,7 +21,7 @@ using Item = std::conditional_t<std::is_same_v<T, bool>, Flag, T>;
 
 template <class T>
 struct Elements {
-  using IsChunk = void;
+  using IsPleachChunk = void;
   static const LeafOperations operations;
 
   std::vector<Item<T>> items;

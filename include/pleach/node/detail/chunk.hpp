@@ -19,7 +19,7 @@ struct Entry {
 };
 
 struct Branch {
-  using IsChunk = void;
+  using IsPleachChunk = void;
 
   Count height;      // A leaf's is 0.
   Ref<> first_leaf;  // for a search by key
@@ -40,7 +40,10 @@ inline const Branch* as_branch(const Node& node) {
 // A collection's only member is the handle of its root.
 inline Node* root_in(AnyValue collection) { return node_in(collection); }
 
-inline AnyValue elements_in(const Node& leaf) {
+// Those of a leaf, or of a branch's first.
+inline AnyValue elements_in(const Node& chunk) {
+  const Branch* const branch = as_branch(chunk);
+  const Node& leaf = branch != nullptr ? node_of(branch->first_leaf) : chunk;
   Keep unused;
   return leaf.form().slots->of(leaf.fields(), unused);
 }

@@ -40,6 +40,9 @@ constexpr unsigned bit_of(Role role) { return 1U << static_cast<unsigned>(role);
 inline constexpr unsigned escaping_roles = bit_of(Role::def) | bit_of(Role::declare);
 inline constexpr unsigned binding_roles = bit_of(Role::bind) | escaping_roles;
 
+// Beside those of the roles.
+inline constexpr unsigned scope_bit = 1U << 8U, identity_bit = 1U << 9U;
+
 // What a type is, as data. form_of.hpp makes one from a type.
 struct Form {
   // One of the types that it is made of.
@@ -113,6 +116,7 @@ struct Form {
   const ShapeRules& rules() const { return rules_of(shape); }
   bool holds(Role role) const { return (roles & bit_of(role)) != 0; }
   bool binds() const { return (roles & binding_roles) != 0; }
+  bool opens_scope() const { return (roles & scope_bit) != 0; }
   const Slot* begin() const { return slots; }
   const Slot* end() const { return slots + slot_count; }
 };

@@ -73,6 +73,7 @@ enum class Topic {
   summary,
   nesting,
   open_hash,
+  block_hash,
   root_hash,
   mapped_root_hash,
   piece,

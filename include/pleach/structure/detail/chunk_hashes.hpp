@@ -1,37 +1,11 @@
 // The structural hash of a large collection. Graphs that differ only in names are cut into other
-// chunks, so it is a polynomial in its elements' hashes, which any way of cutting gives alike.
+// chunks, so it is a `Polynomial` in its elements' hashes, which any way of cutting gives alike.
 // Where a chunk's hash depends on nothing around it, that is noted on the chunk.
 #pragma once
 
-#include <pleach/structure/detail/atom.hpp>
+#include <pleach/structure/detail/block_notes.hpp>
 
 namespace pleach::detail {
-
-// Modulo a prime: with 2^64 there are sequences that collide for any base.
-struct Polynomial {
-  static constexpr std::uint64_t prime = (std::uint64_t{1} << 61U) - 1;
-
-  std::uint64_t value = 0;
-  std::uint64_t scale = 1;  // the base, to the power of its length
-
-  static Polynomial of(std::uint64_t hash) { return {hash % prime, hash_seed % prime}; }
-
-  void append(const Polynomial& next) {
-    value = (product(value, next.scale) + next.value) % prime;
-    scale = product(scale, next.scale);
-  }
-
- private:
-  // By halves, since not every platform has a wider type.
-  static std::uint64_t product(std::uint64_t a, std::uint64_t b) {
-    constexpr std::uint64_t low = 0xffffffff;
-    const std::uint64_t lowest = (a & low) * (b & low);
-    const std::uint64_t middle = (a >> 32U) * (b & low) + (a & low) * (b >> 32U);
-    return ((a >> 32U) * (b >> 32U) * 8 + (middle >> 29U) + (middle << 32U & prime) +
-            (lowest >> 61U) + (lowest & prime)) %
-           prime;
-  }
-};
 
 // The collections that a walk is within, the innermost last. It asks for each element's hash.
 template <class = void>
@@ -39,7 +13,13 @@ class ChunkHashes {
  public:
   explicit ChunkHashes(int topic) : topic_{topic} {}
 
-  void begin(const Node& root, bool stands_alone) { push(open_, {nullptr, &root, stands_alone}); }
+  // One that does not stand alone may have `block`, which must last until its end.
+  void begin(const Node& root, bool stands_alone, BlockNotes<>* block) {
+    push(open_, {nullptr, &root, stands_alone, block});
+  }
+
+  // That of the innermost collection.
+  BlockNotes<>* block() const { return open_.back().block; }
 
   // The element whose hash is to be added next, or nothing once the collection is done.
   std::optional<AnyValue> next() {
@@ -82,16 +62,23 @@ class ChunkHashes {
     const Node* chunk;
     const Node* root;
     bool stands_alone;
+    BlockNotes<>* block;
     std::size_t next = 0;
     chunks::Count repeated = 0;
     Polynomial sum{};
   };
 
   void enter(const Node& chunk) {
-    const bool stands_alone = open_.back().stands_alone;
-    const Polynomial* const known = stands_alone ? Notes{chunk}.find<Polynomial>(topic_) : nullptr;
-    known != nullptr ? open_.back().sum.append(*known)
-                     : push(open_, {&chunk, nullptr, stands_alone});
+    Open& outer = open_.back();
+    std::optional<Polynomial> known;
+    if (outer.block != nullptr) {
+      known = outer.block->recall(chunk);
+    } else if (const auto* const noted =
+                   outer.stands_alone ? Notes{chunk}.find<Polynomial>(topic_) : nullptr) {
+      known = *noted;
+    }
+    known ? outer.sum.append(*known)
+          : push(open_, {&chunk, nullptr, outer.stands_alone, outer.block});
   }
 
   void leave() {
@@ -99,6 +86,8 @@ class ChunkHashes {
     open_.pop_back();
     if (left.stands_alone) {
       add_note(*left.chunk, topic_, left.sum);
+    } else if (left.block != nullptr) {
+      left.block->remember(*left.chunk, left.sum);
     }
     open_.back().sum.append(left.sum);
   }

@@ -59,6 +59,11 @@ class Hasher {
       } else {
         step(items_[frame.next++]);
       }
+      if (is_lost_) [[unlikely]] {
+        Hasher again{options_};
+        again.may_skip_ = false;
+        return again(root);
+      }
     }
     return frames_.back().hash;
   }
@@ -97,8 +102,7 @@ class Hasher {
     } else if (item.op == Op::identity) {
       frame.hash = mix(frame.hash, use(Atom{item.identity()}));
     } else if (item.op == Op::chunk) {
-      chunks_.begin(item.node(), stands_alone(item.node()));
-      enter_element();
+      begin_collection(item.node());
     } else if (item.op == Op::open) {
       tags_.open(*frame.node, frame.depth);
     } else if (item.op == Op::close) {
@@ -131,15 +135,52 @@ class Hasher {
     push(frames_, {&node, ~own, first, first, depth(), is_visit});
   }
 
+  // A scope within an element is numbered after the node, so its chunks get no notes.
+  void begin_collection(const Node& root) {
+    const bool is_notable = !chunks::elements_in(root).form->opens_scope();
+    chunks_.begin(root, is_notable && stands_alone(root),
+                  is_notable ? notes_for_block(root) : nullptr);
+    enter_element();
+  }
+
+  // Null unless the collection is in a scope of its own node, in which no other opens after it.
+  BlockNotes<>* notes_for_block(const Node& root) {
+    const Frame& owner = frames_.back();
+    const std::span<const Item> rest = std::span{items_}.subspan(owner.next);
+    const auto mark = std::find_if(rest.begin(), rest.end(), [](const Item& item) {
+      return item.op == Op::open || item.op == Op::close;
+    });
+    const chunks::Branch* const top = chunks::as_branch(root);
+    const std::size_t size = top != nullptr ? top->entries.back().end : 0;
+    if (mark == rest.end() || mark->op == Op::open || owner.is_element || !has_no_numbers(root) ||
+        depth() >= size) {
+      return nullptr;
+    }
+    BlockNotes<>& notes =
+        blocks_.emplace_front(scopes_, tags_, topic(Topic::block_hash, options_.variable_fields));
+    // A shared node's second visit is whole, so that later ones can reuse it.
+    if (may_skip_ && blocks_met_.insert(root.id)) {
+      notes.prepare_to_skip(root, {rest.begin(), mark}, 4 * size);
+    }
+    return &notes;
+  }
+
   // Goes on to the next element of the innermost large collection, or ends that.
   void enter_element() {
     Frame& owner = frames_.back();
-    if (const std::optional<AnyValue> element = chunks_.next()) {
+    const std::optional<AnyValue> element = chunks_.next();
+    const BlockNotes<>* const block = chunks_.block();
+    is_lost_ = block != nullptr && block->is_lost;
+    if (element) {
       const std::size_t first = items_.size();
       const std::uint64_t own = Outliner(items_, true)(*element);
       push(frames_, {owner.node, own, first, first, owner.depth, false, true});
     } else {
       owner.hash = mix(owner.hash, chunks_.end());
+      if (block != nullptr) {
+        block->has_skipped ? visits_.spoil() : void();
+        blocks_.pop_front();
+      }
     }
   }
 
@@ -160,9 +201,9 @@ class Hasher {
   }
 
   // Outside every scope, and with no atom to number, a node hashes alike in any graph.
-  bool stands_alone(const Node& node) const {
-    return !scopes_.is_open() && !options_.map_free_variables && !node.has(trait::identities) &&
-           mentions_ == nullptr;
+  bool stands_alone(const Node& node) const { return !scopes_.is_open() && has_no_numbers(node); }
+  bool has_no_numbers(const Node& node) const {
+    return !options_.map_free_variables && !node.has(trait::identities) && mentions_ == nullptr;
   }
 
   // Adds the child just done to its parent: its fields, and then a variable's name.
@@ -223,6 +264,9 @@ class Hasher {
   std::vector<Item> items_;
   Tags<> tags_{scopes_, options_.variable_fields};
   ChunkHashes<> chunks_{topic(Topic::open_hash, options_.variable_fields)};
+  std::forward_list<BlockNotes<>> blocks_;  // that are open, the innermost first
+  IdSet blocks_met_;
+  bool may_skip_ = true, is_lost_ = false;
   Id numbered_ = 0;
 };
 

@@ -115,9 +115,11 @@ class Tags {
     bases_.pop_back();
   }
 
-  void bind(Id symbol, Op op) {
-    scopes_.bind(symbol, bases_.back() + scopes_.bindings().size(), op);
-  }
+  // The tag of the next binding, which may be moved on past some that are not made.
+  std::uint64_t next() const { return bases_.back() + scopes_.bindings().size(); }
+  void go_to(std::uint64_t tag) { bases_.back() += tag - next(); }
+
+  void bind(Id symbol, Op op) { scopes_.bind(symbol, next(), op); }
 
   // 0 if the symbol is free.
   std::uint64_t of(Id symbol) const {

@@ -146,6 +146,9 @@ class Visits {
     return known != nullptr ? known : recall_or_begin(id, state);
   }
 
+  // The visits under way have passed over lookups, so none of them may be reused.
+  void spoil() { spoiled_ = open_.size(); }
+
   void end(Result result) {
     const Open open = open_.back();
     open_.pop_back();
@@ -153,6 +156,10 @@ class Visits {
     Visit& visit = visits_[open.visit - 1];
     if (!open_.empty()) {
       pass_outwards(visit);
+    }
+    if (spoiled_ > open_.size()) {
+      --spoiled_;
+      return;
     }
     const auto around = scopes_.bindings();
     const auto left = around.subspan(visit.depth);
@@ -303,6 +310,7 @@ class Visits {
   std::vector<Record> records_;
   std::vector<Visit> visits_;
   std::vector<Open> open_;
+  std::size_t spoiled_ = 0;  // how many of those, from the outermost
   std::unordered_map<std::vector<std::uint64_t>, Way, Hash> ways_;
 };
 

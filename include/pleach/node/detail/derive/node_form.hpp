@@ -91,7 +91,7 @@ struct ForNodes {
       form.is_divisible = Divisible<T>;
       form.is_block = Octets<std::vector<typename T::value_type>>;
     }
-    if constexpr (requires { typename T::IsChunk; }) {
+    if constexpr (requires { typename T::IsPleachChunk; }) {
       form.is_chunk = true;
       form.print = [](Printer& out, AnyValue) { out.write("[...]"); };
     }

@@ -87,7 +87,7 @@ struct Operations {
 
   static constexpr const chunks::LeafOperations* leaf_operations() {
     if constexpr (requires {
-                    typename T::IsChunk;
+                    typename T::IsPleachChunk;
                     T::operations;
                   }) {
       return &T::operations;

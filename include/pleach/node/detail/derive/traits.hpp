@@ -5,8 +5,6 @@
 
 namespace pleach::detail {
 
-// Beside those of the roles.
-inline constexpr unsigned scope_bit = 1U << 8U, identity_bit = 1U << 9U;
 inline constexpr unsigned inexact_bits =
     bit_of(Role::ignore) | binding_roles | bit_of(Role::compare_as);
 
