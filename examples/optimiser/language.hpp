@@ -1,6 +1,7 @@
 // A pure language of numbers and functions. Its scopes are said here, once.
 #pragma once
 
+#include <pleach/collections.hpp>
 #include <pleach/structure.hpp>
 
 #include <cstdint>
@@ -22,6 +23,7 @@ struct Lambda { std::vector<pleach::Ref<Var>> params; Term body; };
 struct Call   { Term function; std::vector<Term> arguments; };
 struct Local  { pleach::Ref<Var> var; Term value; };  // the statement `let var = value;`
 struct Block  { std::vector<pleach::Ref<Local>> locals; Term result; };
+struct Module { pleach::Map<std::string, Term> programs; };
 // clang-format on
 
 PLEACH_FIELDS(Num, value);
@@ -32,6 +34,7 @@ PLEACH_FIELDS(Lambda, bind(params), body);
 PLEACH_FIELDS(Call, function, arguments);
 PLEACH_FIELDS(Local, value, declare(var));
 PLEACH_FIELDS(Block, scope(locals, result));
+PLEACH_FIELDS(Module, programs);
 
 // Arithmetic wraps around.
 inline std::uint32_t compute(Operator op, std::uint32_t a, std::uint32_t b) {

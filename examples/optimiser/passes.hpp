@@ -109,4 +109,24 @@ inline Term optimise(Term program, int rounds = 10) {
   return program;
 }
 
+// Keeps a module optimised as it is edited, and works only on the programs that change.
+class Optimiser {
+ public:
+  explicit Optimiser(pleach::Factory& nodes) : source_{nodes}, optimised_{nodes} {}
+
+  std::size_t runs = 0;
+
+  Ref<Module> operator()(const Ref<Module>& edited) {
+    for (const auto& [name, before, after] : changes(source_, edited->programs)) {
+      runs += after ? 1U : 0U;
+      optimised_ = after ? optimised_.set(name, optimise(*after)) : optimised_.erase(name);
+    }
+    source_ = edited->programs;
+    return edited.factory().make<Module>(optimised_);
+  }
+
+ private:
+  pleach::Map<std::string, Term> source_, optimised_;
+};
+
 }  // namespace optimiser

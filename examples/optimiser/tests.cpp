@@ -60,6 +60,18 @@ TEST_CASE_METHOD(Text, "work is shared where it means the same") {
   CHECK_THAT(share_subexpressions(read(apart)), reads(apart));
 }
 
+TEST_CASE_METHOD(Text, "after an edit to a module, only what changed is optimised again") {
+  Optimiser optimiser{nodes};
+  const auto before = pleach::load_text<Module>(
+      nodes, R"(Module{{"a": Op{add, Num{1}, Num{2}}, "b": Num{0}, "c": Num{0}}})");
+  optimiser(before);
+  const auto after =
+      nodes.make<Module>(before->programs.erase("b").set("c", read("Let{%x, %a, %x}")));
+  CHECK_THAT(optimiser(after), pleach::StructurallyEquals(pleach::load_text<Module>(
+                                   nodes, R"(Module{{"a": Num{3}, "c": Var{"a"}}})")));
+  CHECK(optimiser.runs == 4);
+}
+
 TEST_CASE_METHOD(Text, "a failure says where two programs part") {
   const pleach::StructurallyEquals expected = reads("Lambda{[%x], Op{add, %x, Num{1}}}");
   CHECK(!expected.match(read("Lambda{[%y], Op{add, %y, Num{2}}}")));
