@@ -123,6 +123,7 @@ void check_map_edits(unsigned first, unsigned last) {
           map = map.set(at, plain[at] = static_cast<int>(random() % 3));
         }
         const int asked = key();
+        REQUIRE(map.contains(asked) == plain.contains(asked));
         const int* const found = map.find(asked);
         REQUIRE((found != nullptr ? *found == plain.at(asked) : !plain.contains(asked)));
       }
@@ -223,11 +224,22 @@ TEST_CASE("an empty collection in a node can be edited, however it was made") {
   CHECK_THROWS_WITH(Seq<int>{}.push_back(1), ContainsSubstring("has no factory"));
 }
 
+TEST_CASE("a collection can be read after its factory has ended") {
+  const Seq<int> left = [] {
+    Factory nodes;
+    return Seq<int>{nodes, std::vector(100, 7)};
+  }();
+  CHECK(std::accumulate(left.begin(), left.end(), 0) == 700);
+  CHECK_THROWS_WITH(left.erase(0), ContainsSubstring("this Seq or Map has ended"));
+}
+
 TEST_CASE("a collection says what is wrong") {
   Factory nodes;
   Factory other;
   const Seq<int> three{nodes, {1, 2, 3}};
   const auto out_of_range = ContainsSubstring("is out of range for a Seq of 3");
+  CHECK((three.front() == 1 && three.back() == 3));
+  CHECK_THROWS_WITH(Seq<int>{}.back(), ContainsSubstring("for a Seq of 0"));
   CHECK_THROWS_WITH(three[3], out_of_range);
   CHECK_THROWS_WITH(three.set(3, 0), out_of_range);
   CHECK_THROWS_WITH(three.insert(4, 0), out_of_range);
@@ -238,6 +250,8 @@ TEST_CASE("a collection says what is wrong") {
   const Seq<int> far{other, {1, 2, 3}};
   const auto foreign = ContainsSubstring("from another factory");
   CHECK((far == three && far != three.set(0, 0)));
+  CHECK((Seq<Seq<int>>{other, {far}} == Seq<Seq<int>>{nodes, {three}} &&
+         !pleach::Equal{}(far, three)));
   CHECK_THROWS_WITH(three + far, foreign);
   CHECK_THROWS_WITH(nodes.make<Box>(far), foreign);
   CHECK_THROWS_WITH(Seq<Seq<int>>{nodes}.push_back(far), foreign);

@@ -119,6 +119,11 @@ std::vector<std::string> report(const Ref<>& root, const Ref<>& other) {
   return lines;
 }
 
+struct Table {
+  pleach::Map<pleach::Seq<int>, Ref<>> rows;
+};
+PLEACH_FIELDS(Table, rows);
+
 struct Source : pleach::Input<pleach::Seq<int>()> {};
 
 pleach::Map<int, pleach::Seq<int>> prefixes(pleach::Query& q, const pleach::Seq<int>& ends) {
@@ -153,6 +158,16 @@ TEST_CASE("every layer says the same of collections as of vectors and maps") {
     ++verdicts[structural_equal(root, other) ? 1 : 0];
   }
   CHECK(std::min(verdicts[0], verdicts[1]) > 0);
+}
+
+TEST_CASE("keys that are collections compare by content across factories") {
+  const auto table = [](Factory& nodes, int last) {
+    return nodes.make(Table{{nodes, {{{nodes, {1, last}}, nodes.make<Num>(0)}}}});
+  };
+  Factory here;
+  Factory there;
+  CHECK(structural_equal(table(here, 2), table(there, 2), {.map_free_variables = true}));
+  CHECK(!structural_equal(table(here, 2), table(there, 3), {.map_free_variables = true}));
 }
 
 TEST_CASE("patterns match a Seq, and build one") {

@@ -117,6 +117,15 @@ const pleach::Rules& simplifications() {
   return rules;
 }
 
+const pleach::Rules& drop_leading_zero() {
+  using namespace pleach::patterns;
+  static constexpr Capture<"others", Seq<Term>> others;
+  static constexpr Capture<"last", Ref<Num>> last;
+  static const pleach::Rules rules{
+      {"drop", node<List>(list(node<Num>(0), rest(others)), last), node<List>(others, last)}};
+  return rules;
+}
+
 Ref<> to_variable(Query& q, const Ref<Num>& number) {
   return number->value == 1 ? Ref<>{q.make<Var>("x")} : number;
 }
@@ -210,6 +219,20 @@ TEST_CASE("after an edit to a large collection, a hash and a rewrite go through 
               return number->value == 1 ? simplified(number) : number;
             }));
   }
+}
+
+TEST_CASE("a rule that takes the rest of a large Seq costs little after an edit") {
+  Factory nodes;
+  pleach::Engine engine{nodes};
+  Seq<Term> items{nodes};
+  for (int i = 0; i != 2000; ++i) items = items.push_back(nodes.make<Num>(i));
+  const auto last = nodes.make<Num>(0);
+  pleach::normalize<drop_leading_zero>(engine, nodes.make(List{items, last}));
+  items = items.erase(1000);
+  const std::uint64_t runs = engine.counters().runs;
+  CHECK((pleach::normalize<drop_leading_zero>(engine, nodes.make(List{items, last}))->items ==
+         items.erase(0)));
+  CHECK(engine.counters().runs - runs < 40);
 }
 
 TEST_CASE("a result that does not fit a large collection, or the field after one, is an error") {

@@ -46,6 +46,8 @@ std::string entry_text(Query&, const std::string& key, int value) {
 std::string concatenate(const std::string& a, const std::string& b) { return a + b; }
 
 using Names = Map<std::string, int>;
+struct Globals : pleach::Input<Names()> {};
+
 std::string listing(Query& q, const Names& names) {
   return pleach::fold<entry_text, concatenate>(q, names, "nothing");
 }
@@ -104,6 +106,20 @@ TEST_CASE("a fold over a map gives its query each key and value, and no call sho
   pleach::Factory other;
   CHECK_THROWS_WITH(engine.get<listing>(Names{other}.set("c", 3)),
                     Catch::Matchers::ContainsSubstring("another factory"));
+}
+
+TEST_CASE("an engine does not take one factory's collection for another's, or for one with none") {
+  pleach::Factory nodes;
+  pleach::Factory other;
+  pleach::Engine engine{nodes};
+  CHECK_THROWS_AS(engine.get<innermost>(1, Names{}), pleach::Error);
+  CHECK(engine.get<innermost>(1, Names{nodes}) == 1);
+  CHECK_THROWS_AS(engine.get<innermost>(1, Names{other}), pleach::Error);
+  for (const Names& earlier : {Names{}, Names{other}}) {
+    engine.set<Globals>(earlier);
+    engine.set<Globals>(Names{nodes});
+    CHECK(&engine.get<Globals>().factory() == &nodes);
+  }
 }
 
 TEST_CASE("environments in nested queries share their nodes") {

@@ -11,11 +11,29 @@ namespace detail {
 
 template <class Result, class... Parameters>
 Result result_of_query(Result (*)(Query&, Parameters...));
+std::monostate result_of_query(...);
+
+template <auto Each>
+using EachResult = decltype(detail::result_of_query(Each));
+
+template <auto Each, auto Combine, class All>
+constexpr bool folds() {
+  using Result = EachResult<Each>;
+  if constexpr (!Chunked<All> ||
+                !std::is_invocable_r_v<Result, decltype(Combine), Result, Result>) {
+    return false;
+  } else if constexpr (shape_of<All> == Shape::map) {
+    return std::is_invocable_v<decltype(Each), Query&, const typename All::key_type&,
+                               const typename All::mapped_type&>;
+  } else {
+    return std::is_invocable_v<decltype(Each), Query&, const typename All::value_type&>;
+  }
+}
 
 // `Q` is `Query`, which only a program that folds needs to have included.
 template <auto Each, auto Combine, class All, class Q = Query>
 struct Folding {
-  using Result = decltype(detail::result_of_query(Each));
+  using Result = EachResult<Each>;
 
   // Its key is a chunk. As a collection, that reads as its elements wherever a call is shown.
   static Result fold(Q& q, const All& part) {
@@ -59,10 +77,20 @@ struct Folding {
 /// joined in order by the associative function `Combine`; or `empty` if there are none. After an
 /// edit, or a change to what `Each` read for one element, it calls `Combine` O(log n) times. `q` is
 /// a `Query` or an `Engine`.
-template <auto Each, auto Combine, class Context, detail::Chunked All>
-auto fold(Context& q, const All& collection, const decltype(detail::result_of_query(Each))& empty) {
-  return collection.empty() ? empty
-                            : q.template get<detail::Folding<Each, Combine, All>::fold>(collection);
+template <auto Each, auto Combine, class Context, class All, class Empty = detail::EachResult<Each>>
+auto fold(Context& q, const All& collection, const Empty& empty) {
+  using Result = detail::EachResult<Each>;
+  constexpr bool fits = detail::folds<Each, Combine, All>();
+  static_assert(fits,
+                "pleach: fold<each, combine> takes a Seq and R each(Query&, element), or a Map and "
+                "R each(Query&, key, value), and R combine(R, R)");
+  if constexpr (fits) {
+    return collection.empty()
+               ? Result(empty)
+               : q.template get<detail::Folding<Each, Combine, All>::fold>(collection);
+  } else {
+    return empty;
+  }
 }
 
 }  // namespace pleach

@@ -48,7 +48,9 @@ class Map : public detail::Collection<Map<K, V>, std::pair<K, V>> {
   /// The value of `key`, or null.
   const V* find(const K& key) const { return detail::chunks::locate<V>(this->root(), key).value; }
 
-  /// The same, but throws `Error` where that gives null.
+  bool contains(const K& key) const { return find(key) != nullptr; }
+
+  /// The value of `key`. Throws `Error` if there is none.
   const V& at(const K& key) const {
     const V* const value = find(key);
     return value != nullptr ? *value : throw Error{"the Map has no key " + to_text(key)};

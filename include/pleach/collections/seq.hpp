@@ -31,6 +31,9 @@ class Seq : public detail::Collection<Seq<T>, T> {
     return Seq::element_of(*this, index);
   }
 
+  const T& front() const { return (*this)[0]; }
+  const T& back() const { return (*this)[this->empty() ? 0 : this->size() - 1]; }
+
   [[nodiscard]] Seq set(std::size_t index, T element) const {
     require_index(index, 0);
     return this->replaced(index, index + 1, {std::move(element)});

@@ -64,9 +64,10 @@ bool equal_parts(const T& a, const T& b, List<Part>) {
 template <class T>
 bool equal_values(const T& a, const T& b) {
   constexpr Shape shape = shape_of<T>;
-  if constexpr (shape == Shape::integer || shape == Shape::string || shape == Shape::handle ||
-                Chunked<T>) {
+  if constexpr (shape == Shape::integer || shape == Shape::string || shape == Shape::handle) {
     return a == b;
+  } else if constexpr (Chunked<T>) {
+    return T::root_of(a) == T::root_of(b);
   } else if constexpr (shape == Shape::floating) {
     return detail::value_bytes(a) == detail::value_bytes(b);
   } else if constexpr (shape == Shape::optional) {
@@ -108,7 +109,7 @@ concept IsHandle = Known<T>::shape == Shape::handle;
 }  // namespace detail
 
 /// Compares any two supported values of one type exactly, ignored fields included, in time linear
-/// in their size. Floats compare by their bits, and handles by identity.
+/// in their size. Floats compare by their bits, and handles and collections by identity.
 struct Equal {
   template <class T>
   bool operator()(const T& a, const T& b) const {

@@ -44,12 +44,14 @@ struct Normalizing {
   }
 
   static bool is_normal(Query& q, const Ref<>& node, const Keys&... keys) {
-    for (const Ref<>& child : children(node)) {
-      if (!q.get<is_normal>(child, keys...)) {
+    std::vector<Node*> children;
+    list_by_chunks(node_of(node), children);
+    for (const Node* const child : children) {
+      if (!q.get<is_normal>(handle_of(*child), keys...)) {
         return false;
       }
     }
-    return RulesOf(keys...)(q, node) == node;
+    return node_of(node).form().is_chunk || RulesOf(keys...)(q, node) == node;
   }
 };
 

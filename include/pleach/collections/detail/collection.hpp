@@ -28,16 +28,28 @@ class Collection {
           "a default-constructed Seq or Map has no factory; write Seq<T>{nodes} or Map<K, "
           "V>{nodes}"};
     }
+    if (root()->kind->store->factory() == nullptr) {
+      throw Error{"the factory of this Seq or Map has ended, so it can only be read"};
+    }
     return root_.factory();
   }
 
-  /// As `Equal` on each element; in O(1) within one factory.
+  /// Whether the elements are `Equal`; in O(1) within one factory. `Equal` itself takes
+  /// collections, like handles, for the same only if they are of one factory.
   friend bool operator==(const Self& a, const Self& b) {
     const Node* const x = a.root();
     const Node* const y = b.root();
+    const auto is_same = [](const T& u, const T& v) {
+      return Erased<T>::has_same_content(std::addressof(u), std::addressof(v));
+    };
     return x != nullptr && y != nullptr && (x->kind->store == y->kind->store || x->hash != y->hash)
                ? x == y
-               : std::equal(a.begin(), a.end(), b.begin(), b.end(), EqualPart{});
+               : std::equal(a.begin(), a.end(), b.begin(), b.end(), is_same);
+  }
+
+  /// Writes `to_text(all)`.
+  friend std::ostream& operator<<(std::ostream& out, const Self& all) {
+    return out << pleach::to_text(all);
   }
 
   /// A hash of the content, in O(1).

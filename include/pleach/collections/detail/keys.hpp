@@ -9,7 +9,7 @@ namespace pleach::detail::chunks {
 template <class K>
 int compare_keys(const K& a, const K& b) {
   const int order = detail::compare_values(a, b);
-  if (order == 0 && !detail::equal_values(a, b)) {
+  if (order == 0 && !Erased<K>::has_same_content(std::addressof(a), std::addressof(b))) {
     throw Error{"two keys of a Map differ, but have no order; give their type a <"};
   }
   return order;

@@ -91,7 +91,9 @@ struct Exactly : PatternOf<> {
 
   template <class V, class M, class Next>
   bool match(const V& value, M&, const Next& next) const {
-    if constexpr (std::is_same_v<V, T>) {
+    if constexpr (Chunked<V> && std::is_same_v<V, T>) {
+      return value == expected && next();  // A rule belongs to no factory.
+    } else if constexpr (std::is_same_v<V, T>) {
       return detail::equal_values(value, expected) && next();
     } else {
       return detail::equal_values(value, detail::as_field<V>(expected)) && next();

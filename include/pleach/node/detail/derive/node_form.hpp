@@ -19,6 +19,14 @@ struct Erased {
   static bool equal(const void* a, const void* b) {
     return detail::equal_values(*static_cast<const T*>(a), *static_cast<const T*>(b));
   }
+  // As `equal`, but a collection of plain values may be from another factory, or from none.
+  static bool has_same_content(const void* a, const void* b) {
+    if constexpr (holds_collection<T> && !holds_handle<T>) {
+      return equal(a, b) || compare(a, b) == 0;
+    } else {
+      return equal(a, b);
+    }
+  }
   static int compare(const void* a, const void* b) {
     return detail::compare_values(*static_cast<const T*>(a), *static_cast<const T*>(b));
   }
@@ -85,6 +93,9 @@ struct ForNodes {
       form.hash = Erased<T>::hash;
       form.equal = Erased<T>::equal;
       form.compare = Erased<T>::compare;
+    }
+    if constexpr (holds_collection<T> && !holds_handle<T>) {
+      form.equal = Erased<T>::has_same_content;
     }
     if constexpr (Chunked<T>) {
       form.is_chunked = true;
