@@ -206,6 +206,7 @@ TEST_CASE("after an edit that keeps what a block defines, its hash looks at few 
     structural_hash(root);
     CAPTURE(step);
     REQUIRE((redefines || looks < 300));
+    nodes.collect();  // An edit could bring back a chunk whose note is from before a redefinition.
   }
 }
 
