@@ -1,8 +1,7 @@
 // Passes that follow scopes: constants through nested lets, and many variables replaced at once.
 #include "harness.hpp"
 #include "optimiser/passes.hpp"
-
-#include <pthread.h>
+#include "support/small_stack.hpp"
 
 namespace optimiser {
 namespace {
@@ -54,24 +53,11 @@ class ByHand {
 
 Term propagate_by_hand(const Term& program) { return ByHand{}(program); }
 
-// The recursion needs a stack that no thread has by default.
-void on_a_large_stack(std::function<void()> work) {
-  pthread_attr_t attributes;
-  pthread_t thread;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{1} << 30U);
-  const auto run = [](void* erased) -> void* {
-    return (*static_cast<std::function<void()>*>(erased))(), nullptr;
-  };
-  bench::require(pthread_create(&thread, &attributes, run, &work) == 0, "a thread starts");
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-}
-
-// Shorter programs are repeated, with other numbers.
+// Shorter programs are repeated, with other numbers. The recursion needs a stack that no thread has
+// by default.
 void over_lets(bench::Trial& trial, int lets, Term (*pass)(const Term&),
                Term (*peer)(const Term&)) {
-  on_a_large_stack([&] {
+  pleach::test::on_stack(std::size_t{1} << 30U, [&] {
     pleach::Factory nodes;
     std::vector<Term> programs;
     while (static_cast<int>(programs.size()) * lets < 200'000) {

@@ -2,10 +2,10 @@
 
 #include "structure/oracle.hpp"
 #include "structure/tangled.hpp"
-
-#include <openssl/sha.h>
+#include "support/sha256.hpp"
 
 using namespace lambda;
+using pleach::test::sha256;
 
 namespace {
 
@@ -28,11 +28,8 @@ struct Weights {
 PLEACH_FIELDS(Weights, text, parts, raw);
 PLEACH_NAME(Weights, "W");
 
-std::string sha256(const std::string& message) {
-  std::string hash(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(message.data()), message.size(),
-         reinterpret_cast<unsigned char*>(hash.data()));
-  return hash;
+std::string bytes_of(const pleach::Digest& digest) {
+  return {digest.bytes.begin(), digest.bytes.end()};
 }
 
 }  // namespace
@@ -44,8 +41,7 @@ TEST_CASE_METHOD(Writer, "a digest is what the specification says") {
       sha256("\x0alambda::Op\x01-\x02"s + variable + "b\x01\0"s + variable + "f\x01y");
   const std::string function = sha256("\x0alambda::Fn\x01"s + variable + "n" + call);
   const pleach::Digest found = digest(fn({x}, sub(x, y)));
-  CHECK(std::string(found.bytes.begin(), found.bytes.end()) ==
-        sha256("\x0fpleach digest 1\x02"s + function));
+  CHECK(bytes_of(found) == sha256("\x0fpleach digest 1\x02"s + function));
 }
 
 TEST_CASE("large runs of memory are digested where they lie, as the specification says") {
@@ -58,8 +54,7 @@ TEST_CASE("large runs of memory are digested where they lie, as the specificatio
   const std::string inner = sha256("\x01W\0\0\x80\x20"s + raw);
   const std::string outer = sha256("\x01W\x80\x10"s + text + "\x01\x80\x20" + raw + inner);
   const pleach::Digest found = digest(root);
-  CHECK(std::string(found.bytes.begin(), found.bytes.end()) ==
-        sha256("\x0fpleach digest 1\x02"s + outer));
+  CHECK(bytes_of(found) == sha256("\x0fpleach digest 1\x02"s + outer));
   CHECK(pleach::load<Weights>(nodes, save(root)) == root);
 }
 
@@ -121,7 +116,7 @@ TEST_CASE_METHOD(Writer, "a digest of version 2 is what the specification says")
   const std::string scope = join(join(zero, variable), bound);
   const std::string whole = join(zero, join(sha256("n\x0alambda::Fn\x01"s), scope));
   const pleach::Digest found = digest(fn({x}, sub(x, y)), {}, second);
-  CHECK(std::string(found.bytes.begin(), found.bytes.end()) ==
+  CHECK(bytes_of(found) ==
         sha256("\x0fpleach digest 2\x02"s + whole + sha256("f" + call + zero) + "f\x01y"));
   CHECK_THROWS_WITH(digest(x, {}, {.version = 3}), Catch::Matchers::ContainsSubstring("version 3"));
 }
@@ -165,15 +160,12 @@ TEST_CASE("shared statements that declare have equal digests just when they are 
 
 TEST_CASE_METHOD(Writer, "a declare is digested as the specification says") {
   using namespace std::string_literals;
-  const auto bytes = [](const pleach::Digest& of) {
-    return std::string(of.bytes.begin(), of.bytes.end());
-  };
   const std::string var = "\x0blambda::Var\0"s;
   const std::string local = "\x0flambda::Declare";
   const std::string body = "\x0dlambda::Block\x02";
   const Term term = block({declare(x, y), x});
   const std::string statement = sha256(local + sha256(var) + "f\x01y" + sha256(var) + "n");
-  CHECK(bytes(digest(term)) ==
+  CHECK(bytes_of(digest(term)) ==
         sha256("\x0fpleach digest 1\x02" + sha256(body + statement + sha256(var) + "b\x01\0"s)));
 
   const std::string zero(32, '\0');
@@ -185,7 +177,7 @@ TEST_CASE_METHOD(Writer, "a declare is digested as the specification says") {
   const std::string scope = sha256("r" + join(join(join(zero, at_x), variable), zero) +
                                    sha256("U" + sha256("l" + at_x + zero) + zero));
   const std::string whole = join(zero, join(sha256("n" + body), scope));
-  CHECK(bytes(digest(term, {}, second)) ==
+  CHECK(bytes_of(digest(term, {}, second)) ==
         sha256("\x0fpleach digest 2\x02" + whole + sha256("f" + at_y + zero) + "f\x01y"));
 }
 

@@ -1,20 +1,12 @@
 // The target for `./dev fuzz results`. Its input is a list of edits to the records and blobs of a
 // small program. Checksums and links are mended, so that the edits reach what lies behind them.
 #include "results/values.hpp"
-
-#include <openssl/sha.h>
+#include "support/sha256.hpp"
 
 namespace pleach::test::values {
 namespace {
 
 constexpr std::size_t head = 41, tail = 32;  // of an entry, around what it holds
-
-std::string sha256(std::string_view bytes) {
-  std::string digest(32, 0);
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return digest;
-}
 
 struct Held {
   std::string key, bytes;
@@ -74,6 +66,7 @@ void relink(std::vector<Held>& all) {
 // with the store must be right.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace pleach::test::values;
+  using pleach::test::sha256;
   static const std::vector<Held> unedited = original();
   std::vector<Held> all = unedited;
   for (std::span rest{data, size}; rest.size() >= 5; rest = rest.subspan(5))

@@ -8,8 +8,8 @@
 
 namespace pleach::test {
 
-// Runs `body` on a thread with a 512 KB stack, and waits for it.
-inline void on_small_stack(const std::function<void()>& body) {
+// Runs `body` on a thread with a stack of this size, and waits for it.
+inline void on_stack(std::size_t bytes, const std::function<void()>& body) {
   std::exception_ptr error;
   std::function<void()> job = [&] {
     try {
@@ -24,7 +24,7 @@ inline void on_small_stack(const std::function<void()>& body) {
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{512} << 10U);
+  pthread_attr_setstacksize(&attributes, bytes);
   pthread_t thread;
   const int status = pthread_create(&thread, &attributes, start, &job);
   pthread_attr_destroy(&attributes);
@@ -35,6 +35,10 @@ inline void on_small_stack(const std::function<void()>& body) {
   if (error) {
     std::rethrow_exception(error);
   }
+}
+
+inline void on_small_stack(const std::function<void()>& body) {
+  on_stack(std::size_t{512} << 10U, body);
 }
 
 }  // namespace pleach::test
