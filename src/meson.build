@@ -1,5 +1,6 @@
 # A library that is off leaves its dependency not found.
 pleach_compiled_dep = dependency('', required: false)
+pleach_scalar_dep = dependency('', required: false)
 pleach_persist_dep = dependency('', required: false)
 pleach_tensor_dep = dependency('', required: false)
 pleach_onnx_dep = dependency('', required: false)
@@ -21,6 +22,7 @@ soversion = meson.project_version()
 own_folder = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
 
 subdir('compiled')
+subdir('scalar')
 subdir('persist')
 subdir('tensor')
 subdir('onnx')

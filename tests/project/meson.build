@@ -43,7 +43,7 @@ headers_exe = executable(
   'headers_main.cpp',
   link_whole: headers_alone,
   link_with: compiled_core,
-  dependencies: [pleach_dep, pleach_persist_dep, pleach_tensor_dep, pleach_onnx_dep],
+  dependencies: [pleach_dep, pleach_scalar_dep, pleach_persist_dep, pleach_tensor_dep, pleach_onnx_dep],
   override_options: ['optimization=0'],
 )
 test('each public header compiles alone', headers_exe, suite: 'project')

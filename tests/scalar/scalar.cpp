@@ -4,36 +4,19 @@ struct Binary {};
 
 #include <pleach/pleach.hpp>
 
-#include "support/catch.hpp"
+#include "fixture.hpp"
 
 #include <functional>
-#include <random>
 
 using namespace pleach::scalar;
+using test::Fixture;
+
+// Nor must its own `Formula`, or its own functions for `Expr`.
+struct Formula {};
+static Expr cosh(const Expr& x) { return (exp(x) + exp(-x)) / 2; }
+static Expr hypot(const Expr& a, const Expr& b) { return sqrt(a * a + b * b); }
 
 namespace {
-
-struct Fixture {
-  pleach::Engine engine;
-  pleach::Factory& nodes = engine.factory();
-  Expr x = variable(nodes, "x"), y = variable(nodes, "y"), z = variable(nodes, "z");
-
-  double at(const Expr& e, double x_value, double y_value = 0) {
-    engine.set<Feed>("x", x_value);
-    engine.set<Feed>("y", y_value);
-    return engine.get<evaluate>(e);
-  }
-
-  std::vector<std::string> what_runs_for(const Expr& e) {
-    std::vector<std::string> ran;
-    engine.observe([&](const pleach::QueryCall& call) {
-      ran.push_back(to_string(std::get<0>(*call.keys<evaluate>())));
-    });
-    engine.get<evaluate>(e);
-    engine.observe({});
-    return ran;
-  }
-};
 
 // The same formula twice: in the DSL, and as plain C++ that caches nothing.
 using Point = std::array<double, 3>;
@@ -118,6 +101,27 @@ TEST_CASE_METHOD(Fixture, "min and max build nodes even where the standard ones 
   CHECK(to_string(min(x, y) + max(x, y)) == "min(x, y) + max(x, y)");
 }
 
+TEST_CASE_METHOD(Fixture, "A program's own functions and types keep their meaning") {
+  STATIC_REQUIRE(std::is_empty_v<Formula>);
+  CHECK(to_string(cosh(x) + hypot(x, y)) == "(exp(x) + exp(-x)) / 2 + sqrt(x * x + y * y)");
+}
+
+TEST_CASE_METHOD(Fixture, "Each function computes what <cmath> does") {
+  const auto formulas = [](auto u, auto v) {
+    return std::array{tan(u),   asin(u),  acos(u),  atan(u),     sinh(u),    log1p(u),
+                      expm1(u), log2(u),  log10(u), floor(v),    ceil(v),    round(v),
+                      erfc(u),  atan2(u, v), atan2(2, v), fmod(v, u), hypot(u, 3)};
+  };
+  const auto expected = formulas(0.3, -2.5);
+  for (std::size_t i = 0; const Expr& e : formulas(x, y)) {
+    CAPTURE(e);
+    CHECK(at(e, 0.3, -2.5) == Catch::Approx(expected[i++]).epsilon(1e-15));
+  }
+  CHECK(at(pleach::scalar::cosh<>(x), 2) == Catch::Approx(std::cosh(2)));
+  CHECK(at(logical_and(x, y) + 2 * logical_or(x, y) + 4 * logical_not(y), std::nan(""), -0.0) == 6);
+  CHECK(at(1 / min(x, y), 0.0, -0.0) == -at(1 / max(y, x), 0.0, -0.0));
+}
+
 TEST_CASE_METHOD(Fixture, "An edit runs only what it reaches, and stops at an equal value") {
   const Expr distance = sqrt(x * x + y * y);
   CHECK(at(distance, 3, 4) == 5);
@@ -131,6 +135,7 @@ TEST_CASE_METHOD(Fixture, "An edit runs only what it reaches, and stops at an eq
 TEST_CASE_METHOD(Fixture, "select evaluates only the branch taken") {
   const Expr e = select(x > 0, y, z);
   CHECK(at(e, 1, 7) == 7);
+  engine.erase<Feed>("z");
   engine.set<Feed>("x", -1);
   CHECK_THROWS_AS(engine.get<evaluate>(e), pleach::MissingInput);
   engine.set<Feed>("z", 9);
@@ -293,6 +298,60 @@ TEST_CASE_METHOD(Fixture, "Algebra that is false in floating point is used only 
   CHECK(engine.get<simplify<Math::exact>>(abs(-abs(select(y, x, x)))) == abs(x));
 }
 
+TEST_CASE_METHOD(Fixture, "Real simplification gathers constants and like terms") {
+  const std::vector<std::pair<Expr, std::string>> cases{
+      {2 * x * 3, "6 * x"},
+      {x + y - y, "x"},
+      {pow(x, 0), "1"},
+      {1 + x + 2 - (y + 4), "-1 + x - y"},
+      {2 * x * y + z - y * x * 5, "-3 * x * y + z"},
+      {z - x - (x / 2 + -z), "2 * z - 1.5 * x"},
+      {-(x + y) + x, "-y"},
+      {x * y / 2 / y * z * 4, "2 * x * z"},
+      {sin(x + y - x) - sin(y) + exp(0 * z + x * x / x), "exp(x)"},
+      {x * x * x / 3 + (y - (z + 1)), "x * x * x / 3 + (y - (z + 1))"},
+      {1e300 * x * 1e300, "1e+300 * x * 1e+300"},
+      {doubled(64) / std::ldexp(1, 63), "2 * x"}};
+  for (const auto& [e, expected] : cases) {
+    CHECK(to_string(engine.get<simplify<Math::real>>(e)) == expected);
+  }
+}
+
+TEST_CASE_METHOD(Fixture, "Real simplification keeps values, and leaves nothing for a second go") {
+  std::mt19937 random{5};
+  unsigned shrunk = 0;
+  const unsigned rounds = pleach::test::scaled(3000);
+  for (unsigned round = 0; round != rounds; ++round) {
+    std::vector<Expr> made{x, y, literal(nodes, 2), literal(nodes, -3)};
+    for (unsigned i = 0; i <= round % 12; ++i) {
+      const Expr a = made[random() % made.size()], b = made.back();
+      made.push_back(std::array{a + b, b + a, a - b, b - a, a * b, b / a, -b, sin(b)}[random() % 8]);
+    }
+    const Expr e = made.back(), simple = engine.get<simplify<Math::real>>(e);
+    CAPTURE(e, simple);
+    REQUIRE(engine.get<simplify<Math::real>>(simple) == simple);
+    const auto is_tame = [&](const Expr& part) { return std::abs(at(part, 0.731, 1.377)) < 1e4; };
+    if (std::all_of(made.begin(), made.end(), is_tame)) {
+      REQUIRE(at(simple, 0.731, 1.377) == Catch::Approx(at(e, 0.731, 1.377)).margin(1e-7));
+    }
+    shrunk += pleach::post_order(simple).size() < pleach::post_order(e).size() ? 1 : 0;
+  }
+  CHECK(shrunk > rounds / 3);
+}
+
+TEST_CASE_METHOD(Fixture, "A long sum is gathered, and after an edit only its end is seen again") {
+  Expr e = literal(nodes, 0);
+  for (int i = 0; i != 5000; ++i) {
+    e += sin(x + i % 100);
+  }
+  const Expr simple = engine.get<simplify<Math::real>>(e);
+  CHECK(to_string(simple).starts_with("50 * sin(x) + 50 * sin(x + 1) + "));
+  CHECK(to_string(simple).ends_with(" + 50 * sin(x + 99)"));
+  const pleach::Counters before = engine.counters();
+  engine.get<simplify<Math::real>>(exp(e) * y);
+  CHECK((engine.counters() - before).runs < 10);
+}
+
 TEST_CASE_METHOD(Fixture, "A formula prints with just the parentheses that it needs") {
   CHECK(to_string(x - y - z) == "x - y - z");
   CHECK(to_string(x - (y - z)) == "x - (y - z)");
@@ -305,10 +364,7 @@ TEST_CASE_METHOD(Fixture, "A formula prints with just the parentheses that it ne
 }
 
 TEST_CASE_METHOD(Fixture, "A doubling formula is evaluated, differentiated and printed at once") {
-  Expr e = x;
-  for (int level = 0; level != 64; ++level) {
-    e = e + e;
-  }
+  const Expr e = doubled(64);
   CHECK(at(e, 1) == std::ldexp(1, 64));
   CHECK(engine.counters().runs == 65);
   CHECK(at(engine.get<derivative>(e, x), 5) == std::ldexp(1, 64));

@@ -11,14 +11,24 @@ struct Feed : Input<double(std::string)> {};
 
 namespace detail {
 
+// Only cells.hpp makes this name public, since many programs have a `Formula` of their own.
+struct Formula : Input<Expr(std::string)> {};
+
 inline double evaluate(Query& q, const Expr& e) {
   return match(
       e, [](const Literal& n) { return n.value; },
-      [&](const Variable& n) { return q.get<Feed>(n.name); },
+      [&](const Variable& n) {
+        if (const double* const fed = q.find<Feed>(n.name)) {
+          return *fed;
+        }
+        const Expr* const formula = q.find<Formula>(n.name);
+        return formula != nullptr ? q.get<evaluate>(*formula) : q.get<Feed>(n.name);
+      },
       [&](const Unary& n) { return value_of(n.op, q.get<evaluate>(n.operand)); },
       [&](const Binary& n) {
         const double lhs = q.get<evaluate>(n.lhs);
-        return value_of(n.op, lhs, q.get<evaluate>(n.rhs));
+        const bool is_settled = n.op == (is_zero(lhs) ? BinaryOp::logical_and : BinaryOp::logical_or);
+        return value_of(n.op, lhs, is_settled ? lhs : q.get<evaluate>(n.rhs));
       },
       [&](const Select& n) {
         return q.get<evaluate>(is_zero(q.get<evaluate>(n.condition)) ? n.if_false : n.if_true);
@@ -28,7 +38,8 @@ inline double evaluate(Query& q, const Expr& e) {
 }  // namespace detail
 
 /// The query for an expression's value in IEEE arithmetic: `engine.get<evaluate>(e)`. Each distinct
-/// node is one cached result. Throws `MissingInput` if an input that it needs is not set.
+/// node is one cached result. Throws `MissingInput` if an input that it needs is not set, and
+/// `CycleError` if a cell needs its own value.
 using detail::evaluate;
 
 }  // namespace pleach::scalar

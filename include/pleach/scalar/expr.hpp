@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pleach/node/operators.hpp>
+#include <pleach/scalar/operations.hpp>
 
 namespace pleach::scalar {
 
@@ -14,24 +15,6 @@ struct Select;
 
 /// A formula over doubles. It holds one of the five nodes below.
 using Expr = Ref<Literal, Variable, Unary, Binary, Select>;
-
-enum class UnaryOp { negate, abs, sqrt, exp, log, sin, cos, tanh, erf };
-
-enum class BinaryOp {
-  add,
-  subtract,
-  multiply,
-  divide,
-  pow,
-  min,
-  max,
-  less,
-  less_equal,
-  greater,
-  greater_equal,
-  equal,
-  not_equal
-};
 
 struct Literal {
   double value;
@@ -60,7 +43,7 @@ struct Select {
 };
 PLEACH_FIELDS(Select, condition, if_true, if_false);
 
-/// The input with this name, whose value is the engine's `Feed` input.
+/// The input with this name, whose value is the engine's `Feed` or `Formula` for it.
 PLEACH_DETAIL_DECLARE Expr variable(Factory& nodes, std::string name);
 
 /// A constant. Beside an expression, a plain number will do.
@@ -87,6 +70,18 @@ template <class T>
 concept Operand = std::is_convertible_v<T, Expr> ||
     (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>);
 
+template <class A, class B>
+concept Operands = Operand<A> && Operand<B> && !(std::is_arithmetic_v<A> && std::is_arithmetic_v<B>);
+
+template <class A, class B>
+Expr apply_to_operands(BinaryOp op, const A& a, const B& b) {
+  if constexpr (std::is_arithmetic_v<A>) {
+    return apply(op, beside(b, a), b);
+  } else {
+    return apply(op, a, beside(a, b));
+  }
+}
+
 }  // namespace detail
 
 #define PLEACH_SCALAR_UNARY(name, op) \
@@ -104,13 +99,38 @@ PLEACH_SCALAR_UNARY(erf, erf)
 
 #undef PLEACH_SCALAR_UNARY
 
+// As templates, these give way to a program's own function of the same name for `Expr`.
+#define PLEACH_SCALAR_UNARY(name) \
+  template <class E = Expr> \
+  Expr name(const std::type_identity_t<E>& x) { return detail::apply(UnaryOp::name, x); }
+
+PLEACH_SCALAR_UNARY(tan)
+PLEACH_SCALAR_UNARY(asin)
+PLEACH_SCALAR_UNARY(acos)
+PLEACH_SCALAR_UNARY(atan)
+PLEACH_SCALAR_UNARY(sinh)
+PLEACH_SCALAR_UNARY(cosh)
+PLEACH_SCALAR_UNARY(log1p)
+PLEACH_SCALAR_UNARY(expm1)
+PLEACH_SCALAR_UNARY(log2)
+PLEACH_SCALAR_UNARY(log10)
+PLEACH_SCALAR_UNARY(floor)
+PLEACH_SCALAR_UNARY(ceil)
+PLEACH_SCALAR_UNARY(round)
+PLEACH_SCALAR_UNARY(erfc)
+
+/// 1 where `x` is zero, and otherwise 0.
+PLEACH_SCALAR_UNARY(logical_not)
+
+#undef PLEACH_SCALAR_UNARY
+
 // These name `Expr` itself, so that they are preferred to a `std::min` or `std::max` in scope.
 // clang-format off
 #define PLEACH_SCALAR_BINARY(name, op) \
   PLEACH_BINARY_OPERATOR(name, Expr, double, detail::constant, detail::binary, BinaryOp::op); /* For `==`, use equal(a, b). */
 // clang-format on
 
-/// Either operand may be a number. `min` and `max` pass over a NaN, as `std::fmin` does.
+/// Either operand may be a number. `min` and `max` pass over a NaN, and put -0 below 0.
 PLEACH_SCALAR_BINARY(operator+, add)
 PLEACH_SCALAR_BINARY(operator-, subtract)
 PLEACH_SCALAR_BINARY(operator*, multiply)
@@ -127,6 +147,23 @@ PLEACH_SCALAR_BINARY(operator>, greater)
 PLEACH_SCALAR_BINARY(operator>=, greater_equal)
 PLEACH_SCALAR_BINARY(equal, equal)
 PLEACH_SCALAR_BINARY(not_equal, not_equal)
+
+#undef PLEACH_SCALAR_BINARY
+
+#define PLEACH_SCALAR_BINARY(name) \
+  template <class A, class B> \
+  requires detail::Operands<A, B> Expr name(const A& a, const B& b) { \
+    return detail::apply_to_operands(BinaryOp::name, a, b); \
+  }
+
+PLEACH_SCALAR_BINARY(atan2)
+PLEACH_SCALAR_BINARY(fmod)
+PLEACH_SCALAR_BINARY(hypot)
+
+/// 1 or 0, where all but zero is true. The second operand is evaluated only if it matters. C++'s
+/// own `&&`, `||`, `!` and `?:` build no node: they test whether a handle is null.
+PLEACH_SCALAR_BINARY(logical_and)
+PLEACH_SCALAR_BINARY(logical_or)
 
 #undef PLEACH_SCALAR_BINARY
 

@@ -1,16 +1,10 @@
 #pragma once
 
 #include <pleach/rewrite/normalize.hpp>
+#include <pleach/scalar/detail/gather.hpp>
 #include <pleach/scalar/detail/value.hpp>
 
 namespace pleach::scalar {
-
-/// What a simplification may assume.
-enum class Math {
-  exact,  ///< Nothing: every result keeps its bits, but that a signalling NaN may stay signalling.
-  real,   ///< The algebra of real numbers, such as `x * 0 = 0`, which may change a result.
-};
-
 namespace detail {
 
 // As members of a template, the rules are compiled only by those who use them.
@@ -65,6 +59,8 @@ struct Simplifications {
         {"x + -y", either_order(binary(x, add, negate(y))), binary(x, subtract, y)},
         {"x - -y", binary(x, subtract, negate(y)), binary(x, add, y)},
         {"pow(x, 1)", binary(x, BinaryOp::pow, number(1)), x},
+        {"pow(x, 0)", binary(any, BinaryOp::pow, number(0)), number(1)},
+        {"pow(1, x)", binary(number(1), BinaryOp::pow, any), number(1)},
         {"log(exp(x))", unary(UnaryOp::log, unary(UnaryOp::exp, x)), x}};
   }
   // clang-format on
@@ -75,13 +71,29 @@ struct Simplifications {
   }
 };
 
+// `e` with `change` applied to the operands of its chain, where the budget ends the chain early.
+template <class Change>
+Expr map_chain(const Expr& e, Chain chain, int& budget, const Change& change) {
+  return map_children(e, [&](const Expr& part) -> Expr {
+    const bool goes_on = chain != Chain::none && chain_of(part) == chain && --budget > 0;
+    return goes_on ? detail::map_chain(part, chain, budget, change) : change(part);
+  });
+}
+
 }  // namespace detail
 
 /// The query that folds constants and drops operations which do nothing:
-/// `engine.get<simplify<Math::exact>>(e)`. After an edit it works only along the edit.
+/// `engine.get<simplify<Math::exact>>(e)`. With `Math::real` it also uses algebra such as
+/// `x * 0 = 0`, and gathers constants and like terms. After an edit it works only along the edit.
 template <Math M>
 Expr simplify(Query& q, const Expr& e) {
-  return normalize<detail::Simplifications<M>::rules>(q, e);
+  Expr prepared = e;
+  if constexpr (M == Math::real) {
+    int budget = detail::gathered_at_once;
+    const auto simple = [&](const Expr& part) -> Expr { return q.get<simplify<M>>(part); };
+    prepared = detail::gathered(detail::map_chain(e, detail::chain_of(e), budget, simple));
+  }
+  return normalize<detail::Simplifications<M>::rules>(q, prepared);
 }
 
 }  // namespace pleach::scalar

@@ -11,15 +11,22 @@
 namespace pleach::scalar::detail {
 
 inline constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
+inline constexpr std::uint64_t infinity_bits = 0x7ff0'0000'0000'0000;
+inline constexpr std::uint64_t nan_bits = 0x7ff8'0000'0000'0000;
 
 inline std::uint64_t magnitude(double x) { return std::bit_cast<std::uint64_t>(x) & ~sign_bit; }
 inline bool is_zero(double x) { return magnitude(x) == 0; }
-inline bool is_nan(double x) { return magnitude(x) > 0x7ff0'0000'0000'0000; }
+inline bool is_nan(double x) { return magnitude(x) > infinity_bits; }
+inline bool is_finite(double x) { return magnitude(x) < infinity_bits; }
 inline bool has_minus(double x) { return std::bit_cast<std::uint64_t>(x) >= sign_bit; }
 
-inline double minus_zero() {
-  const volatile std::uint64_t hidden = sign_bit;
+inline double from_bits(std::uint64_t bits) {
+  const volatile std::uint64_t hidden = bits;
   return std::bit_cast<double>(std::uint64_t{hidden});
+}
+inline double minus_zero() { return from_bits(sign_bit); }
+inline double with_other_sign(double x) {
+  return from_bits(std::bit_cast<std::uint64_t>(x) ^ sign_bit);
 }
 
 // An integer that sorts as `x` does, unless that is a NaN.
@@ -34,7 +41,13 @@ double compare(double a, double b) {
   return is_true ? 1 : 0;
 }
 
-// Whichever is no NaN.
-inline double number_of(double a, double b) { return is_nan(a) ? b : a; }
+// As `fmin` and `fmax`, which leave it to the compiler which of two zeros they give.
+template <class Comparison>
+double extreme(double a, double b) {
+  if (is_nan(a) || is_nan(b)) {
+    return is_nan(a) ? b : a;
+  }
+  return Comparison{}(rank(a) - has_minus(a), rank(b) - has_minus(b)) ? a : b;
+}
 
 }  // namespace pleach::scalar::detail

@@ -64,8 +64,11 @@ inline Expr choose(const Expr& condition, const Expr& if_true, const Expr& if_fa
 // `change(slope)` where it varies.
 template <class Change>
 Expr where_it_varies(const Expr& slope, Change change) {
+  if (!is<Select>(slope)) {
+    return is_literal(slope, 0) ? slope : change(slope);
+  }
   const Branched parts = branched(slope);
-  return is_literal(slope, 0) ? slope : choose(parts.varies, change(parts.slope), beside(slope, 0));
+  return choose(parts.varies, change(parts.slope), beside(slope, 0));
 }
 
 inline Expr scale(const Expr& factor, const Expr& slope) {
@@ -84,6 +87,9 @@ inline Expr negated(const Expr& slope) {
 
 // `joined` is made of the slopes `a` and `b`.
 inline Expr where_either_varies(const Expr& a, const Expr& b, const Expr& joined) {
+  if (!is<Select>(a) || !is<Select>(b)) {
+    return joined;
+  }
   return either(any(branched(a).varies, branched(b).varies), joined, beside(a, 0));
 }
 inline Expr sum(const Expr& a, const Expr& b) {
@@ -102,6 +108,9 @@ inline Expr difference(const Expr& a, const Expr& b) {
 // A term that is zero times infinity where it should be zero, as `condition` says. Anywhere else it
 // stays as it is, even if it is zero, so that its own derivatives are right.
 inline Expr zero_if_undefined(const Expr& condition, const Expr& term) {
+  if (is_literal(condition, 0)) {
+    return term;
+  }
   return where_it_varies(term, [&](const Expr& d) {
     return either(either(condition, equal(d, d), beside(d, 1)), d, beside(d, 0));
   });

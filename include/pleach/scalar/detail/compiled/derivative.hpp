@@ -8,20 +8,11 @@ namespace pleach::scalar::detail {
 
 // Where `y` does not vary, given where its operands do not.
 inline Expr steady_where(const Expr& y, const Binary& n, const Expr& a, const Expr& b) {
-  switch (n.op) {
-    case BinaryOp::multiply:
-      return any(both(a, any(b, equals(n.lhs, 0))), both(b, equals(n.rhs, 0)));
-    case BinaryOp::divide:
-      return both(a, any(b, equals(n.lhs, 0)));
-    case BinaryOp::pow:
-      return any(both(a, any(b, any(equals(n.lhs, 1), both(equals(n.lhs, 0), n.rhs > 0)))),
-                 both(b, equals(n.rhs, 0)));
-    case BinaryOp::min:
-    case BinaryOp::max:
-      return either(equal(n.lhs, n.rhs), both(a, b), either(equal(y, n.lhs), a, b));
-    default:
-      return both(a, b);
+  if (n.op == BinaryOp::min || n.op == BinaryOp::max) {
+    return either(equal(n.lhs, n.rhs), both(a, b), either(equal(y, n.lhs), a, b));
   }
+  const auto [lhs_matters, rhs_matters] = where_operands_matter(n);
+  return any(both(a, any(b, equals(rhs_matters, 0))), both(b, equals(lhs_matters, 0)));
 }
 
 PLEACH_DETAIL_DEFINE Expr find_steady(Query& q, const Expr& e, const Expr& x, Asking ask) {
@@ -43,19 +34,22 @@ PLEACH_DETAIL_DEFINE Expr find_steady(Query& q, const Expr& e, const Expr& x, As
 }
 
 PLEACH_DETAIL_DEFINE Expr find_derivative(Query& q, const Expr& e, const Expr& x, Asking ask) {
-  if (!is<Variable>(x)) {
-    throw Error{"cannot differentiate by " + to_text(x) +
-                "; pass an expression made by `variable`"};
-  }
+  require_variable(x, q.factory());
   const Steady is_steady = [&](const Expr& part) { return ask.steady(q, part, x); };
   return match(
       e, [&](const Literal&) { return literal(q.factory(), 0); },
       [&](const Variable&) { return literal(q.factory(), e == x ? 1 : 0); },
       [&](const Unary& n) {
+        if (lookup(n.op).differentiate == nullptr) {
+          return literal(q.factory(), 0);
+        }
         const Expr& dx = ask.derivative(q, n.operand, x);
         return is_literal(dx, 0) ? dx : lookup(n.op).differentiate({e, n.operand, dx, is_steady});
       },
       [&](const Binary& n) {
+        if (lookup(n.op).differentiate == nullptr) {
+          return literal(q.factory(), 0);
+        }
         const BinaryTerms terms{
             e, n.lhs, n.rhs, ask.derivative(q, n.lhs, x), ask.derivative(q, n.rhs, x), is_steady};
         const bool flat = is_literal(terms.da, 0) && is_literal(terms.db, 0);

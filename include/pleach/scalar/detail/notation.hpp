@@ -2,12 +2,13 @@
 #pragma once
 
 #include <pleach/inspect/infix.hpp>
+#include <pleach/scalar/detail/names.hpp>
 #include <pleach/scalar/detail/operators.hpp>
 
 namespace pleach::scalar::detail {
 
 template <class = void>
-class Formula {
+class Notation {
  public:
   static InfixSpelling spell(const Expr& e) {
     return match(
@@ -48,13 +49,7 @@ class Formula {
 
   // Any name but an identifier is quoted, so that it cannot pass for a formula or a number.
   static std::string name(const std::string& text) {
-    const auto letter = [](char c) {
-      return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
-    };
-    const bool plain = !text.empty() && letter(text[0]) && text != "inf" && text != "nan" &&
-                       std::all_of(text.begin(), text.end(),
-                                   [&](char c) { return letter(c) || (c >= '0' && c <= '9'); }) &&
-                       printable(text) == text;
+    const bool plain = !text.empty() && leading_name(text) == text && !names_a_number(text);
     return plain ? text : to_text(text, std::string::npos);
   }
 };
