@@ -14,6 +14,7 @@ examples = {
   'rewriting': pleach_dep,
   'optimiser': pleach_dep,
   'scalar': pleach_dep,
+  'formulas': pleach_scalar_dep,
   'pricing': pleach_dep,
   'saving': pleach_persist_dep,
   'caching': pleach_persist_dep,
@@ -45,6 +46,26 @@ foreach name, dep : examples
 endforeach
 
 subdir('separate')
+
+spreadsheet = executable(
+  'spreadsheet',
+  'spreadsheet/main.cpp',
+  dependencies: [pleach_dep, pleach_compiled_dep],
+  override_options: ['optimization=0'],
+)
+test('example spreadsheet', find_program('spreadsheet/check.sh'), args: spreadsheet, suite: 'examples')
+
+eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system', required: false)
+if pleach_scalar_dep.found() and eigen_dep.found()
+  fit = executable(
+    'fit',
+    'fit/main.cpp',
+    dependencies: [pleach_scalar_dep, pleach_compiled_dep, eigen_dep],
+    override_options: ['optimization=0'],
+  )
+  test('example fit', find_program('fit/check.sh'), args: fit, suite: 'examples')
+  test('example fit, NIST', find_program('fit/nist.sh'), args: fit, suite: 'examples', timeout: 180)
+endif
 
 if pleach_persist_dep.found()
   tutorial = executable(

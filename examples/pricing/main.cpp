@@ -1,7 +1,8 @@
-// A book of European options over shared market inputs. Each sensitivity is found twice, by
-// derivative and by scenario, and checked against the Black-Scholes closed form.
+// A book of European options over shared market inputs. Each sensitivity is found twice, by one
+// gradient of the whole book and by scenario, and checked against the Black-Scholes closed form.
 #include <pleach/query.hpp>
 #include <pleach/scalar.hpp>
+#include <pleach/scalar/gradient.hpp>
 
 #include <cmath>
 #include <iostream>
@@ -20,16 +21,16 @@ struct Option {
 
 using Book = std::vector<Option>;
 
-// For both numbers and expressions.
-auto normal_cdf(const auto& x) { return 0.5 + 0.5 * erf(x / std::numbers::sqrt2); }
+// For both numbers and expressions. With `erf`, the far tail would be lost in rounding.
+auto normal_cdf(const auto& x) { return 0.5 * erfc(-x / std::numbers::sqrt2); }
 
 Expr black_scholes(pleach::Factory& nodes, const Option& option) {
   const Expr spot = variable(nodes, option.spot);
   const Expr spread = variable(nodes, option.volatility) * std::sqrt(option.years);
   const Expr present_strike = option.strike * exp(-variable(nodes, "rate") * option.years);
   const Expr d1 = log(spot / present_strike) / spread + spread / 2;
-  const Expr call = spot * normal_cdf(d1) - present_strike * normal_cdf(d1 - spread);
-  return option.sign > 0 ? call : call - spot + present_strike;
+  const auto chance = [&](const Expr& d) { return normal_cdf(option.sign * d); };
+  return option.sign * (spot * chance(d1) - present_strike * chance(d1 - spread));
 }
 
 // Sets the market for 25 underlyings, and draws 10,000 options on them. Equal formulas are one
@@ -98,24 +99,18 @@ void check(bool holds, const std::string& claim) {
 
 bool near(double a, double b) { return std::abs(a - b) <= 1e-6 * (1 + std::abs(b)); }
 
-// The slope of the book's value in one input. Each option's is found in all three ways.
-double sensitivity(pleach::World& world, const Book& book, const std::string& name,
-                   double Greeks::*greek) {
+// The slope of the book's value in one input, in the two other ways.
+void check_slope(pleach::World& world, const Book& book, const std::string& name, double slope) {
   constexpr double bump = 1e-5;
   const std::vector<double> up = prices_if_moved(world, book, name, bump);
   const std::vector<double> down = prices_if_moved(world, book, name, -bump);
-  const Expr x = variable(world.factory(), name);
-  double total = 0;
+  double by_scenario = 0, expected = 0;
   for (std::size_t i = 0; i != book.size(); ++i) {
-    const double by_derivative = world.get<evaluate>(world.get<derivative>(book[i].price, x));
-    const double by_scenario = (up[i] - down[i]) / (2 * bump);
-    const double expected = closed_form(world, book[i]).*greek;
-    check(near(by_derivative, by_scenario) && near(by_derivative, expected) &&
-              near(by_scenario, expected),
-          "the slopes in " + name + " agree");
-    total += by_derivative;
+    by_scenario += (up[i] - down[i]) / (2 * bump);
+    const Greeks greeks = closed_form(world, book[i]);
+    expected += name == book[i].spot ? greeks.delta : name == "rate" ? greeks.rho : greeks.vega;
   }
-  return total;
+  check(near(slope, by_scenario) && near(slope, expected), "the slopes in " + name + " agree");
 }
 
 // A scenario costs only what it reaches, and leaves no work behind.
@@ -141,22 +136,28 @@ int main() try {
   pleach::Engine engine;
   const Book book = open_book(engine);
 
-  double value = 0;
-  std::map<std::string, Book> by_spot;
+  Expr value = literal(engine.factory(), 0);
+  std::map<std::string, Book> exposed;  // the options that depend on each input
   for (const Option& option : book) {
-    const double price = engine.get<evaluate>(option.price);
-    check(near(price, closed_form(engine, option).price), "the prices agree");
-    value += price;
-    by_spot[option.spot].push_back(option);
+    check(near(engine.get<evaluate>(option.price), closed_form(engine, option).price),
+          "the prices agree");
+    value += option.price;
+    for (const std::string& name : {option.spot, option.volatility, std::string{"rate"}}) {
+      exposed[name].push_back(option);
+    }
   }
   check_cost_of_scenario(engine, book, "spot 7");
+  std::cout << book.size() << " options: value " << engine.get<evaluate>(value) << '\n';
 
-  std::cout << book.size() << " options: value " << value << ", rho "
-            << sensitivity(engine, book, "rate", &Greeks::rho) << '\n';
-  for (const auto& [spot, options] : by_spot) {
-    const double delta = sensitivity(engine, options, spot, &Greeks::delta);
-    const double vega = sensitivity(engine, options, options.front().volatility, &Greeks::vega);
-    std::cout << spot << ": delta " << delta << ", vega " << vega << '\n';
+  std::vector<Expr> inputs;
+  for (const auto& [name, options] : exposed) {
+    inputs.push_back(variable(engine.factory(), name));
+  }
+  const std::vector<Expr> slopes = gradient(value, inputs);
+  for (std::size_t i = 0; const auto& [name, options] : exposed) {
+    const double slope = engine.get<evaluate>(slopes[i++]);
+    check_slope(engine, options, name, slope);
+    std::cout << "slope in " << name << ": " << slope << '\n';
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
