@@ -15,3 +15,22 @@ if get_option('peers') != '' and import('fs').is_dir(onnxruntime_headers)
     compile_args: '-DONNXRUNTIME_PEER="@0@"'.format(onnxruntime_peer.full_path()),
   )
 endif
+
+# ExprTk and SymEngine are looked for in PEERS/formulas. ExprTk takes minutes to compile, so the
+# benchmarks' own program does not depend on this one.
+formulas_peer_dep = declare_dependency()
+formulas_root = meson.project_source_root() / get_option('peers') / 'formulas'
+muparser_dep = dependency('muparser', include_type: 'system', required: false)
+if get_option('peers') != '' and import('fs').is_dir(formulas_root / 'include') and muparser_dep.found()
+  formulas_peer = executable(
+    'peer-formulas',
+    'formulas.cpp',
+    cpp_args: ['-isystem', formulas_root / 'include'],
+    link_args: ['-L' + formulas_root / 'lib', '-lsymengine', '-lflint', '-lgmp'],
+    build_rpath: formulas_root / 'lib',
+    dependencies: muparser_dep,
+  )
+  formulas_peer_dep = declare_dependency(
+    compile_args: '-DFORMULAS_PEER="@0@"'.format(formulas_peer.full_path()),
+  )
+endif
