@@ -149,13 +149,15 @@ void add_gradients(const Objective& objective) {
     trial.time(1'000'000, [&] { slopes = gradient(problem.function, problem.inputs); });
     trial.weigh(peak.bytes(), 1'000'000);
   });
-  bench::report(objective.name + ": ms to build a gradient", "ns", prefix + "build", "", {.at_most = 50});
-  bench::report(objective.name + ": MB to build it", "bytes", prefix + "build", "", {.at_most = 50});
+  bench::report(objective.name + ": ms to build a gradient", "ns", prefix + "build", "",
+                {.at_most = 50});
+  bench::report(objective.name + ": MB to build it", "bytes", prefix + "build", "",
+                {.at_most = 50});
   add_evaluation(prefix + "function", objective, false);
   add_evaluation(prefix + "gradient", objective, true);
   for (const std::string way : {"engine", "kernel 1", "kernel 256"}) {
-    bench::report(objective.name + ": gradient / function, " + way, "ns", prefix + "gradient/" + way,
-                  prefix + "function/" + way, {.at_most = 4});
+    bench::report(objective.name + ": gradient / function, " + way, "ns",
+                  prefix + "gradient/" + way, prefix + "function/" + way, {.at_most = 4});
   }
 }
 

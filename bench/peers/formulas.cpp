@@ -12,10 +12,10 @@
 
 #include "formulas.hpp"
 
-#include <exprtk.hpp>
 #include <muParser.h>
 #include <symengine/llvm_double.h>
 #include <symengine/parser.h>
+#include <exprtk.hpp>
 
 #include <iomanip>
 #include <iostream>
@@ -42,7 +42,8 @@ Outcome by_rows(const Case& formula, Row& row, Evaluate evaluate) {
   });
 }
 
-// Calls `define(name, value)` for each variable and part, and gives the text that assigns the parts.
+// Calls `define(name, value)` for each variable and part, and gives the text that assigns the
+// parts.
 template <class Define>
 std::string program(const Case& formula, Row& row, const char* assign, char end, Define define) {
   double* value = row.data();
@@ -58,9 +59,9 @@ std::string program(const Case& formula, Row& row, const char* assign, char end,
 Outcome with_exprtk(const Case& formula) {
   Row row{};
   exprtk::symbol_table<double> symbols;
-  const std::string text = program(formula, row, ":=", ';', [&](const std::string& name, double& value) {
-    symbols.add_variable(name, value);
-  });
+  const std::string text =
+      program(formula, row, ":=", ';',
+              [&](const std::string& name, double& value) { symbols.add_variable(name, value); });
   exprtk::expression<double> expression;
   expression.register_symbol_table(symbols);
   if (exprtk::parser<double> parser; !parser.compile(text, expression)) {
@@ -72,7 +73,8 @@ Outcome with_exprtk(const Case& formula) {
 Outcome with_muparser(const Case& formula) {
   Row row{};
   mu::Parser parser;
-  parser.DefineFun("erfc", +[](double x) { return std::erfc(x); });
+  parser.DefineFun(
+      "erfc", +[](double x) { return std::erfc(x); });
   parser.SetExpr(program(formula, row, "=", ',', [&](const std::string& name, double& value) {
     parser.DefineVar(name, &value);
   }));

@@ -17,7 +17,6 @@
 #include <iomanip>
 #include <iostream>
 
-
 using namespace pleach::scalar;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
@@ -62,7 +61,8 @@ void require(bool holds, const std::string& otherwise) {
 
 Expr residual_of(pleach::Factory& nodes, const std::string& equation) {
   std::size_t sign = equation.find('=');
-  while (sign != std::string::npos && (equation[sign + 1] == '=' || (sign != 0 && std::strchr("<>!=", equation[sign - 1])))) {
+  while (sign != std::string::npos &&
+         (equation[sign + 1] == '=' || (sign != 0 && std::strchr("<>!=", equation[sign - 1])))) {
     sign = equation.find('=', sign + 1);
   }
   require(sign != std::string::npos, "the formula needs a left side, as in y = a * x + b");
@@ -116,8 +116,10 @@ VectorXd minimise(Residuals& residuals, VectorXd& point) {
     qr.compute(slopes * scale.asDiagonal());
   }
 
-  const MatrixXd inverse = qr.matrixR().topRows(point.size()).triangularView<Eigen::Upper>().solve(
-      MatrixXd::Identity(point.size(), point.size()));
+  const MatrixXd inverse = qr.matrixR()
+                               .topRows(point.size())
+                               .triangularView<Eigen::Upper>()
+                               .solve(MatrixXd::Identity(point.size(), point.size()));
   const VectorXd spread = qr.colsPermutation() * inverse.rowwise().norm();
   return spread.cwiseProduct(scale) * left.norm() / std::sqrt(spare);
 }

@@ -27,8 +27,8 @@ inline std::optional<double> number(std::string_view text) {
 inline Texts cells_of(const std::string& line, char separator) {
   using Split = boost::escaped_list_separator<char>;
   Texts cells;
-  for (const std::string& cell :
-       boost::tokenizer<Split>{line, Split{"", separator == ' ' ? " \t" : std::string{separator}, "\""}}) {
+  for (const std::string& cell : boost::tokenizer<Split>{
+           line, Split{"", separator == ' ' ? " \t" : std::string{separator}, "\""}}) {
     if (!cell.empty() || separator != ' ') {
       cells.push_back(boost::trim_copy(cell));
     }
@@ -63,7 +63,8 @@ class Header {
     const auto at = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
     const std::string cell = at < cells.size() ? cells[at] : "";
     // Semicolons separate cells where the decimal sign is a comma.
-    if (const auto value = number(separator_ == ';' ? boost::replace_first_copy(cell, ",", ".") : cell)) {
+    if (const auto value =
+            number(separator_ == ';' ? boost::replace_first_copy(cell, ",", ".") : cell)) {
       return *value;
     }
     throw std::runtime_error{pleach::to_text(cell) + " under " + pleach::to_text(name) +
@@ -89,7 +90,8 @@ inline Texts lines_of(std::string text) {
 inline void add_rows(Columns& columns, const Texts& lines, std::size_t& at, const Header& header,
                      const Texts& names) {
   for (; at != lines.size(); ++at) {
-    if (lines[at].find_first_not_of(" \t,;|\"") == std::string::npos || lines[at].starts_with("# ")) {
+    if (lines[at].find_first_not_of(" \t,;|\"") == std::string::npos ||
+        lines[at].starts_with("# ")) {
       continue;
     }
     for (std::size_t i = 0; i != names.size(); ++i) {

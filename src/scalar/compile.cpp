@@ -26,7 +26,9 @@ namespace {
 
 using Step = KernelCode::Step;
 
-[[noreturn]] void refuse(const std::string& cause) { throw Error{"cannot build a kernel: " + cause}; }
+[[noreturn]] void refuse(const std::string& cause) {
+  throw Error{"cannot build a kernel: " + cause};
+}
 
 // Gives each name its column.
 std::unordered_map<std::string, std::uint32_t> add_variables(KernelCode& code,

@@ -28,7 +28,8 @@ using Vector [[gnu::vector_size(8 * lanes)]] = double;
   each(exp) each(log) each(sin) each(cos) each(tanh) each(erf) each(tan) each(asin) each(acos)  \
   each(atan) each(sinh) each(cosh) each(log1p) each(expm1) each(log2) each(log10) each(erfc)
 // clang-format on
-#define PLEACH_DECLARE(name) extern "C" Vector vector_##name(Vector) asm(PLEACH_VECTOR_ABI "v_" #name);
+#define PLEACH_DECLARE(name) \
+  extern "C" Vector vector_##name(Vector) asm(PLEACH_VECTOR_ABI "v_" #name);
 PLEACH_UNARY_FUNCTIONS(PLEACH_DECLARE)
 extern "C" Vector vector_pow(Vector, Vector) asm(PLEACH_VECTOR_ABI "vv_pow");
 extern "C" Vector vector_atan2(Vector, Vector) asm(PLEACH_VECTOR_ABI "vv_atan2");
@@ -130,7 +131,10 @@ Vector select(Vector condition, Vector a, Vector b) { return condition != zero ?
 
 // Equal values differ at most in the sign of a zero.
 Vector minimum(Vector a, Vector b) {
-  return a == b ? number(bits(a) | bits(b)) : a < b ? a : bits(absolute(b)) > bits(one / zero) ? a : b;
+  return a == b                                 ? number(bits(a) | bits(b))
+         : a < b                                ? a
+         : bits(absolute(b)) > bits(one / zero) ? a
+                                                : b;
 }
 Vector maximum(Vector a, Vector b) { return -minimum(-a, -b); }
 

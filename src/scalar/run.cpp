@@ -16,7 +16,9 @@ constexpr std::size_t line = 8;  // doubles in a cache line
 constexpr std::size_t most_rows = 256;
 constexpr std::size_t most_scratch = 1 << 20;
 
-[[noreturn]] void refuse(const std::string& cause) { throw Error{"cannot run the kernel: " + cause}; }
+[[noreturn]] void refuse(const std::string& cause) {
+  throw Error{"cannot run the kernel: " + cause};
+}
 
 std::size_t count_rows(const KernelCode& code, std::span<const Column> columns,
                        std::span<const Result> results) {
@@ -61,7 +63,8 @@ class Written {
   }
 
   bool overlaps(Column column) const {
-    const auto next = std::lower_bound(starts_.begin(), starts_.end(), column.data() + rows_, before);
+    const auto next =
+        std::lower_bound(starts_.begin(), starts_.end(), column.data() + rows_, before);
     return next != starts_.begin() && before(column.data(), next[-1] + rows_);
   }
 
@@ -76,7 +79,10 @@ class Run {
  public:
   Run(const KernelCode& code, std::span<const Column> columns, std::span<const Result> results,
       std::size_t rows)
-      : code_{code}, results_{results}, rows_{rows}, values_(code.first_step() + code.steps.size()) {
+      : code_{code},
+        results_{results},
+        rows_{rows},
+        values_(code.first_step() + code.steps.size()) {
     const Written written{results, rows};
     auto value = values_.begin();
     for (Column column : columns) {
@@ -146,8 +152,9 @@ class Run {
     std::array<Argument, 3> in{};
     for (std::size_t k = 0; k != in.size(); ++k) {
       const Value& value = values_[step.operands[k]];
-      in[k] = value.rows == nullptr ? Argument{&value.constant, true}
-                                    : Argument{value.rows + (value.has_all_rows ? first : 0), false};
+      in[k] = value.rows == nullptr
+                  ? Argument{&value.constant, true}
+                  : Argument{value.rows + (value.has_all_rows ? first : 0), false};
     }
     double* const out = place_of(step, first);
     if (step.loop != nullptr) {

@@ -12,7 +12,7 @@ url = file://$scratch/pleach
 revision = HEAD
 
 [provide]
-dependency_names = pleach, pleach-compiled, pleach-persist, pleach-tensor, pleach-onnx
+dependency_names = pleach, pleach-compiled, pleach-scalar, pleach-persist, pleach-tensor, pleach-onnx
 WRAP
 
 meson setup build consumer --force-fallback-for=pleach
@@ -33,6 +33,16 @@ if [[ ${1-} == --build ]]; then
   meson compile -C build
   build/consumer
 fi
+
+cp "$source_root/examples/formulas/main.cpp" consumer/main.cpp
+sed -i "s/dependency('pleach-compiled')/dependency('pleach-scalar')/" consumer/meson.build
+meson setup --reconfigure build consumer
+[[ $(ninja -C build -t commands consumer) == *libpleach-scalar.so* ]] || fail "the kernels are not built"
+if [[ ${1-} == --build ]]; then
+  meson compile -C build
+  build/consumer
+fi
+cp "$source_root/examples/opening/main.cpp" consumer/main.cpp
 
 # The snippets of the manual, in one project.
 [[ ${PLEACH_HAS_TENSOR-} ]] || exit 0

@@ -41,7 +41,8 @@ TEST_CASE_METHOD(Sheet, "A variable takes its formula's value, unless it is fed"
   CHECK(engine.get<evaluate>(x + 1) == 6);
 }
 
-TEST_CASE_METHOD(Sheet, "A cycle through an untaken branch is none, and a real one names its cells") {
+TEST_CASE_METHOD(Sheet,
+                 "A cycle through an untaken branch is none, and a real one names its cells") {
   type("x", GENERATE("z ? y : 1", "!z || y", "1 + (z && y)"));
   type("y", "2 * sqrt(sqrt(sqrt(sqrt(sqrt(sqrt(sqrt(sqrt(sqrt(sqrt(sqrt(sqrt(total))))))))))))");
   type("total", "x + 0");

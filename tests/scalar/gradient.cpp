@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Fixture, "A gradient is right at kinks, and makes up no slope")
                                              {"sqrt(x * sin(x))", 0, 0, not_a_number},
                                              {"(x * x * x) ^ (1 / 3)", 0, 0, not_a_number},
                                              {"2 ^ log2(x)", 0, 0, not_a_number},
-{"y * sqrt(x)", 0, 0, not_a_number}}) {
+                                             {"y * sqrt(x)", 0, 0, not_a_number}}) {
     CAPTURE(known.text);
     const Expr e = parse(nodes, known.text);
     CHECK(same_bits(at(gradient(e, {x, y})[0], known.x, known.y) + 0.0, known.by_x));
@@ -93,7 +93,8 @@ TEST_CASE_METHOD(Fixture, "A gradient needs no input of an untaken branch") {
 TEST_CASE_METHOD(Fixture, "A gradient takes any variables, and nothing else") {
   CHECK(gradient(x * y, {y, z, x, y}) == std::vector{x, literal(nodes, 0), y, x});
   CHECK(gradient(x, {x}) == std::vector{literal(nodes, 1)});
-  CHECK_THROWS_WITH(gradient(x, {x + y}), Catch::Matchers::ContainsSubstring("cannot differentiate"));
+  CHECK_THROWS_WITH(gradient(x, {x + y}),
+                    Catch::Matchers::ContainsSubstring("cannot differentiate"));
   CHECK_THROWS_AS(gradient({}, {x}), Error);
   Factory other;
   CHECK_THROWS_WITH(gradient(x, {variable(other, "x")}),

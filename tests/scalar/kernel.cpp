@@ -43,7 +43,8 @@ TEST_CASE("Each instruction set computes each operation as evaluate does") {
   const std::size_t rows = pleach::test::scaled(20'001);
   const Column a = random_column(random, rows), b = random_column(random, rows);
   const auto check = [&](detail::Loop loop, const Column& second, Math math, auto expected) {
-    const std::array<detail::Argument, 2> arguments{{{a.data(), false}, {second.data(), second.size() == 1}}};
+    const std::array<detail::Argument, 2> arguments{
+        {{a.data(), false}, {second.data(), second.size() == 1}}};
     Column out(rows);
     loop(out.data(), arguments.data(), rows);
     for (std::size_t i = 0; i != rows; ++i) {
@@ -67,7 +68,8 @@ TEST_CASE("Each instruction set computes each operation as evaluate does") {
     const auto binary = static_cast<BinaryOp>(i % binary_count);
     if (const detail::Loop loop = sets[set]->binary(binary, math)) {
       for (const Column& second : {b, Column{-0.0}, Column{2}, Column{3}, Column{4}}) {
-        check(loop, second, math, [&](double u, double v) { return detail::value_of(binary, u, v); });
+        check(loop, second, math,
+              [&](double u, double v) { return detail::value_of(binary, u, v); });
       }
     }
   }
@@ -120,8 +122,9 @@ TEST_CASE_METHOD(Fixture, "A kernel refuses what does not fit, and writes nothin
 
   const Kernel kernel{{x + y, x}, {x, y}};
   Column three{1, 2, 3}, two{1, 2}, out(3), other(3);
-  CHECK_THROWS_WITH(kernel({three, two}, {out, other}),
-                    ContainsSubstring("the column for \"y\" has 2 rows, but the first result has 3"));
+  CHECK_THROWS_WITH(
+      kernel({three, two}, {out, other}),
+      ContainsSubstring("the column for \"y\" has 2 rows, but the first result has 3"));
   CHECK_THROWS_WITH(kernel({three, three}, {out, two}), ContainsSubstring("result 2 has 2 rows"));
   CHECK_THROWS_WITH(kernel({three}, {out, other}), ContainsSubstring("takes 2 columns"));
   CHECK_THROWS_WITH(kernel({three, three}, {out, out}), ContainsSubstring("two results overlap"));

@@ -26,7 +26,8 @@ TEST_CASE_METHOD(Fixture, "Text is read as people type it") {
       {"x < 1 ? 2 : y > 0 ? 3 : 4", select(x < 1, 2, select(y > 0, 3, 4))},
       {"x ? y ? 1 : 2 : z + 1", select(x, select(y, 1, 2), z + 1)},
       {"max(x ? 1 : 2, y)", max(select(x, 1, 2), y)},
-      {"x == 1 || y != 2 && !z", logical_or(equal(x, 1), logical_and(not_equal(y, 2), logical_not(z)))},
+      {"x == 1 || y != 2 && !z",
+       logical_or(equal(x, 1), logical_and(not_equal(y, 2), logical_not(z)))},
       {"!x <= y", logical_not(x) <= y},
       {"\ufeff\t atan2 (\r\n x ,\u00a0y\u2009) ", atan2(x, y)},
       {"sin * e1", variable(nodes, "sin") * variable(nodes, "e1")},
@@ -46,12 +47,14 @@ TEST_CASE_METHOD(Fixture, "What is printed reads back as the same node") {
     std::string name(random() % 4, ' ');
     std::generate(name.begin(), name.end(), [&] { return static_cast<char>(random()); });
     const double number = std::bit_cast<double>(bits());
-    const Expr e = random_formula(random, 1 + static_cast<int>(round % 60)) * variable(nodes, name) +
-                   (std::isnan(number) ? std::copysign(not_a_number, number) : number);
+    const Expr e =
+        random_formula(random, 1 + static_cast<int>(round % 60)) * variable(nodes, name) +
+        (std::isnan(number) ? std::copysign(not_a_number, number) : number);
     CAPTURE(e);
     REQUIRE(parse(nodes, to_string(e)) == e);
   }
-  for (const char* const name : {"pi", "inf", "nan", "σ²", "µ′", "a×b", "a\u00a0b", "%1", "a\\\"\n"}) {
+  for (const char* const name :
+       {"pi", "inf", "nan", "σ²", "µ′", "a×b", "a\u00a0b", "%1", "a\\\"\n"}) {
     CHECK(parse(nodes, to_string(variable(nodes, name))) == variable(nodes, name));
   }
   CHECK(parse(nodes, to_string(doubled(64))) == doubled(64));
@@ -92,7 +95,8 @@ TEST_CASE_METHOD(Fixture, "Damaged formulas are read or refused") {
   const unsigned rounds = pleach::test::scaled(10'000);
   for (unsigned round = 0; round != rounds; ++round) {
     std::string text = to_string(random_formula(random, 1 + static_cast<int>(round % 30)));
-    text.replace(random() % text.size(), random() % 3, random() % 3, signs[random() % signs.size()]);
+    text.replace(random() % text.size(), random() % 3, random() % 3,
+                 signs[random() % signs.size()]);
     read += try_to_parse(text) ? 1 : 0;
   }
   CHECK(read > rounds / 10);

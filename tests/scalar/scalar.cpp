@@ -108,8 +108,8 @@ TEST_CASE_METHOD(Fixture, "A program's own functions and types keep their meanin
 
 TEST_CASE_METHOD(Fixture, "Each function computes what <cmath> does") {
   const auto formulas = [](auto u, auto v) {
-    return std::array{tan(u),   asin(u),  acos(u),  atan(u),     sinh(u),    log1p(u),
-                      expm1(u), log2(u),  log10(u), floor(v),    ceil(v),    round(v),
+    return std::array{tan(u),   asin(u),     acos(u),     atan(u),    sinh(u),    log1p(u),
+                      expm1(u), log2(u),     log10(u),    floor(v),   ceil(v),    round(v),
                       erfc(u),  atan2(u, v), atan2(2, v), fmod(v, u), hypot(u, 3)};
   };
   const auto expected = formulas(0.3, -2.5);
@@ -325,7 +325,8 @@ TEST_CASE_METHOD(Fixture, "Real simplification keeps values, and leaves nothing 
     std::vector<Expr> made{x, y, literal(nodes, 2), literal(nodes, -3)};
     for (unsigned i = 0; i <= round % 12; ++i) {
       const Expr a = made[random() % made.size()], b = made.back();
-      made.push_back(std::array{a + b, b + a, a - b, b - a, a * b, b / a, -b, sin(b)}[random() % 8]);
+      made.push_back(
+          std::array{a + b, b + a, a - b, b - a, a * b, b / a, -b, sin(b)}[random() % 8]);
     }
     const Expr e = made.back(), simple = engine.get<simplify<Math::real>>(e);
     CAPTURE(e, simple);

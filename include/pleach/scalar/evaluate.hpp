@@ -27,7 +27,8 @@ inline double evaluate(Query& q, const Expr& e) {
       [&](const Unary& n) { return value_of(n.op, q.get<evaluate>(n.operand)); },
       [&](const Binary& n) {
         const double lhs = q.get<evaluate>(n.lhs);
-        const bool is_settled = n.op == (is_zero(lhs) ? BinaryOp::logical_and : BinaryOp::logical_or);
+        const bool is_settled =
+            n.op == (is_zero(lhs) ? BinaryOp::logical_and : BinaryOp::logical_or);
         return value_of(n.op, lhs, is_settled ? lhs : q.get<evaluate>(n.rhs));
       },
       [&](const Select& n) {

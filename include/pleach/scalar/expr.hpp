@@ -71,7 +71,8 @@ concept Operand = std::is_convertible_v<T, Expr> ||
     (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>);
 
 template <class A, class B>
-concept Operands = Operand<A> && Operand<B> && !(std::is_arithmetic_v<A> && std::is_arithmetic_v<B>);
+concept Operands =
+    Operand<A> && Operand<B> && !(std::is_arithmetic_v<A> && std::is_arithmetic_v<B>);
 
 template <class A, class B>
 Expr apply_to_operands(BinaryOp op, const A& a, const B& b) {
@@ -100,9 +101,11 @@ PLEACH_SCALAR_UNARY(erf, erf)
 #undef PLEACH_SCALAR_UNARY
 
 // As templates, these give way to a program's own function of the same name for `Expr`.
-#define PLEACH_SCALAR_UNARY(name) \
-  template <class E = Expr> \
-  Expr name(const std::type_identity_t<E>& x) { return detail::apply(UnaryOp::name, x); }
+#define PLEACH_SCALAR_UNARY(name)               \
+  template <class E = Expr>                     \
+  Expr name(const std::type_identity_t<E>& x) { \
+    return detail::apply(UnaryOp::name, x);     \
+  }
 
 PLEACH_SCALAR_UNARY(tan)
 PLEACH_SCALAR_UNARY(asin)
@@ -150,10 +153,10 @@ PLEACH_SCALAR_BINARY(not_equal, not_equal)
 
 #undef PLEACH_SCALAR_BINARY
 
-#define PLEACH_SCALAR_BINARY(name) \
-  template <class A, class B> \
+#define PLEACH_SCALAR_BINARY(name)                                    \
+  template <class A, class B>                                         \
   requires detail::Operands<A, B> Expr name(const A& a, const B& b) { \
-    return detail::apply_to_operands(BinaryOp::name, a, b); \
+    return detail::apply_to_operands(BinaryOp::name, a, b);           \
   }
 
 PLEACH_SCALAR_BINARY(atan2)

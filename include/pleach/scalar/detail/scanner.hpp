@@ -77,8 +77,9 @@ class Scanner {
 
   [[noreturn]] void expected(const std::string& what) const {
     const std::string_view name = leading_name(rest());
-    fail(place_, "expected " + what + ", but found " +
-                     (at_end() ? "the end" : quoted(name.empty() ? first_character(rest()) : name)));
+    fail(place_,
+         "expected " + what + ", but found " +
+             (at_end() ? "the end" : quoted(name.empty() ? first_character(rest()) : name)));
   }
 
   // Lines and columns count from 1, and a column is a character.
@@ -90,9 +91,9 @@ class Scanner {
       line += c == '\n' ? 1 : 0;
       column = c == '\n' ? 1 : column + (continues_character(c) ? 0 : 1);
     }
-    throw Error{"cannot read the formula: " +
-                (line == 1 ? "" : "line " + std::to_string(line) + ", ") + "column " +
-                std::to_string(column) + ": " + cause};
+    throw Error{
+        "cannot read the formula: " + (line == 1 ? "" : "line " + std::to_string(line) + ", ") +
+        "column " + std::to_string(column) + ": " + cause};
   }
 
   static std::string quoted(std::string_view text) { return to_text(std::string{text}, 40); }

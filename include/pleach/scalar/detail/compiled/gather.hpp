@@ -90,7 +90,9 @@ struct Monomial {
       for (const Expr& base : order) {
         if (const int power = powers.at(base) * direction; power > 0) {
           const Expr factor = power == 1 ? base : power == 2 ? base * base : pow(base, power);
-          result = direction < 0 ? result / factor : is_literal(result, 1) ? factor : result * factor;
+          result = direction < 0           ? result / factor
+                   : is_literal(result, 1) ? factor
+                                           : result * factor;
         }
       }
     }

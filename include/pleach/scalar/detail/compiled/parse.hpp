@@ -102,7 +102,8 @@ class Parser {
       waiting_.push_back({group, place, 1});
     } else if (in_.take("-")) {
       waiting_.push_back({sign, place, 1, UnaryOp::negate});
-      waiting_.back().is_before_number = in_.sees_number() || names_a_number(Scanner{in_}.take_name());
+      waiting_.back().is_before_number =
+          in_.sees_number() || names_a_number(Scanner{in_}.take_name());
     } else if (in_.take("!")) {
       waiting_.push_back({sign, place, 1, UnaryOp::logical_not});
     } else {
@@ -151,7 +152,8 @@ class Parser {
     if (!names_a_number(name)) {
       return variable(nodes_, std::string{name});
     }
-    return literal(nodes_, name == "pi" ? std::numbers::pi : from_bits(name == "inf" ? infinity_bits : nan_bits));
+    return literal(nodes_, name == "pi" ? std::numbers::pi
+                                        : from_bits(name == "inf" ? infinity_bits : nan_bits));
   }
 
   bool take_closing() {
