@@ -5,6 +5,8 @@
 
 #include "code.hpp"
 
+#include <unordered_map>
+
 namespace pleach::scalar {
 namespace detail {
 

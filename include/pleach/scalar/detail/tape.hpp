@@ -4,7 +4,7 @@
 #include <pleach/node/views.hpp>
 #include <pleach/scalar/expr.hpp>
 
-#include <unordered_map>
+#include <bit>
 
 namespace pleach::scalar::detail {
 
@@ -21,17 +21,17 @@ class Tape {
     const std::vector<Ref<>> nodes =
         post_order({roots.begin(), roots.end()}, [](const Ref<>&) { return true; });
     entries_.reserve(nodes.size());
-    places_.reserve(nodes.size());
+    places_.assign(std::bit_ceil(2 * nodes.size() + 1), none);
     for (const Ref<>& node : nodes) {
       Entry entry{cast<Expr>(node)};
       const auto add = [&](const auto&... operands) {
-        ((entry.operands[entry.arity++] = places_.at(operands)), ...);
+        ((entry.operands[entry.arity++] = places_[slot_of(operands)]), ...);
       };
       match(
           entry.node, [&](const Unary& n) { add(n.operand); },
           [&](const Binary& n) { add(n.lhs, n.rhs); },
           [&](const Select& n) { add(n.condition, n.if_true, n.if_false); }, [](const Expr&) {});
-      places_.emplace(entry.node, entries_.size());
+      places_[slot_of(entry.node)] = static_cast<std::uint32_t>(entries_.size());
       entries_.push_back(std::move(entry));
     }
   }
@@ -40,13 +40,25 @@ class Tape {
   const Entry& operator[](std::size_t place) const { return entries_[place]; }
 
   std::optional<std::uint32_t> find(const Expr& node) const {
-    const auto found = places_.find(node);
-    return found != places_.end() ? std::optional{found->second} : std::nullopt;
+    const std::uint32_t place = places_[slot_of(node)];
+    return place != none ? std::optional{place} : std::nullopt;
   }
 
  private:
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  std::size_t slot_of(const Expr& node) const {
+    for (std::size_t slot = hash_value(node);; ++slot) {
+      slot &= places_.size() - 1;
+      if (places_[slot] == none || entries_[places_[slot]].node == node) {
+        return slot;
+      }
+    }
+  }
+
   std::vector<Entry> entries_;
-  std::unordered_map<Expr, std::uint32_t> places_;
+  std::vector<std::uint32_t>
+      places_;  // A std::unordered_map here took a third of a gradient's time.
 };
 
 }  // namespace pleach::scalar::detail

@@ -82,8 +82,15 @@ class ReverseSweep {
     const Expr guarded =
         open == from.plain ? plain : through(tape_[place].node, k, open, notes_root);
     const bool are_same = plain == guarded && to.plain == to.guarded;
-    to.plain = to.plain ? sum(to.plain, plain) : plain;
-    to.guarded = are_same ? to.plain : to.guarded ? sum(to.guarded, guarded) : guarded;
+    // A variable passes nothing on, so its slope need not say where it varies.
+    const auto add = [is_last = tape_[tape_[place].operands[k]].arity == 0](Expr& total,
+                                                                            const Expr& part) {
+      total = !total                                             ? part
+              : is_last && is<Select>(total) && is<Select>(part) ? total + part
+                                                                 : sum(total, part);
+    };
+    add(to.plain, plain);
+    are_same ? void(to.guarded = to.plain) : add(to.guarded, guarded);
     to.is_below_root |= is_below_root;
   }
 
