@@ -25,7 +25,8 @@ for table in \
   '"note","x","y"\n"a, ""b""","1","1.5"\n,2,4\n,3,4.5\n,4,7\n' \
   '# x   y\n  1  1.5\n# again\n  2    4\n  3  4.5\n  4\t7\n' \
   'x, y\n1, 1.5\n2, 4\n3, 4.5\n4, 7\n' \
-  'x | y\n1 | 1.5\n2 | 4\n3 | 4.5\n4 | 7\n'; do
+  'x\t\ty\tz\n1\t1.5\t9\n2\t4\t8\n3\t4.5\t7\n4\t7\t6\n' \
+  'x | y\n--+--\n1 | 1.5\n2 | 4\n3 | 4.5\n4 | 7\n'; do
   expect 'a = 1.7 +- 0.2828' "$table"
 done
 
@@ -36,5 +37,10 @@ expect 'no line has each of the columns' 't,y\n1,2\n'
 expect 'not UTF-8' '\xff\xfex\x00'
 expect 'more rows than' 'x,y\n1,2\n'
 expect 'do not determine' 'x,y\n1,2\n2,3\n3,5\n' 'y = x + a + b'
+expect 'the formula has no b' 'x,y\n1,2\n2,3\n3,5\n' 'y = a * x'
+expect 'a slope is not finite on row 2' 'x,y\n2,2\n1,3\n3,5\n' 'y = a * sqrt(x - b)'
+expect 'does not settle' 'x,y\n0,5.01\n60,3.69\n120,2.75\n180,2.02\n' 'y = a * exp(-b * x)'
+expect 'a = 2e+17' 'x,y\n1,3e17\n2,5e17\n3,7e17\n'
+expect 'a = 2 ' 'x,y (n=3)\n1,3\n2,5\n3,7\n' '"y (n=3)" = a * x + b'
 expect 'column 9: expected' '' 'y = a * * x'
 exit "$status"

@@ -60,9 +60,12 @@ void require(bool holds, const std::string& otherwise) {
 }
 
 Expr residual_of(pleach::Factory& nodes, const std::string& equation) {
+  const auto is_other_sign = [&](std::size_t at) {
+    return equation[at + 1] == '=' || (at != 0 && std::strchr("<>!=", equation[at - 1])) ||
+           std::count(equation.data(), &equation[at], '"') % 2 != 0;
+  };
   std::size_t sign = equation.find('=');
-  while (sign != std::string::npos &&
-         (equation[sign + 1] == '=' || (sign != 0 && std::strchr("<>!=", equation[sign - 1])))) {
+  while (sign != std::string::npos && is_other_sign(sign)) {
     sign = equation.find('=', sign + 1);
   }
   require(sign != std::string::npos, "the formula needs a left side, as in y = a * x + b");
@@ -87,32 +90,42 @@ VectorXd minimise(Residuals& residuals, VectorXd& point) {
   require(spare > 0, "the table needs more rows than there are parameters");
   VectorXd left(residuals.values());
   MatrixXd slopes(residuals.values(), residuals.inputs());
-  const auto is_finite = [&] {
+  const auto require_finite = [&](const std::string& where) {
     residuals(point, left);
     residuals.df(point, slopes);
-    return left.allFinite() && slopes.allFinite();
+    for (int row = 0; row != left.size(); ++row) {
+      if (!std::isfinite(left[row]) || !slopes.row(row).allFinite()) {
+        throw std::runtime_error{(std::isfinite(left[row]) ? "a slope" : "the formula") +
+                                 (" is not finite on row " + std::to_string(row + 1) + where)};
+      }
+    }
   };
-  require(is_finite(), "the formula or its slope is not finite on some row at the starting values");
+  require_finite(" at the starting values");
 
-  Eigen::LevenbergMarquardt<Residuals> solver{residuals};
-  solver.setFtol(1e-16);
-  solver.setXtol(1e-15);
-  solver.setFactor(1);
-  solver.setMaxfev(10'000);
-  require(solver.minimize(point) != Eigen::LevenbergMarquardtSpace::TooManyFunctionEvaluation &&
-              is_finite(),
-          "the fit does not settle; try other starting values");
-
-  const VectorXd scale = slopes.colwise().norm().cwiseMax(1e-300).cwiseInverse();
-  Eigen::ColPivHouseholderQR<MatrixXd> qr{slopes * scale.asDiagonal()};
+  // Short first steps are the safest, but far from the data they may change nothing.
+  VectorXd scale, step;
+  Eigen::ColPivHouseholderQR<MatrixXd> qr;
+  const auto settles = [&](double first_step) {
+    Eigen::LevenbergMarquardt<Residuals> solver{residuals};
+    solver.setFtol(1e-16);
+    solver.setXtol(1e-15);
+    solver.setFactor(first_step);
+    solver.setMaxfev(10'000);
+    solver.minimize(point);
+    require_finite(" after some steps");
+    scale = slopes.colwise().norm().cwiseMax(1e-300).cwiseInverse();
+    step = qr.compute(slopes * scale.asDiagonal()).solve(left);
+    return (qr.householderQ().adjoint() * left).head(qr.rank()).norm() <=
+           1e-4 * left.norm() + 1e-12 * point.cwiseQuotient(scale).norm();
+  };
+  require(settles(1) || settles(1e100), "the fit does not settle; try other starting values");
   require(qr.isInjective(), "the data do not determine every parameter; try other starting values");
 
   // So near the least, rounding hides whether the sum falls. Gauss-Newton steps need not ask.
-  VectorXd step = qr.solve(left);
   for (double limit = 1e-5 * left.norm(); step.norm() < limit; step = qr.solve(left)) {
     limit = 0.9 * step.norm();
     point -= step.cwiseProduct(scale);
-    require(is_finite(), "the best fit is at the edge of where the formula is defined");
+    require_finite(" next to the best fit");
     qr.compute(slopes * scale.asDiagonal());
   }
 
@@ -142,7 +155,12 @@ int main(int argc, char** argv) try {
   // Every other name in the formula is a column.
   std::vector<Expr> variables = parameters;
   table::Texts names;
-  for (const pleach::Ref<>& node : pleach::post_order(residual)) {
+  const pleach::NodeView parts = pleach::post_order(residual);
+  for (const Expr& parameter : parameters) {
+    require(std::ranges::count(parts, pleach::Ref<>{parameter}) != 0,
+            "the formula has no " + to_string(parameter));
+  }
+  for (const pleach::Ref<>& node : parts) {
     const auto name = pleach::as<Variable>(node);
     if (name && std::find(parameters.begin(), parameters.end(), name) == parameters.end()) {
       variables.emplace_back(name);

@@ -56,7 +56,10 @@ class Header {
 
   double read(const std::string& line, const std::string& name) const {
     const Texts cells = cells_of(line, separator_);
-    if (cells.size() > names_.size() || (separator_ == ' ' && cells.size() < names_.size())) {
+    // A short row is whole only if its last cells are empty, and not if it is lined up by eye.
+    const bool is_lined_up =
+        separator_ == ' ' || std::count(names_.begin() + 1, names_.end(), "") != 0;
+    if (cells.size() > names_.size() || (is_lined_up && cells.size() < names_.size())) {
       throw std::runtime_error{"it has " + std::to_string(cells.size()) +
                                " cells, but the header has " + std::to_string(names_.size())};
     }
@@ -90,7 +93,7 @@ inline Texts lines_of(std::string text) {
 inline void add_rows(Columns& columns, const Texts& lines, std::size_t& at, const Header& header,
                      const Texts& names) {
   for (; at != lines.size(); ++at) {
-    if (lines[at].find_first_not_of(" \t,;|\"") == std::string::npos ||
+    if (lines[at].find_first_not_of(" \t,;|\"#+-") == std::string::npos ||
         lines[at].starts_with("# ")) {
       continue;
     }

@@ -20,9 +20,9 @@ std::string shown(pleach::Query& q, const Expr& cell) try {
 int main() {
   pleach::Engine engine;
   std::map<std::string, pleach::Subscription> watched;
-  for (std::string line; std::getline(std::cin, line);) {
+  for (std::string line; std::getline(std::cin >> std::ws, line);) {
     try {
-      const std::size_t sign = line.find('=');
+      const std::size_t sign = line.find('=', line[0] == '"' ? line.find('"', 1) : 0);
       const auto cell = pleach::as<Variable>(parse(engine.factory(), line.substr(0, sign)));
       if (!cell || sign == std::string::npos) {
         throw pleach::Error{"write NAME = FORMULA"};

@@ -71,6 +71,8 @@ TEST_CASE_METHOD(Fixture, "Bad text gets a column and a cause") {
       {"x)", "column 2: this parenthesis closes none"},
       {"(x, y)", "column 3: expected an operator or \")\""},
       {"(x ? y)", "column 7: expected an operator or \":\""},
+      {"SIN(x)", "column 1: there is no function \"SIN\"; functions are in lower case"},
+      {"x\u3000\uff0b1", "column 3: expected an operator"},
       {"1 + sine(x)", "column 5: there is no function \"sine\""},
       {"1 + pow(x)", "column 5: this function takes 2 arguments, but is given 1"},
       {"exp(x, y)", "column 1: this function takes 1 argument, but is given 2"},

@@ -28,7 +28,8 @@ inline bool is_letter(std::string_view c) {
     return c == "_" || within("a", "z") || within("A", "Z");
   }
   const bool is_sign = (within("\u00a0", "\u00bf") && c != "µ") || c == "×" || c == "÷" ||
-                       within("\u2000", "\u2031") || within("\u2200", "\u22ff") || c == "\ufeff";
+                       within("\u2000", "\u2031") || within("\u2200", "\u22ff") ||
+                       within("\u3000", "\u3003") || within("\ufeff", "\uff20") || c == "\uff3e";
   return !is_sign && printable(c) == c;
 }
 

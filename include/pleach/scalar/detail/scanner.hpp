@@ -118,8 +118,8 @@ class Scanner {
   void skip(std::size_t length) {
     for (place_ += length; !at_end(); place_ += length) {
       const std::string_view c = first_character(rest());
-      if (!is_one_of(" \t\n\r\f\v", place_) && c != "\u00a0" && c != "\u202f" && c != "\ufeff" &&
-          (c < "\u2000" || c > "\u200b")) {
+      if (!is_one_of(" \t\n\r\f\v", place_) && c != "\u00a0" && c != "\u202f" && c != "\u3000" &&
+          c != "\ufeff" && (c < "\u2000" || c > "\u200b")) {
         return;
       }
       length = c.size();

@@ -33,7 +33,7 @@ class Parser {
     }
     Expr result = formula();
     if (!in_.at_end()) {
-      in_.expected(in_.sees("=") ? "an operator, such as ==" : "an operator, such as *");
+      in_.expected(in_.sees("=") ? "an operator, such as ==" : "an operator, such as * or -");
     }
     return result;
   }
@@ -124,8 +124,12 @@ class Parser {
       }
     }
     if (name != "select") {
+      const bool is_capital = name.size() > 1 && name[0] >= 'A' && name[0] <= 'Z';
       in_.fail(in_.place(), "there is no function " + Scanner::quoted(name) +
-                                (name == "ln" ? "; write log" : "; for a product, write *"));
+                                (name == "ln"   ? "; write log"
+                                 : name == "if" ? "; write c ? a : b"
+                                 : is_capital   ? "; functions are in lower case"
+                                                : "; for a product, write *"));
     }
     return {call, in_.place(), 3};
   }
