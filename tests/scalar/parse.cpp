@@ -64,8 +64,8 @@ TEST_CASE_METHOD(Fixture, "Bad text gets a column and a cause") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "column 1: expected a number, a name or \"(\", but found the end"},
       {"x + * y", "column 5: expected a number, a name or \"(\", but found \"*\""},
-      {"2x", "column 2: expected an operator, such as *, but found \"x\""},
-      {"\ufeffσ×y", "column 2: expected an operator, such as *, but found \"×\""},
+      {"2x", "column 2: expected an operator, such as * or -, but found \"x\""},
+      {"\ufeffσ×y", "column 2: expected an operator, such as * or -, but found \"×\""},
       {"x = 1", "column 3: expected an operator, such as =="},
       {"(x\n + y", "line 2, column 5: expected an operator or \")\", but found the end"},
       {"x)", "column 2: this parenthesis closes none"},
