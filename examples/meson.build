@@ -13,6 +13,7 @@ examples = {
   'queries': pleach_dep,
   'rewriting': pleach_dep,
   'optimiser': pleach_dep,
+  'saturation': pleach_dep,
   'scalar': pleach_dep,
   'formulas': pleach_scalar_dep,
   'pricing': pleach_dep,

@@ -34,3 +34,9 @@ if get_option('peers') != '' and import('fs').is_dir(formulas_root / 'include') 
     compile_args: '-DFORMULAS_PEER="@0@"'.format(formulas_peer.full_path()),
   )
 endif
+
+# conda-forge has egglog as a module of Python, which is looked for in PEERS/egglog.
+egglog_python = meson.project_source_root() / get_option('peers') / 'egglog/bin/python'
+egglog_peer_dep = declare_dependency(
+  compile_args: import('fs').exists(egglog_python) ? ['-DEGGLOG_PYTHON="@0@"'.format(egglog_python)] : [],
+)

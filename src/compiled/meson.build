@@ -6,6 +6,7 @@ compiled_args = ['-DPLEACH_COMPILED']
 compiled_core = static_library(
   'core',
   'detail.cpp',
+  'egraph.cpp',
   'inspect.cpp',
   'node.cpp',
   'query.cpp',

@@ -7,7 +7,7 @@ set -euo pipefail
 
 # `pleach` is <pleach/pleach.hpp>. It, `precompiled` and `support` are no layers, but lie between
 # the header-only ones and the compiled ones.
-order=(detail reflect node collections structure inspect syntax query rewrite scalar pleach precompiled support
+order=(detail reflect node collections structure inspect syntax query rewrite egraph scalar pleach precompiled support
   persist tensor onnx cli)
 declare -A rank
 for index in "${!order[@]}"; do rank[${order[index]}]=$index; done

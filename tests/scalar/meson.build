@@ -4,6 +4,7 @@ scalar_tests = executable(
   'fuzz.cpp',
   'gradient.cpp',
   pleach_scalar_dep.found() ? 'kernel.cpp' : [],
+  'optimize.cpp',
   'parse.cpp',
   'scalar.cpp',
   cpp_pch: test_header,

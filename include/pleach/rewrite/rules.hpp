@@ -9,6 +9,21 @@ namespace pleach {
 
 class Rules;
 
+namespace detail {
+
+namespace egraph {
+class Saturator;
+}
+template <class>
+class RuleWalk;
+
+template <class... Captures>
+constexpr bool all_take_nodes(List<Captures...>) {
+  return (is_ref<typename Captures::Type> && ...);
+}
+
+}  // namespace detail
+
 /// One way to replace a node, with a name for messages.
 class Rule {
  public:
@@ -16,11 +31,18 @@ class Rule {
   /// the match, as a guard is, which returns a handle, or null to pass.
   template <detail::Pattern P, class Result>
   Rule(std::string name, P pattern, Result result) : name_{std::move(name)}, key_{pattern.key()} {
-    apply_ = [pattern = std::move(pattern), result = std::move(result)](const Ref<>& node,
-                                                                        Query* q) {
-      detail::Captured<typename P::Captures> captured{node, q};
+    has_pattern_ = true;
+    if constexpr (detail::Pattern<Result>) {
+      has_fixed_result_ = detail::all_take_nodes(typename Result::Captures{});
+    }
+    apply_ = [pattern = std::move(pattern), result = std::move(result)](
+                 const Ref<>& node, Query* q, detail::ClassSearch* search) {
+      detail::Captured<typename P::Captures> captured{node, q, search};
       Ref<> made;
       pattern.match(node, captured, [&] {
+        if (search != nullptr && !search->wants_result(detail::Slots::all(captured))) {
+          return false;
+        }
         if constexpr (detail::Pattern<Result>) {
           made = result.template build<Ref<>>(captured);
         } else {
@@ -33,7 +55,7 @@ class Rule {
             made = result(std::as_const(captured));
           }
         }
-        return made && made != node;
+        return search != nullptr ? search->take(made) : made && made != node;
       });
       return made;
     };
@@ -45,7 +67,7 @@ class Rule {
   Rule(std::string name, Function function) : name_{std::move(name)} {
     using Takes = detail::Parameter<Function>;
     key_.type = only_type(std::type_identity<Takes>{});
-    apply_ = [function = std::move(function)](const Ref<>& node, Query*) {
+    apply_ = [function = std::move(function)](const Ref<>& node, Query*, detail::ClassSearch*) {
       return detail::apply_if_taken<Takes>(node, function);
     };
   }
@@ -54,7 +76,7 @@ class Rule {
   template <class Result, class Takes>
   Rule(std::string name, Result (*function)(Query&, const Takes&)) : name_{std::move(name)} {
     key_.type = only_type(std::type_identity<Takes>{});
-    apply_ = [function](const Ref<>& node, Query* q) {
+    apply_ = [function](const Ref<>& node, Query* q, detail::ClassSearch*) {
       return detail::apply_if_taken<Takes>(
           node, [&](const auto& taken) { return function(detail::required_query(q), taken); });
     };
@@ -64,12 +86,13 @@ class Rule {
 
   Ref<> operator()(const Ref<>& node) const {
     detail::node_of(node);
-    Ref<> result = apply_(node, nullptr);
+    Ref<> result = apply_(node, nullptr, nullptr);
     return result ? std::move(result) : node;
   }
 
  private:
   friend Rules;
+  friend detail::egraph::Saturator;
 
   static const detail::TypeId* only_type(auto) { return nullptr; }
   template <class T>
@@ -79,13 +102,10 @@ class Rule {
 
   std::string name_;
   detail::RuleKey key_;
-  std::function<Ref<>(const Ref<>&, Query*)> apply_;
+  std::function<Ref<>(const Ref<>&, Query*, detail::ClassSearch*)> apply_;
+  bool has_pattern_ = false;
+  bool has_fixed_result_ = false;  // Only its captured nodes differ between matches.
 };
-
-namespace detail {
-template <class>
-class RuleWalk;
-}
 
 /// Applies to a node the first of its rules that changes it. Rules are indexed by the type of their
 /// root, and by its first plain value, such as an operator; so those for other nodes cost nothing.
@@ -123,6 +143,7 @@ class Rules {
  private:
   template <class>
   friend class detail::RuleWalk;
+  friend detail::egraph::Saturator;
 
   static constexpr std::size_t usual_step_limit = 1'000'000;
 
@@ -143,7 +164,7 @@ class Rules {
 
   Applied first(const Ref<>& node, Query* q) const {
     for (const std::size_t at : candidates_for(detail::node_of(node))) {
-      if (Ref<> result = rules_[at].apply_(node, q); result && result != node) {
+      if (Ref<> result = rules_[at].apply_(node, q, nullptr); result && result != node) {
         return {&rules_[at], std::move(result)};
       }
     }

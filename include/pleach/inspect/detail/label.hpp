@@ -5,6 +5,12 @@
 
 namespace pleach::detail {
 
+inline constexpr std::string_view dot_style =
+    R"(  node [shape=box, style="rounded,filled", color="#8c959f", fillcolor="#f6f8fa",
+        fontname=Helvetica, fontsize=11, height=0.35, margin="0.14,0.07"]
+  edge [color="#8c959f", arrowsize=0.6, fontcolor="#57606a", fontname=Helvetica, fontsize=9]
+)";
+
 // One line of a label. Graphviz reads it as XML, and then expands escapes such as \N.
 inline std::string label_text(std::string_view text) {
   constexpr std::size_t longest = 120;

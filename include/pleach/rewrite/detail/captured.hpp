@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pleach/query/query.hpp>
+#include <pleach/rewrite/detail/search.hpp>
 
 namespace pleach::detail {
 
@@ -36,7 +37,8 @@ class Captured;
 template <class... Captures>
 class Captured<List<Captures...>> {
  public:
-  Captured(const Ref<>& root, Query* query) : root_{root}, query_{query} {}
+  Captured(const Ref<>& root, Query* query, ClassSearch* search)
+      : root_{root}, query_{query}, search_{search} {}
 
   /// What `capture` matched: a handle, or a reference to a field.
   template <class Capture>
@@ -59,6 +61,14 @@ class Captured<List<Captures...>> {
   /// The query that applies the rule. Throws `Error` if there is none.
   Query& query() const { return required_query(query_); }
 
+  /// The e-graph that applies the rule, for its analyses. Throws `Error` if there is none.
+  const EGraph& graph() const {
+    if (search_ == nullptr) {
+      throw Error{"this rule needs an e-graph; apply it with EGraph::saturate"};
+    }
+    return search_->graph();
+  }
+
  private:
   template <class>
   friend class Captured;
@@ -73,6 +83,7 @@ class Captured<List<Captures...>> {
 
   const Ref<>& root_;
   Query* query_;
+  ClassSearch* search_;
   std::array<const void*, sizeof...(Captures)> slots_{};  // nodes or fields; null until matched
 };
 
@@ -83,9 +94,25 @@ struct Slots {
     return captured.slots_[M::template index<Capture>()];
   }
 
+  template <class M>
+  static std::span<const void*> all(M& captured) {
+    return captured.slots_;
+  }
+
+  template <class M>
+  static ClassSearch* search(const M& captured) {
+    return captured.search_;
+  }
+
+  // Whether a test that needs real terms is to be taken as passed for now.
+  template <class M>
+  static bool defer(const M& captured) {
+    return captured.search_ != nullptr && captured.search_->defer();
+  }
+
   template <class... Captures, class M>
   static Captured<List<Captures...>> only(List<Captures...>, M& captured) {
-    Captured<List<Captures...>> part{captured.root_, captured.query_};
+    Captured<List<Captures...>> part{captured.root_, captured.query_, captured.search_};
     ((of<Captures>(part) = of<Captures>(captured)), ...);
     return part;
   }

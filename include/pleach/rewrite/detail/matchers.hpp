@@ -90,7 +90,17 @@ struct Exactly : PatternOf<> {
   T expected;
 
   template <class V, class M, class Next>
-  bool match(const V& value, M&, const Next& next) const {
+  bool match(const V& value, [[maybe_unused]] M& captured, const Next& next) const {
+    if constexpr (is_ref<V> && is_ref<T>) {
+      ClassSearch* const search = Slots::search(captured);
+      if (search != nullptr && search->pin(*Access::node(value), Access::node(expected), nullptr)) {
+        return next() || search->unpin();
+      }
+    } else if constexpr (holds_handle<T>) {
+      if (Slots::defer(captured)) {
+        return next();
+      }
+    }
     if constexpr (Chunked<V> && std::is_same_v<V, T>) {
       return value == expected && next();  // A rule belongs to no factory.
     } else if constexpr (std::is_same_v<V, T>) {
@@ -169,15 +179,22 @@ struct NodePattern : PatternOf<Parts...> {
   template <class V, class M, class Next>
   bool match(const V& handle, M& captured, const Next& next) const {
     if constexpr (require_may_hold<V, Ref<T>>()) {
-      const Node& node = *Access::node(handle);
+      const Node* node = Access::node(handle);
       const auto get = [&](auto i) -> decltype(auto) {
-        return detail::seen_field<i()>(value_of<T>(node));
+        return detail::seen_field<i()>(value_of<T>(*node));
       };
-      return node.kind->id == type_id<T>() &&
-             detail::match_each<0, sizeof...(Parts)>(parts, get, captured, next);
-    } else {
-      return false;
+      ClassSearch* members = nullptr;
+      if (node->kind->id != type_id<T>()) {
+        members = Slots::search(captured);
+        node = members != nullptr ? members->enter(*node, type_id<T>()) : nullptr;
+      }
+      for (; node != nullptr; node = members != nullptr ? members->next() : nullptr) {
+        if (detail::match_each<0, sizeof...(Parts)>(parts, get, captured, next)) {
+          return true;
+        }
+      }
     }
+    return false;
   }
 
   template <class V, class M>
@@ -214,7 +231,9 @@ struct Capturing {
   template <class V, class M, class Next>
   static bool match(const V& value, M& captured, const Next& next) {
     const void*& slot = Slots::of<Capture>(captured);
+    const void* const earlier = slot;
     const void* found = nullptr;
+    ClassSearch* pinned = nullptr;
     if constexpr (!is_ref<T>) {
       static_assert(!is_ref<V>,
                     "pleach: a capture of a node takes a handle type; declare it as "
@@ -223,25 +242,38 @@ struct Capturing {
                     "pleach: a capture's type differs from that of its field; declare it as "
                     "Capture<\"name\", FieldType>");
       found = std::addressof(value);
-      if (slot != nullptr) {
-        return detail::equal_values(*static_cast<const V*>(slot), value) && next();
+      if (earlier != nullptr && !(holds_handle<V> && Slots::defer(captured)) &&
+          !detail::equal_values(*static_cast<const V*>(earlier), value)) {
+        return false;
       }
     } else if constexpr (detail::require_may_hold<V, T>()) {
       found = Access::node(value);
-      if (slot != nullptr || !(widens<V, T> || pleach::is<T>(value))) {
-        return slot == found && next();
+      if (earlier != nullptr ? earlier != found : !(widens<V, T> || pleach::is<T>(value))) {
+        pinned = Slots::search(captured);
+        if (pinned == nullptr ||
+            !pinned->pin(*Access::node(value), static_cast<const Node*>(earlier),
+                         HandleTraits<T>::accepts)) {
+          return false;
+        }
       }
     }
-    slot = found;
+    slot = earlier != nullptr ? earlier : found;
     const bool matched = next();
-    slot = nullptr;
-    return matched;
+    slot = earlier;
+    return matched || (pinned != nullptr && pinned->unpin());
   }
 
   template <class V, class M>
   static V build(const M& captured) {
     if constexpr (is_ref<T>) {
-      return detail::fitted<V>(captured[Capture{}]);
+      T held = captured[Capture{}];
+      if constexpr (!widens<T, V>) {
+        const ClassSearch* const search = Slots::search(captured);
+        if (search != nullptr && search->is_hole(*Access::node(held))) {
+          return Access::adopt<V>(Access::leak(held));
+        }
+      }
+      return detail::fitted<V>(std::move(held));
     } else if constexpr (is_ref<V>) {
       return {};  // `match` has said what is wrong.
     } else {
@@ -293,9 +325,9 @@ struct Guarded : PatternOf<P> {
     return pattern.match(value, captured, [&] {
       auto seen = Slots::only(typename P::Captures{}, captured);
       if constexpr (std::is_invocable_v<const Guard&, decltype(seen)>) {
-        return guard(std::move(seen)) && next();
+        return (Slots::defer(captured) || guard(std::move(seen))) && next();
       } else {
-        return guard(seen) && next();
+        return (Slots::defer(captured) || guard(seen)) && next();
       }
     });
   }

@@ -12,12 +12,8 @@ PLEACH_DETAIL_DEFINE std::string graphviz(const Ref<>& root, const Display& disp
   const std::vector<bool> marked = graph.among(display.highlight);
   const auto name = [](detail::Id vertex) { return 'n' + std::to_string(vertex); };
 
-  std::string dot = R"(digraph {
-  graph [ordering=out, nodesep=0.35, ranksep=0.25, pad=0.2]
-  node [shape=box, style="rounded,filled", color="#8c959f", fillcolor="#f6f8fa",
-        fontname=Helvetica, fontsize=11, height=0.35, margin="0.14,0.07"]
-  edge [color="#8c959f", arrowsize=0.6, fontcolor="#57606a", fontname=Helvetica, fontsize=9]
-)";
+  std::string dot = "digraph {\n  graph [ordering=out, nodesep=0.35, ranksep=0.25, pad=0.2]\n";
+  dot += detail::dot_style;
   for (const detail::Id vertex : graph.post_order()) {
     const detail::Node& node = graph.node(vertex);
     const std::string note = display.note ? display.note(detail::handle_of(node)) : "";

@@ -8,11 +8,15 @@
 
 namespace pleach::detail {
 
+// Whether a handle of some type can hold the node.
+using Accepts = bool (*)(const Node&);
+
 struct Edit {
   Node* const* children;              // one for each that the node has
   bool strip = false;                 // whether to value-initialise ignored fields
   const std::string* name = nullptr;  // the bytes of a variable's new name
-  bool by_chunks = false;  // whether a large collection is one child, as in an outline by chunks
+  bool by_chunks = false;     // whether a large collection is one child, as in an outline by chunks
+  Accepts* places = nullptr;  // If set, any child is taken, and this gets what each place is for.
 };
 
 // The node that `edit` makes of this one. Throws if its factory has ended.
@@ -33,11 +37,14 @@ struct ReplaceChild {
   Node* const* children;
   std::size_t index = 0;
   bool is_flat = true;  // If not, the index says nothing of the place.
+  Accepts* places = nullptr;
 
   template <class R>
   void operator()(R& slot) {
     Node* const child = children[index];
-    if (child != nullptr && !HandleTraits<R>::accepts(*child)) {
+    if (places != nullptr) {
+      places[index] = HandleTraits<R>::accepts;
+    } else if (child != nullptr && !HandleTraits<R>::accepts(*child)) {
       throw_misfit(parent, is_flat ? index : SIZE_MAX, *child, HandleTraits<R>::accepted());
     }
     slot = Access::share<R>(child);
@@ -85,7 +92,7 @@ void clear_ignored([[maybe_unused]] T& value) {
 template <class T>
 void apply_edit(const Node& node, [[maybe_unused]] T& copy, const Edit& edit) {
   if constexpr (holds_handle<T>) {
-    ReplaceChild replace{node, edit.children};
+    ReplaceChild replace{.parent = node, .children = edit.children, .places = edit.places};
     if constexpr (holds_collection<T>) {
       edit.by_chunks ? detail::replace_by_chunks(copy, replace)
                      : detail::for_each_handle(copy, false, replace);

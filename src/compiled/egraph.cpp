@@ -1,0 +1,3 @@
+#include <pleach/egraph/detail/compiled/egraph.hpp>
+#include <pleach/egraph/detail/compiled/graphviz.hpp>
+#include <pleach/egraph/detail/compiled/saturation.hpp>
