@@ -2,6 +2,7 @@
 #include <pleach/scalar.hpp>
 #include <pleach/scalar/gradient.hpp>
 #include <pleach/scalar/kernel.hpp>
+#include <pleach/scalar/optimize.hpp>
 #include <pleach/scalar/parse.hpp>
 
 #include <iostream>
@@ -21,11 +22,16 @@ int main() {
   std::vector<double> values(4), by_a(4), by_k(4);
   kernel({height, rate, times}, {values, by_a, by_k});  // values: 0, 8, 4, 2
 
+  const std::vector<Expr> outputs{parse(nodes, "a * t^2 + k * t"), parse(nodes, "k + t * a")};
+  const std::vector<Expr> cheaper = optimize(outputs);  // the first is now the second times t
+  std::cout << evaluation_cost(outputs) << " to " << evaluation_cost(cheaper) << '\n';  // 45 to 3
+
   engine.set<Formula>("k", parse(nodes, "1 / half_life"));
   const Expr whole = engine.get<expand>(model);
   std::cout << whole << '\n';  // select(t < 0, 0, a * pow(2, -(1 / half_life) * t))
 
-  const bool is_right = values == std::vector<double>{0, 8, 4, 2} &&
+  const bool is_right = evaluation_cost(outputs) == 45 && evaluation_cost(cheaper) == 3 &&
+                        values == std::vector<double>{0, 8, 4, 2} &&
                         by_a == std::vector<double>{0, 1, 0.5, 0.25} &&
                         to_string(whole) == "select(t < 0, 0, a * pow(2, -(1 / half_life) * t))";
   return is_right ? 0 : 1;

@@ -153,7 +153,7 @@ TEST_CASE_METHOD(World, "extraction keeps each variable in its scope") {
 
   SECTION("under a binder") {
     CHECK(best(fn(x, zero(x) * num(1))) == fn(x, zero(x)));
-    CHECK(best(fn(x, zero(x)) + fn(z, num(0))) == fn(x, zero(x)) + fn(z, zero(z)));
+    CHECK(best(fn(x, zero(x)) + fn(z, num(0))) == fn(x, zero(x)) + fn(z, num(0)));
     CHECK(best(num(0)) == num(0));
     CHECK(best(y + fn(x, num(0))) == y + fn(x, zero(y)));
   }

@@ -142,6 +142,7 @@ TEST_CASE_METHOD(World, "a sum of n names has every grouping and order") {
     sums.add(sum_of(n));
     twos *= 2;
     threes *= 3;
+    CAPTURE(n);
     REQUIRE(sums.saturate({commute('+'), associate('+')}).saturated);
     CHECK(sums.class_count() == twos - 1);
     CHECK(sums.node_count() - n == threes + 1 - 2 * twos);

@@ -126,9 +126,14 @@ class Classes {
 
   Id find(Id op, std::span<const Id> given, std::uint32_t tag) const {
     return table_.find(tag, [&](Id id) {
-      const Id* held = children_.data() + rows_[id].first;
-      return rows_[id].op == op &&
-             std::all_of(given.begin(), given.end(), [&](Id child) { return child == *held++; });
+      if (rows_[id].op != op) {
+        return false;
+      }
+      Id difference = 0;
+      for (std::size_t slot = 0; slot != given.size(); ++slot) {
+        difference |= given[slot] ^ children_[rows_[id].first + slot];
+      }
+      return difference == 0;
     });
   }
 

@@ -38,8 +38,8 @@ class Saturator final : ClassSearch {
  public:
   Saturator(EGraph& graph, Query* q, const Rules& rules, const SaturationLimits& limits)
       : graph_{graph}, state_{State::to_change(graph)}, query_{q}, limits_{limits} {
-    const std::size_t allowance = std::max(state_.classes.row_count(),
-                                           std::min<std::size_t>(1000, limits.max_nodes / 64 + 1));
+    const std::size_t allowance = std::max(
+        state_.classes.row_count(), std::min<std::size_t>(limits.max_nodes / 32 + 1, 100'000));
     for (const Rule& rule : rules.rules_) {
       end_.rules.push_back({rule.name()});
       runs_.push_back(
@@ -66,7 +66,7 @@ class Saturator final : ClassSearch {
 
   // A rule may spend so much in a round, and then rests for some rounds, after which it may spend
   // four times as much. A new node counts as this many matches.
-  static constexpr std::size_t matches_a_node = 16, first_rest = 4;
+  static constexpr std::size_t matches_a_node = 32, first_rest = 6;
 
   struct Run {
     const Rule* rule;
@@ -157,15 +157,14 @@ class Saturator final : ClassSearch {
       }
     }
     try {
-      for (const Member& root : snapshot.members()) {
-        if (roots[root.op] && (run_->width != 1 || root.stamp > trail_->since)) {
-          tick();
-          trail_->start(root);
-          tried_.clear();
-          run_->rule->has_pattern_ ? void(run_->rule->apply_(roots[root.op], query_, this))
-                                   : apply_to_term();
-        }
-      }
+      // Young classes are mostly the small ones. Merging those first spares their users many
+      // copies.
+      std::for_each(snapshot.members().rbegin(), snapshot.members().rend(),
+                    [&](const Member& root) {
+                      if (roots[root.op] && (run_->width != 1 || root.stamp > trail_->since)) {
+                        search(root, roots[root.op]);
+                      }
+                    });
     } catch (const BackOff&) {
       run_->allowance *= 4;
       run_->rests_until =
@@ -175,6 +174,13 @@ class Saturator final : ClassSearch {
     }
     run_->since = snapshot.clock();
     return true;
+  }
+
+  void search(const Member& root, const Ref<>& shape) {
+    tick();
+    trail_->start(root);
+    tried_.empty() ? void() : std::unordered_set<Ref<>>{}.swap(tried_);
+    run_->rule->has_pattern_ ? void(run_->rule->apply_(shape, query_, this)) : apply_to_term();
   }
 
   void apply_to_term() {
