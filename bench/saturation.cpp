@@ -102,11 +102,12 @@ std::vector<Workload> workloads() {
           {"algebra", sums + products, their_sums + their_products, polynomial}};
 }
 
-std::size_t saturated_size(const Workload& work, bench::Trial* trial) {
+std::size_t saturated_size(const Workload& work, bench::Trial* trial,
+                           pleach::EGraph::Options options = {}) {
   pleach::Factory nodes;
   const Expr term = work.term(nodes);
   const std::size_t before = bench::heap_bytes();
-  pleach::EGraph graph{nodes};
+  pleach::EGraph graph{nodes, options};
   const auto start = std::chrono::steady_clock::now();
   graph.add(term);
   bench::require(graph.saturate(work.rules, {.max_rounds = 100, .max_nodes = 1'000'000}).saturated,
@@ -124,7 +125,7 @@ void add_peer(const std::string& name, [[maybe_unused]] const Workload& work) {
     pleach::Factory nodes;
     const std::string program =
         "(datatype Expr (Num i64) (Var String) (Add Expr Expr) (Mul Expr Expr))" +
-        work.their_rules + "(let $root " + their_text(work.term(nodes)) + ")";
+        work.their_rules + their_text(work.term(nodes));
     double seconds = 0;
     std::size_t size = 0;
     std::istringstream{bench::output_of(
@@ -184,7 +185,7 @@ void add_gradients(const std::string& name, const std::filesystem::path& folder,
     trial.time(27'000'000, [&] {
       for_each_model([&](const auto& outputs, const auto&) { cost += evaluation_cost(outputs); });
     });
-    trial.weigh(static_cast<std::size_t>(cost), 1);
+    trial.weigh(static_cast<std::size_t>(cost), 1);  // The harness's one counter that is no time.
   });
   for (const Math math : {Math::exact, Math::real}) {
     bench::add(name + (math == Math::real ? "/real" : "/exact"), [=](bench::Trial& trial) {
@@ -211,9 +212,21 @@ const bench::Suite suite{[] {
     const std::string ours = "saturation/" + work.name + "/pleach",
                       theirs = "saturation/" + work.name + "/egglog";
     bench::add(ours, [=](bench::Trial& trial) { saturated_size(work, &trial); });
+    bench::add(ours + ", peak", [=](bench::Trial& trial) {
+      const bench::PeakMemory peak;
+      const std::size_t size = saturated_size(work, &trial);
+      trial.weigh(peak.bytes(), size);
+    });
+    bench::add(ours + ", explained",
+               [=](bench::Trial& trial) { saturated_size(work, &trial, {.explanations = true}); });
     add_peer(theirs, work);
     bench::report(work.name + ": egglog / saturation", "ns", theirs, ours, {.at_least = 1.5});
     bench::report(work.name + ": bytes an e-node", "bytes", ours, "", {.at_most = 150});
+    bench::report(work.name + ": the same at its peak", "bytes", ours + ", peak", "");
+    bench::report(work.name + ": time with explanations / without", "ns", ours + ", explained",
+                  ours);
+    bench::report(work.name + ": memory with explanations / without", "bytes", ours + ", explained",
+                  ours);
   }
 
   const std::filesystem::path folder = PLEACH_SOURCE_ROOT "/../shared/nist";

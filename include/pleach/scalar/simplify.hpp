@@ -87,13 +87,15 @@ Expr map_chain(const Expr& e, Chain chain, int& budget, const Change& change) {
 /// `x * 0 = 0`, and gathers constants and like terms. After an edit it works only along the edit.
 template <Math M>
 Expr simplify(Query& q, const Expr& e) {
-  Expr prepared = e;
+  constexpr auto rules = detail::Simplifications<M>::rules;
   if constexpr (M == Math::real) {
     int budget = detail::gathered_at_once;
     const auto simple = [&](const Expr& part) -> Expr { return q.get<simplify<M>>(part); };
-    prepared = detail::gathered(detail::map_chain(e, detail::chain_of(e), budget, simple));
+    return normalize<rules>(
+        q, detail::gathered(detail::map_chain(e, detail::chain_of(e), budget, simple)));
+  } else {
+    return normalize<rules>(q, e);
   }
-  return normalize<detail::Simplifications<M>::rules>(q, prepared);
 }
 
 }  // namespace pleach::scalar
