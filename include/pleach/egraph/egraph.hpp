@@ -45,7 +45,7 @@ struct ProofStep {
 class EGraph {
  public:
   struct Options {
-    /// Whether to record what `explain` needs, at several times the time and memory.
+    /// Whether to record what `explain` needs, at many times the time and memory.
     bool explanations = false;
   };
 
