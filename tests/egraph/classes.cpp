@@ -170,6 +170,11 @@ TEST_CASE_METHOD(World, "extraction keeps each variable in its scope") {
     graph.add(fn(z, z));
     CHECK(best(x + num(5)) == x + num(5));
   }
+  SECTION("one root does not lend another a variable that is bound somewhere") {
+    best(fn(x, zero(x)));
+    CHECK(graph.extract_shared<Expr>({zero(x), num(0)}, dislikes_constants) ==
+          std::vector{zero(x), num(0)});
+  }
   SECTION("for random terms") {
     for (int trial = 0; trial != pleach::test::scaled(100); ++trial) {
       const Expr inner = fn(z, random_term(3) + zero(z)) * random_term(2);

@@ -36,6 +36,8 @@ TEST_CASE_METHOD(Fixture, "a division by zero or a rounded constant in one outpu
        y + 1, x * 0.5});
   CHECK(at(found[2], 3, 4) == 5);
   CHECK(at(found[3], 3, 4) == 1.5);
+  CHECK(at(optimize({x / 1e-309})[0], 1e-309) == 1);
+  CHECK(at(optimize({x * 1e-200 * 1e-200})[0], 1e300) > 0);
 }
 
 TEST_CASE_METHOD(Fixture,

@@ -15,7 +15,14 @@ class Explanation {
     steps_.push_back({strip(a)});
     enter(a, b);
     while (!frames_.empty()) {
-      advance();
+      try {
+        advance();
+      } catch (const LimitError&) {
+        throw;
+      } catch (const Error& error) {
+        throw Error{std::string{"a term on the way of this explanation cannot be made: "} +
+                    error.what()};
+      }
     }
     return std::move(steps_);
   }

@@ -7,6 +7,12 @@
 
 namespace pleach::detail::egraph {
 
+// So that one walk finds the free variables of many terms.
+struct Bundle {
+  std::vector<Ref<>> terms;
+};
+PLEACH_FIELDS(Bundle, terms);
+
 struct Extraction {
   State& state;
   std::span<const EClass> roots;
@@ -14,17 +20,28 @@ struct Extraction {
   const Cost& cost;
   bool is_shared;
 
+  // The roots are first taken to share one scope, which is true of what nothing binds.
   std::vector<Ref<>> run() const {
     const State::Hold reading{state.readers};
+    std::vector<Ref<>> terms = in_one_scope();
+    const bool has_scopes = roots.size() > 1 && state.operators.any_binds();
+    for (std::size_t at = 0; has_scopes && at != roots.size(); ++at) {
+      if (!Visibility{state, roots[at].term()}.admits(terms[at])) {
+        terms[at] = Extraction{state, roots.subspan(at, 1), fits, cost, is_shared}.run().front();
+      }
+    }
+    return terms;
+  }
+
+  std::vector<Ref<>> in_one_scope() const {
     std::vector<Ref<>> terms = choose({});
     if (terms == given()) {
       return terms;
     }
-    Visibility visibility{state, roots};
+    Visibility visibility{state, bundled(given())};
     const auto are_right = [&] {
-      return std::all_of(terms.begin(), terms.end(), [&](const Ref<>& term) {
-        return term && fits(node_of(term)) && visibility.admits(term);
-      });
+      const auto does_fit = [&](const Ref<>& term) { return term && fits(node_of(term)); };
+      return std::all_of(terms.begin(), terms.end(), does_fit) && visibility.admits(bundled(terms));
     };
     const bool has_terms = std::find(terms.begin(), terms.end(), nullptr) == terms.end();
     if (are_right() || (has_terms && (terms = choose(std::ref(visibility)), are_right())) ||
@@ -33,6 +50,10 @@ struct Extraction {
     }
     throw Error{"no term that equals " + (terms.size() == 1 ? to_text(terms[0]) : to_text(terms)) +
                 " fits the handle type; extract it as a wider one"};
+  }
+
+  static Ref<> bundled(const std::vector<Ref<>>& terms) {
+    return terms.size() == 1 ? terms[0] : terms[0].factory().make(Bundle{terms});
   }
 
   std::vector<Ref<>> given() const {

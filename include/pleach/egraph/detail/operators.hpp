@@ -26,6 +26,11 @@ class Operators {
   Accepts accepts(Id op, std::size_t slot) const { return places_[all_[op].first_place + slot]; }
   const Node& shape(Id op) const { return *Access::node(all_[op].shape); }
 
+  bool any_binds() const {
+    return std::any_of(all_.begin() + 1, all_.end(),
+                       [](const Operator& each) { return node_of(each.shape).form().binds(); });
+  }
+
   bool is_local(const Node& node) const { return node.kind->store == hole_kind_->store; }
   const Hole* as_hole(const Node& node) const {
     return node.kind == hole_kind_ ? &value_of<Hole>(node) : nullptr;

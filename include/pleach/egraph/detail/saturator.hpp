@@ -189,6 +189,7 @@ class Saturator final : ClassSearch {
     term_ = trail_->term();
     if (term_ && tried_.insert(term_).second) {
       is_on_shapes_ = false;
+      results_.empty() ? void() : std::unordered_set<Ref<>>{}.swap(results_);
       const Ref<> result = run_->rule->apply_(term_, query_, this);
       run_->rule->has_pattern_ ? void() : void(take(result));
       is_on_shapes_ = true;
@@ -290,7 +291,8 @@ class Saturator final : ClassSearch {
       state_.terms.require_local(result);
       run_->recipe.emplace(result, state_.operators);
       apply_recipe();
-    } else if (result && result != term_) {
+    } else if (result && result != term_ && results_.insert(result).second) {
+      check_limits();
       checked_result(term_, result);
       counting([&] {
         // Proofs keep each term that is added, so one that says nothing new is only looked up.
@@ -319,7 +321,8 @@ class Saturator final : ClassSearch {
   std::size_t spent_ = 0;
   bool is_on_shapes_ = true;
   Ref<> term_;
-  std::unordered_set<Ref<>> tried_;  // for this root; the rule finds all its matches in each
+  std::unordered_set<Ref<>> tried_;    // for this root; the rule finds all its matches in each
+  std::unordered_set<Ref<>> results_;  // for `term_`
   std::span<const void*> slots_;
   std::vector<const void*> kept_slots_;
 };

@@ -11,12 +11,9 @@ namespace pleach::detail::egraph {
 
 class Visibility {
  public:
-  Visibility(State& state, std::span<const EClass> roots)
-      : state_{state}, snapshot_{state.snapshot()} {
-    for (const EClass& root : roots) {
-      for (const Ref<>& each : free_variables(root.term())) {
-        variable(node_of(each)).is_allowed = true;
-      }
+  Visibility(State& state, const Ref<>& root) : state_{state}, snapshot_{state.snapshot()} {
+    for (const Ref<>& each : free_variables(root)) {
+      variable(node_of(each)).is_allowed = true;
     }
   }
 

@@ -17,7 +17,9 @@ PLEACH_DETAIL_DEFINE std::string to_string(const Saturation& end) {
   text += " after " + counted(end.rounds, "round", "rounds");
 
   std::vector<Count> greediest = end.rules;
-  std::erase_if(greediest, [](const Count& rule) { return rule.matches == 0; });
+  std::erase_if(greediest, [&](const Count& rule) {
+    return rule.matches == 0 || (end.saturated && rule.nodes_added == 0);
+  });
   std::stable_sort(greediest.begin(), greediest.end(), [](const Count& a, const Count& b) {
     return std::tie(a.nodes_added, a.matches) > std::tie(b.nodes_added, b.matches);
   });

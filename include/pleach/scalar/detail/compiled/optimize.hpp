@@ -108,32 +108,56 @@ inline std::vector<Expr> folded(const std::vector<Expr>& outputs) {
   return all;
 }
 
-// Whether nodes have variables under them, each found once.
-class Varying {
+// The value of each node that has no variable under it, found once.
+class Constants {
  public:
-  double cost(const Ref<>& root) {
-    for (const Ref<>& node :
-         post_order({root}, [this](const Ref<>& each) { return !known_.contains(each); })) {
-      const NodeView parts = children(node);
-      known_[node] =
-          is<Variable>(node) || std::any_of(parts.begin(), parts.end(),
-                                            [this](const Ref<>& part) { return known_[part]; });
-    }
-    return known_[root] ? cost_alone(root) : 0;
+  double cost(const Ref<>& node) { return value(node) ? 0 : cost_alone(node); }
+
+  // Whether it is a product or a quotient of constants that overflows or underflows.
+  bool is_lost(const Ref<>& node) {
+    const auto n = as<Binary>(node);
+    const auto is_ordinary = [this](const Ref<>& part) {
+      const double number = value(part).value_or(0);
+      return is_finite(number) && !is_zero(number);
+    };
+    return n && (n->op == BinaryOp::multiply || n->op == BinaryOp::divide) && is_ordinary(n->lhs) &&
+           is_ordinary(n->rhs) && !std::isnormal(value(node).value_or(0));
   }
 
  private:
-  std::unordered_map<Ref<>, bool> known_;
+  std::optional<double> value(const Ref<>& root) {
+    for (const Ref<>& node :
+         post_order({root}, [this](const Ref<>& each) { return !known_.contains(each); })) {
+      std::vector<double> of;
+      for (const Ref<>& part : children(node)) {
+        known_[part] ? of.push_back(known_[part].value_or(0)) : void();
+      }
+      known_[node] = match(
+          cast<Expr>(node), [](const Literal& n) { return std::optional{n.value}; },
+          [&](const Unary& n) {
+            return of.size() == 1 ? std::optional{value_of(n.op, of[0])} : std::nullopt;
+          },
+          [&](const Binary& n) {
+            return of.size() == 2 ? std::optional{value_of(n.op, of[0], of[1])} : std::nullopt;
+          },
+          [&](const Expr&) {
+            return of.size() == 3 ? std::optional{of[is_zero(of[0]) ? 2 : 1]} : std::nullopt;
+          });
+    }
+    return known_[root];
+  }
+
+  std::unordered_map<Ref<>, std::optional<double>> known_;
 };
 
 }  // namespace detail
 
 PLEACH_DETAIL_DEFINE double evaluation_cost(const std::vector<Expr>& outputs) {
-  detail::Varying varying;
+  detail::Constants constants;
   double total = 0;
   for (const Ref<>& node :
        post_order({outputs.begin(), outputs.end()}, [](const Ref<>&) { return true; })) {
-    total += varying.cost(node);
+    total += constants.cost(node);
   }
   return total;
 }
@@ -152,9 +176,10 @@ PLEACH_DETAIL_DEFINE std::vector<Expr> optimize(const std::vector<Expr>& outputs
   static const Rules rules = detail::algebra();
   graph.saturate(rules, limits);
 
-  detail::Varying varying;
-  std::vector<Expr> best = graph.extract_shared<Expr>(
-      roots, [&](const Ref<>& node, auto) { return varying.cost(node); });
+  detail::Constants constants;
+  std::vector<Expr> best = graph.extract_shared<Expr>(roots, [&](const Ref<>& node, auto) {
+    return constants.is_lost(node) ? 1e6 : constants.cost(node);
+  });
   best = detail::folded(best);
   return evaluation_cost(best) < evaluation_cost(outputs) ? best : outputs;
 }
