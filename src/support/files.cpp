@@ -41,18 +41,43 @@ void refuse_lfs_pointer(std::string_view contents) {
   }
 }
 
-std::string read_file(const fs::path& file, std::size_t limit) {
-  const std::size_t size = regular_file_size(file);
-  if (size == 0) throw Error("the file is empty");
-  if (size > limit)
-    throw Error("the file is over the limit of " + std::to_string(limit) + " bytes");
+void refuse_known_format(std::string_view contents) {
+  if (contents.starts_with("\x1f\x8b")) throw Error("this is a gzip file; unpack it with gunzip");
+  if (contents.starts_with("PK\3\4")) {
+    throw Error(contents.substr(0, 400).find(".npy") != contents.npos
+                    ? "this is a .npz archive; unpack it with unzip, and give each .npy in it as "
+                      "--input NAME=FILE"
+                    : "this is a zip archive, such as a PyTorch checkpoint; unpack it, or export "
+                      "the model to ONNX");
+  }
+  if (contents.size() >= 8 && contents.substr(4, 4) == "ORTM") {
+    throw Error(
+        "this is a .ort file, in ONNX Runtime's own format; give the .onnx file that it was "
+        "converted from");
+  }
+  if (contents.starts_with("\x93NUMPY"))
+    throw Error(
+        "this is a .npy array; give it as an --input, in a file whose name does not end in .pb");
+}
 
+std::string read_file(const fs::path& file, std::size_t limit) {
+  std::error_code ignored;
+  const bool is_pipe = fs::is_fifo(file, ignored);
+  const std::size_t size = is_pipe ? 0 : regular_file_size(file);
   std::ifstream stream{file, std::ios::binary};
   if (!stream) throw Error("cannot read: " + last_error().message());
-  std::string contents(size, '\0');
-  if (!stream.read(contents.data(), static_cast<std::streamsize>(size))) {
-    throw Error("cannot read to the end of the file");
+  std::string contents;
+  // One byte more than a file has finds its end.
+  for (std::size_t wanted = size + 1; stream && std::max(size, contents.size()) <= limit;
+       wanted = 1 << 20) {
+    const std::size_t held = contents.size();
+    contents.resize(held + wanted);
+    stream.read(contents.data() + held, static_cast<std::streamsize>(wanted));
+    contents.resize(held + static_cast<std::size_t>(stream.gcount()));
   }
+  if (stream) throw Error("the file is over the limit of " + std::to_string(limit) + " bytes");
+  if (stream.bad()) throw Error("cannot read to the end of the file");
+  if (contents.empty()) throw Error("the file is empty");
   refuse_lfs_pointer(contents);
   return contents;
 }

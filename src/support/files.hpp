@@ -16,8 +16,11 @@ std::size_t regular_file_size(const std::filesystem::path& file);
 
 void refuse_lfs_pointer(std::string_view contents);
 
-/// The whole of a regular file. Refuses one that is empty, over `limit` bytes, or a Git LFS
-/// pointer.
+/// For a file that could not be read: throws if it is of a kind that people often give by mistake.
+void refuse_known_format(std::string_view contents);
+
+/// The whole of a regular file or a pipe. Refuses one that is empty, over `limit` bytes, or a Git
+/// LFS pointer.
 std::string read_file(const std::filesystem::path& file, std::size_t limit);
 
 /// Writes `parts` to a temporary file beside `file`, then renames it: a failure leaves no trace.

@@ -26,7 +26,8 @@ bool is_built_in(Query& q, const std::string& name) {
 }
 
 void check_runnable(const Operator& definition) {
-  if (definition.type_rule == nullptr || (definition.kernel == nullptr && !definition.is_view)) {
+  if (definition.type_rule == nullptr ||
+      (definition.kernel == nullptr && definition.procedure == nullptr && !definition.is_view)) {
     throw Error("it needs a type rule and a kernel");
   }
 }

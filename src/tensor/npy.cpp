@@ -3,6 +3,7 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "tensor/npy_header.hpp"
+#include "tensor/widening.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -49,11 +50,13 @@ Tensor read_npy(const std::filesystem::path& file) {
     if (header.big_endian) swap_bytes(data, byte_count(header.element, {}));
     Tensor stored = Tensor::from_bytes(header.element, header.shape, std::as_bytes(data));
     if (!header.column_major) return stored;
-    return dispatch(header.element, [&]<class T>(T) { return to_row_major<T>(stored); });
+    return dispatch_any(header.element, [&]<class T>(T) { return to_row_major<T>(stored); });
   });
 }
 
 void write_npy(const std::filesystem::path& file, const Tensor& value) {
+  if (value.element_type() == ElementType::bfloat16)
+    return write_npy(file, converted(value, ElementType::float32));
   const std::string header = npy_header_for(value);
   support::about_file(file, [&] {
     support::replace_file(file, {std::as_bytes(std::span{header}), value.bytes()});

@@ -1,6 +1,7 @@
 #include "tensor/npy_header.hpp"
 
 #include "support/errors.hpp"
+#include "support/files.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,9 +14,15 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 
-constexpr std::array<std::pair<ElementType, std::string_view>, 6> type_codes = {{
+constexpr std::array<std::pair<ElementType, std::string_view>, 12> type_codes = {{
     {ElementType::float32, "<f4"},
     {ElementType::float64, "<f8"},
+    {ElementType::float16, "<f2"},
+    {ElementType::int8, "|i1"},
+    {ElementType::int16, "<i2"},
+    {ElementType::uint16, "<u2"},
+    {ElementType::uint32, "<u4"},
+    {ElementType::uint64, "<u8"},
     {ElementType::int32, "<i4"},
     {ElementType::int64, "<i8"},
     {ElementType::uint8, "|u1"},
@@ -118,7 +125,10 @@ void parse_dictionary(Scanner scanner, NpyHeader& header) {
 }  // namespace
 
 NpyHeader parse_npy_header(std::string_view contents) {
-  if (!contents.starts_with(magic)) throw Error("not a .npy file");
+  if (!contents.starts_with(magic)) {
+    support::refuse_known_format(contents);
+    throw Error("not a .npy file");
+  }
   NpyHeader header;
   header.size = magic.size();
   const auto take = [&](std::size_t count) {

@@ -4,6 +4,7 @@
 #include "tensor/call.hpp"
 #include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
+#include "tensor/widening.hpp"
 
 #include <algorithm>
 #include <array>
@@ -23,6 +24,25 @@ void check_count(std::size_t count, const Arity& arity, std::string_view noun) {
   throw Error(std::string{"it has "} + bound +
               support::counted(few ? arity.least : arity.most, noun) + ", not " +
               std::to_string(count));
+}
+
+std::vector<Tensor> checked(std::vector<Tensor> values, const std::vector<Type>& types) {
+  check_count(values.size(), {types.size()}, "output");
+  for (std::size_t index = 0; index != types.size(); ++index) {
+    if (!fits(values[index], types[index])) {
+      throw Error("output " + std::to_string(index) + " is " + to_string(type_of(values[index])) +
+                  ", not " + to_string(types[index]));
+    }
+  }
+  return values;
+}
+
+void refuse_huge(const Tensor& value) {
+  if (value.element_type() != ElementType::uint64) return;
+  const std::span<const std::int64_t> all = raw<std::int64_t>(value);
+  if (std::any_of(all.begin(), all.end(), [](std::int64_t each) { return each < 0; })) {
+    throw Error("it computes with a uint64 only below 2^63");
+  }
 }
 
 }  // namespace
@@ -72,12 +92,48 @@ std::vector<Tensor> detail::Call::run(const std::vector<Tensor>& values) const {
           std::span{values}.subspan(first_chosen(operation, values[0]), types.size());
       return std::vector<Tensor>(chosen.begin(), chosen.end());
     }
+    if (definition.procedure != nullptr)
+      return checked(definition.procedure(operands, max_result), types);
     Results results{types, max_result, arena};
     if (!results.empty()) {
-      definition.is_view ? results.share(operands[0]) : definition.kernel(operands, results);
+      definition.is_view ? results.share(operands[0]) : run_kernel(operands, results);
     }
     return results.finish();
   });
+}
+
+void detail::Call::run_kernel(const Operands& in, Results& out) {
+  const Operator& definition = *in.definition_;
+  const auto is_narrow = [](const auto& typed) { return widened(typed.element) != typed.element; };
+  if (!definition.widens ||
+      (std::none_of(in.inputs_.begin(), in.inputs_.end(),
+                    [&](const Operand& each) { return is_narrow(each.type); }) &&
+       std::none_of(out.slots_.begin(), out.slots_.end(), is_narrow))) {
+    return definition.kernel(in, out);
+  }
+  Operands wide_in = in;
+  for (std::size_t index = 0; index != in.size(); ++index) {
+    refuse_huge(in[index]);
+    Operand& operand = wide_in.inputs_[index];
+    operand.type.element = widened(operand.type.element);
+    operand.value = converted(in[index], operand.type.element);
+  }
+  std::vector<Type> types;
+  for (const Results::Slot& slot : out.slots_)
+    types.push_back({widened(slot.element), {slot.shape.begin(), slot.shape.end()}});
+  Results wide_out{types, out.max_result_};
+  definition.kernel(wide_in, wide_out);
+  const std::vector<Tensor> values = wide_out.finish();
+  for (std::size_t index = 0; index != values.size(); ++index) {
+    convert(values[index], out.slots_[index].element, out.bytes(index));
+  }
+}
+
+Tensor detail::Call::build(const Type& type, std::size_t max_result,
+                           const std::function<void(std::span<std::byte>)>& fill) {
+  Results results{{type}, max_result};
+  if (!results.empty()) fill(results.bytes());
+  return results.finish().front();
 }
 
 void check_choice(const Operator& definition, const Operation& operation) {

@@ -58,7 +58,7 @@ std::int64_t element_count(const Shape& shape) {
 
 std::size_t byte_count(ElementType type, const Shape& shape) {
   return static_cast<std::size_t>(element_count(shape)) *
-         dispatch(type, [](auto element) { return sizeof(element); });
+         dispatch_any(type, [](auto element) { return sizeof(element); });
 }
 
 Tensor::Tensor(ElementType type, Shape shape)
@@ -128,10 +128,14 @@ void Tensor::expect(ElementType type) const {
 
 std::string pleach::Leaf<pleach::tensor::Tensor>::text(const tensor::Tensor& value) {
   constexpr std::size_t shown = 10;
-  const std::string elements = tensor::dispatch(value.element_type(), [&]<class T>(T) {
+  const std::string elements = tensor::dispatch_any(value.element_type(), [&]<class T>(T) {
     const std::span<const T> all = value.elements<T>();
     const auto first = all.first(std::min(all.size(), shown));
-    return support::joined(first, [](T element) { return to_text(element); }) +
+    return support::joined(
+               first,
+               [](T element) {
+                 return to_text(std::conditional_t<std::is_class_v<T>, float, T>{element});
+               }) +
            (all.size() > shown ? ", ..." : "");
   });
   return tensor::type_text(value.element_type(), value.shape()) + " {" + elements + '}';

@@ -72,6 +72,12 @@ struct Operator {
   /// if it does not. Only the condition, one bool, and the values chosen are then evaluated, and
   /// it needs no kernel.
   bool is_choice = false;
+  /// Whether the kernel knows only the element types of `dispatch`. It is then given any other as
+  /// float32, int32 or int64, and its results are cast back. A uint64 must be below 2^63.
+  bool widens = false;
+  /// Stands in for the kernel where the shapes of the results are known only once they have been
+  /// computed, so that the type rule leaves them open. It must refuse a result over `max_result`.
+  std::vector<Tensor> (*procedure)(const Operands&, std::size_t max_result) = nullptr;
 
   /// The attribute called `attribute`, or null. Linear in their number.
   const Parameter* parameter(std::string_view attribute) const noexcept;
@@ -151,6 +157,8 @@ class Operands {
   }
 
  private:
+  friend detail::Call;
+
   const Attribute* lookup(std::string_view name) const noexcept;
 
   const Operator* definition_;
@@ -170,6 +178,9 @@ class Results {
   std::span<T> elements(std::size_t index = 0) {
     return allocate(index).writable<T>();
   }
+
+  /// The same as bytes, whatever they are.
+  std::span<std::byte> bytes(std::size_t index = 0) { return allocate(index).storage(); }
 
   /// Gives an output the elements of `source`, which only a `Program` copies. Throws `Error` if
   /// their type or number is not the output's.

@@ -5,8 +5,11 @@ namespace pleach::tensor {
 
 const Operators& standard_operators() {
   static const Operators table = [] {
+    using namespace operators;
     Operators entries;
-    for (const auto& family : {operators::math_operators(), operators::layout_operators()}) {
+    for (const auto& family :
+         {math_operators(), layout_operators(), arranging_operators(), indexed_operators(),
+          quantizing_operators(), std::vector{loop(), non_max_suppression()}}) {
       for (const Operator& entry : family) entries.emplace(entry.name, entry);
     }
     return entries;

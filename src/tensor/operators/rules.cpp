@@ -54,6 +54,15 @@ void check_list(const Type& type, std::string_view what) {
   }
 }
 
+ElementType element_named(std::int64_t number, std::string_view what) {
+  const auto type = static_cast<ElementType>(number & 0xff);
+  if (static_cast<std::int64_t>(type) != number || name_of(type) == "unknown") {
+    throw Error(std::string{what} + " element type " + std::to_string(number) +
+                " is not supported");
+  }
+  return type;
+}
+
 bool flag(const Operands& in, std::string_view name) {
   const std::int64_t value = in.get<std::int64_t>(name);
   if (value != 0 && value != 1) {

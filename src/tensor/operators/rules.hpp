@@ -54,6 +54,9 @@ std::size_t axis_index(std::int64_t axis, std::size_t rank);
 /// Checks that an input, which errors call `what`, is a vector of int64.
 void check_list(const Type& type, std::string_view what);
 
+/// The element type that has this number in ONNX. An error starts with `what`.
+ElementType element_named(std::int64_t number, std::string_view what);
+
 /// An integer attribute that must be 0 or 1.
 bool flag(const Operands& in, std::string_view name);
 

@@ -4,6 +4,7 @@
 #include "tensor/infer.hpp"
 #include "tensor/passes/passes.hpp"
 #include "tensor/passes/patterns.hpp"
+#include "tensor/widening.hpp"
 
 #include <algorithm>
 
@@ -31,8 +32,9 @@ bool same_type(Query& q, const Ref<>& a, const Expr& b) {
 
 // Compares by bits, so for floats 0.0 and -0.0 are different numbers; for integers both are 0.
 bool filled_with(const Tensor& value, double number) {
-  return dispatch(value.element_type(), [&]<class T>(T) {
-    const std::span<const T> elements = value.elements<T>();
+  const Tensor wide = converted(value, widened(value.element_type()));
+  return dispatch(wide.element_type(), [&]<class T>(T) {
+    const std::span<const T> elements = wide.elements<T>();
     return std::all_of(elements.begin(), elements.end(),
                        [&](T element) { return Equal{}(element, static_cast<T>(number)); });
   });

@@ -1,6 +1,7 @@
 #include "tensor/program/machine.hpp"
 
 #include "support/errors.hpp"
+#include "tensor/call.hpp"
 #include "tensor/choice.hpp"
 #include "tensor/definitions.hpp"
 #include "tensor/program/buffers.hpp"
@@ -159,7 +160,7 @@ bool Machine::can_plan(const Step& step, const std::vector<Type>& types) const {
     const std::optional<Shape> shape = fixed_shape(type);
     return shape && byte_count(type.element, *shape) <= max_result_;
   };
-  return !step.lazy && !step.definition->is_choice &&
+  return !step.lazy && !step.definition->is_choice && step.definition->procedure == nullptr &&
          std::all_of(step.inputs.begin(), step.inputs.end(), is_fixed) &&
          std::all_of(types.begin(), types.end(), fits_buffer);
 }
@@ -266,7 +267,7 @@ void Machine::run_planned(Step& step) {
     support::located([&] { return describe(step); },
                      [&] {
                        step.results->begin();
-                       step.definition->kernel(*step.operands, *step.results);
+                       Call::run_kernel(*step.operands, *step.results);
                        step.results->check_written();
                      });
   }

@@ -52,9 +52,9 @@ std::vector<Type> fill_rule(const Operands& in) {
 
 void fill_kernel(const Operands& in, Results& out) {
   const Tensor& value = in.get<Tensor>("value");
-  dispatch(value.element_type(), [&]<class T>(T) {
-    const std::span<T> elements = out.elements<T>();
-    std::fill(elements.begin(), elements.end(), value.elements<T>()[0]);
+  by_width(value.element_type(), [&]<class T>(T) {
+    const std::span<T> elements = raw<T>(out.bytes());
+    std::fill(elements.begin(), elements.end(), raw<T>(value)[0]);
   });
 }
 

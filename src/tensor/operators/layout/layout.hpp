@@ -16,6 +16,7 @@ Operator expand();
 Operator flatten();
 Operator gather();
 Operator identity();
+Operator loop();
 Operator pad();
 Operator range();
 Operator reshape();
@@ -27,6 +28,9 @@ Operator split();
 Operator squeeze();
 Operator transpose();
 Operator unsqueeze();
+
+std::vector<Operator> arranging_operators();
+std::vector<Operator> indexed_operators();
 
 inline std::vector<Operator> layout_operators() {
   return {choice(), concat(),  constant_of_shape(), expand(),   flatten(),  gather(),  identity(),

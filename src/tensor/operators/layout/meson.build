@@ -1,5 +1,7 @@
 layout_sources = files(
+  'arrange.cpp',
   'generate.cpp',
+  'indexed.cpp',
   'pad.cpp',
   'resample.cpp',
   'resize.cpp',

@@ -185,7 +185,8 @@ Operator pad() {
           .attributes = {{"mode", AttributeType::string, "constant"},
                          {"value", AttributeType::real, 0.0F}},
           .type_rule = type_rule,
-          .kernel = kernel};
+          .kernel = kernel,
+          .widens = true};
 }
 
 }  // namespace pleach::tensor::operators

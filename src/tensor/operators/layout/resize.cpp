@@ -210,7 +210,8 @@ Operator resize() {
                          {"mode", AttributeType::string, "nearest"},
                          {"nearest_mode", AttributeType::string, "round_prefer_floor"}},
           .type_rule = type_rule,
-          .kernel = kernel};
+          .kernel = kernel,
+          .widens = true};
 }
 
 }  // namespace pleach::tensor::operators

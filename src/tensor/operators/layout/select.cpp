@@ -14,20 +14,13 @@ std::size_t gathered_axis(const Operands& in) {
 }
 
 void check_indices(const Indices& indices, std::int64_t size) {
-  for (std::size_t at = 0; at < indices.size(); ++at) {
-    if (indices[at] < -size || indices[at] >= size) {
-      throw Error("index " + std::to_string(indices[at]) + " is out of range for an axis of size " +
-                  std::to_string(size));
-    }
-  }
+  for (std::size_t at = 0; at < indices.size(); ++at) checked_index(indices[at], size);
 }
 
 std::vector<Type> gather_rule(const Operands& in) {
   const Type& data = in.type(0);
   const Type& indices = in.type(1);
-  if (indices.element != ElementType::int32 && indices.element != ElementType::int64) {
-    throw Error("the indices must be int32 or int64");
-  }
+  check_index_type(indices, "the indices");
   if (!data.ranked) return {data};
   const std::size_t axis = gathered_axis(in);
   if (!indices.ranked) return {unranked(data.element)};
@@ -53,9 +46,9 @@ void gather_kernel(const Operands& in, Results& out) {
   const std::int64_t run = count_between(shape, axis + 1, shape.size());
   const Indices indices{in[1]};
   check_indices(indices, size);
-  dispatch(in[0].element_type(), [&]<class T>(T) {
-    const T* source = in[0].elements<T>().data();
-    T* target = out.elements<T>().data();
+  by_width(in[0].element_type(), [&]<class T>(T) {
+    const T* source = raw<T>(in[0]).data();
+    T* target = raw<T>(out.bytes()).data();
     for (std::int64_t row = 0; row < rows; ++row, source += size * run) {
       for (std::size_t at = 0; at < indices.size(); ++at) {
         const std::int64_t index = indices[at] < 0 ? indices[at] + size : indices[at];

@@ -50,6 +50,24 @@ void check_single(const Type& type, std::string_view what) {
   }
 }
 
+void check_shape(const Type& type, const Dimensions& shape, std::string_view what) {
+  if (type.ranked && !std::equal(shape.begin(), shape.end(), type.shape.begin(), type.shape.end(),
+                                 std::not_fn(differ))) {
+    throw Error(std::string{what} + " must be " + to_string(Type{type.element, shape}));
+  }
+}
+
+void check_index_type(const Type& type, std::string_view what) {
+  if (type.element != ElementType::int32 && type.element != ElementType::int64) {
+    throw Error(std::string{what} + " must be int32 or int64");
+  }
+}
+
+void refuse_index(std::int64_t index, std::int64_t size) {
+  throw Error("index " + std::to_string(index) + " is out of range for an axis of size " +
+              std::to_string(size));
+}
+
 void check_index_list(const Type& type, std::string_view what) {
   if ((type.element != ElementType::int32 && type.element != ElementType::int64) ||
       (type.ranked && type.shape.size() != 1)) {

@@ -2,6 +2,7 @@
 
 #include "support/errors.hpp"
 #include "tensor/operators/rules.hpp"
+#include "tensor/widening.hpp"
 
 #include <algorithm>
 #include <array>
@@ -45,6 +46,20 @@ std::int64_t count_between(const Shape& shape, std::size_t first, std::size_t la
 
 /// Checks that an input, which errors call `what`, may have exactly one element.
 void check_single(const Type& type, std::string_view what);
+
+/// Checks that an input may have this shape.
+void check_shape(const Type& type, const Dimensions& shape, std::string_view what);
+
+/// Checks that an input holds int32 or int64.
+void check_index_type(const Type& type, std::string_view what);
+
+[[noreturn]] void refuse_index(std::int64_t index, std::int64_t size);
+
+/// The place along an axis of this size. A negative index counts from the end.
+inline std::int64_t checked_index(std::int64_t index, std::int64_t size) {
+  if (index < -size || index >= size) refuse_index(index, size);
+  return index < 0 ? index + size : index;
+}
 
 /// Checks that an input is a vector of int32 or int64.
 void check_index_list(const Type& type, std::string_view what);

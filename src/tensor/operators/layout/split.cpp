@@ -83,12 +83,12 @@ std::vector<Type> split_rule(const Operands& in) {
 void split_kernel(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
   const std::int64_t rows = count_between(shape, 0, split_axis(in));
-  dispatch(in[0].element_type(), [&]<class T>(T) {
-    const std::span<const T> whole = in[0].elements<T>();
+  by_width(in[0].element_type(), [&]<class T>(T) {
+    const std::span<const T> whole = raw<T>(in[0]);
     const std::int64_t row_size = std::ssize(whole) / rows;
     std::int64_t start = 0;
     for (std::size_t index = 0; index < in.output_count(); ++index) {
-      const std::span<T> part = out.elements<T>(index);
+      const std::span<T> part = raw<T>(out.bytes(index));
       if (part.empty()) continue;
       const std::int64_t run = std::ssize(part) / rows;
       copy_rows<T>({whole.data() + start, rows, run, row_size}, part.data(), run);
@@ -141,12 +141,12 @@ std::vector<Type> concat_rule(const Operands& in) {
 void concat_kernel(const Operands& in, Results& out) {
   const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), out.shape().size());
   const std::int64_t rows = count_between(out.shape(), 0, axis);
-  dispatch(in[0].element_type(), [&]<class T>(T) {
-    const std::span<T> whole = out.elements<T>();
+  by_width(in[0].element_type(), [&]<class T>(T) {
+    const std::span<T> whole = raw<T>(out.bytes());
     const std::int64_t row_size = std::ssize(whole) / rows;
     std::int64_t start = 0;
     for (std::size_t index = 0; index < in.size(); ++index) {
-      const std::span<const T> part = in[index].elements<T>();
+      const std::span<const T> part = raw<T>(in[index]);
       if (part.empty()) continue;
       const std::int64_t run = std::ssize(part) / rows;
       copy_rows<T>({part.data(), rows, run, run}, whole.data() + start, row_size);

@@ -1,9 +1,7 @@
-#include "tensor/operators/layout/copy_rows.hpp"
 #include "tensor/operators/layout/layout.hpp"
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/layout/walk.hpp"
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <utility>
 
@@ -11,55 +9,6 @@
 
 namespace pleach::tensor::operators {
 namespace {
-
-class Walk {
- public:
-  /// Adds an axis of the output inside those so far. A step along it moves `step` in the input.
-  void add(std::int64_t size, std::int64_t step) {
-    if (size == 1) return;
-    if (rank_ != 0 && axes_[rank_ - 1].step == step * size) {
-      axes_[rank_ - 1] = {axes_[rank_ - 1].size * size, step};
-    } else {
-      axes_[rank_++] = {size, step};
-    }
-  }
-
-  void copy(const Tensor& source, std::int64_t start, Results& out) {
-    // The last two axes are copied together, so there must be two.
-    for (; rank_ < 2; ++rank_) axes_[1] = std::exchange(axes_[0], {1, 1});
-    dispatch(source.element_type(), [&]<class T>(T) {
-      copy_from(0, source.elements<T>().data() + start, out.elements<T>().data());
-    });
-  }
-
- private:
-  struct Axis {
-    std::int64_t size;
-    std::int64_t step;
-  };
-
-  // Returns the end of what it wrote.
-  template <class T>
-  T* copy_from(std::size_t axis, const T* source, T* target) const {
-    const auto [size, step] = axes_[axis];
-    if (axis + 2 == rank_) {
-      const Axis row = axes_[axis + 1];
-      copy_rows<T>({source, size, row.size, step, row.step}, target, row.size);
-      return target + size * row.size;
-    }
-    for (std::int64_t at = 0; at < size; ++at) {
-      target = copy_from(axis + 1, source + at * step, target);
-    }
-    return target;
-  }
-
-  std::array<Axis, max_axes> axes_{};
-  std::size_t rank_ = 0;
-};
-
-std::int64_t stride(const Shape& shape, std::size_t axis) {
-  return count_between(shape, axis + 1, shape.size());
-}
 
 std::size_t source_axis(const Integers* perm, std::size_t axis, std::size_t rank) {
   return perm != nullptr ? static_cast<std::size_t>((*perm)[axis]) : rank - 1 - axis;
@@ -90,7 +39,7 @@ void transpose_kernel(const Operands& in, Results& out) {
     const std::size_t source = source_axis(perm, axis, shape.size());
     walk.add(shape[source], stride(shape, source));
   }
-  walk.copy(in[0], 0, out);
+  walk.copy(in[0], 0, out.bytes());
 }
 
 std::vector<Type> expand_rule(const Operands& in) {
@@ -120,7 +69,7 @@ void expand_kernel(const Operands& in, Results& out) {
     const bool repeats = axis < added || shape[axis - added] == 1;
     walk.add(result[axis], repeats ? 0 : stride(shape, axis - added));
   }
-  walk.copy(in[0], 0, out);
+  walk.copy(in[0], 0, out.bytes());
 }
 
 enum SliceInput : std::size_t { starts_input = 1, ends_input, axes_input, steps_input };
@@ -223,7 +172,7 @@ void slice_kernel(const Operands& in, Results& out) {
     start += cuts[axis].start * stride(shape, axis);
     walk.add(out.shape()[axis], cuts[axis].step * stride(shape, axis));
   }
-  walk.copy(in[0], start, out);
+  walk.copy(in[0], start, out.bytes());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "tensor/operators/math/arithmetic.hpp"
 
+#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
 #include "tensor/operators/math/operands.hpp"
@@ -131,11 +132,97 @@ void power_kernel(const Operands& in, Results& out) {
   Signed::dispatch(in.type(0), [&]<class Base>(Base) { raise<Base>(in, out); });
 }
 
+// With `Truncated` it has the sign of the dividend, as in C, and otherwise that of the divisor.
+template <bool Truncated>
+struct Remainder {
+  template <class T>
+  T operator()(T a, T b) const {
+    T left{};
+    if constexpr (std::is_integral_v<T>) {
+      left = Minus{}(a, Times{}(Quotient{}(a, b), b));
+    } else {
+      left = std::fmod(a, b);
+    }
+    return !Truncated && left != 0 && (left > 0) != (b > 0) ? Plus{}(left, b) : left;
+  }
+};
+
+void remainder_kernel(const Operands& in, Results& out) {
+  (flag(in, "fmod") ? kernel<Numbers, Remainder<true>> : kernel<Whole, Remainder<false>>)(in, out);
+}
+
+std::vector<Type> remainder_type_rule(const Operands& in) {
+  if (!flag(in, "fmod") && is_floating(in.type(0).element))
+    throw Error("fmod must be 1 for floats");
+  return arithmetic_type_rule(in);
+}
+
+std::vector<Type> bits_type_rule(const Operands& in) {
+  return {result_type(in, Whole::check(in, 2))};
+}
+
+template <class Operation>
+struct Bitwise {
+  template <class T>
+  T operator()(T a, T b) const {
+    return static_cast<T>(Operation{}(a, b));
+  }
+};
+
+// A shift by the whole width or more leaves 0.
+template <bool Left>
+struct Shift {
+  template <class T>
+  T operator()(T a, T b) const {
+    if (wrapping(b) >= 8 * sizeof(T)) return 0;
+    return static_cast<T>(Left ? wrapping(a) << b : wrapping(a) >> b);
+  }
+};
+
+std::vector<Type> shift_type_rule(const Operands& in) {
+  named_option<int>(in, "direction", {"LEFT", "RIGHT"});
+  if (!name_of(in.type(0).element).starts_with('u'))
+    throw Error("the element type must be unsigned");
+  return bits_type_rule(in);
+}
+
+void shift_kernel(const Operands& in, Results& out) {
+  (in.get<std::string>("direction") == "LEFT" ? kernel<Whole, Shift<true>>
+                                              : kernel<Whole, Shift<false>>)(in, out);
+}
+
+struct Leak {
+  template <class T>
+  T operator()(T x, T slope) const {
+    return Times{}(x, x < 0 ? slope : T{1});
+  }
+};
+
+// Before opset 7 a vector of slopes lay along the channels, which `per_channel` asks for.
+template <class Axes>
+Axes slopes_for(const Operands& in, Axes slopes) {
+  const std::size_t rank = in.type(0).shape.size();
+  if (flag(in, "per_channel") && slopes.size() == 1 && rank > 2) slopes.resize(rank - 1, 1);
+  return slopes;
+}
+
+std::vector<Type> leak_type_rule(const Operands& in) {
+  const Type slopes{Signed::check(in, 2), slopes_for(in, in.type(1).shape)};
+  if (in.type(0).ranked) check_stretches(slopes, in.type(0).shape, "the slope");
+  return {in.type(0)};
+}
+
+void leak_kernel(const Operands& in, Results& out) {
+  combine_alike<Signed, Leak>(in, {in[0].shape(), slopes_for(in, in[1].shape())}, out);
+}
+
 Operator binary(std::string name, decltype(Operator::type_rule) type_rule,
-                decltype(Operator::kernel) kernel) {
+                decltype(Operator::kernel) kernel,
+                std::vector<Parameter> attributes = {{"axis", AttributeType::integer},
+                                                     {"broadcast", AttributeType::integer}}) {
   return {.name = std::move(name),
           .inputs = {2},
-          .attributes = {{"axis", AttributeType::integer}, {"broadcast", AttributeType::integer}},
+          .attributes = std::move(attributes),
           .type_rule = type_rule,
           .kernel = kernel};
 }
@@ -171,14 +258,25 @@ void bias_kernel(const Operands& in, Results& out) {
 }  // namespace
 
 std::vector<Operator> arithmetic_operators() {
-  return {binary("Add", arithmetic_type_rule, kernel<Numbers, Plus>),
-          binary("Sub", arithmetic_type_rule, kernel<Numbers, Minus>),
-          binary("Mul", arithmetic_type_rule, kernel<Numbers, Times>),
-          binary("Div", arithmetic_type_rule, kernel<Numbers, Quotient>),
-          binary("Pow", power_type_rule, power_kernel),
-          binary("Equal", comparison_type_rule<Comparable>, kernel<Comparable, std::equal_to<>>),
-          binary("Greater", comparison_type_rule<Numbers>, kernel<Numbers, std::greater<>>),
-          binary("Less", comparison_type_rule<Numbers>, kernel<Numbers, std::less<>>)};
+  using Truths = OneOf<bool>;
+  return {
+      binary("Add", arithmetic_type_rule, kernel<Numbers, Plus>),
+      binary("Sub", arithmetic_type_rule, kernel<Numbers, Minus>),
+      binary("Mul", arithmetic_type_rule, kernel<Numbers, Times>),
+      binary("Div", arithmetic_type_rule, kernel<Numbers, Quotient>),
+      binary("Pow", power_type_rule, power_kernel),
+      binary("Equal", comparison_type_rule<Comparable>, kernel<Comparable, std::equal_to<>>),
+      binary("Greater", comparison_type_rule<Numbers>, kernel<Numbers, std::greater<>>),
+      binary("Less", comparison_type_rule<Numbers>, kernel<Numbers, std::less<>>),
+      binary("And", comparison_type_rule<Truths>, kernel<Truths, Bitwise<std::bit_and<>>>),
+      binary("Or", comparison_type_rule<Truths>, kernel<Truths, Bitwise<std::bit_or<>>>),
+      binary("Xor", comparison_type_rule<Truths>, kernel<Truths, Bitwise<std::bit_xor<>>>),
+      binary("BitwiseAnd", bits_type_rule, kernel<Whole, Bitwise<std::bit_and<>>>, {}),
+      binary("BitwiseOr", bits_type_rule, kernel<Whole, Bitwise<std::bit_or<>>>, {}),
+      binary("BitwiseXor", bits_type_rule, kernel<Whole, Bitwise<std::bit_xor<>>>, {}),
+      binary("BitShift", shift_type_rule, shift_kernel, {{"direction", AttributeType::string}}),
+      binary("Mod", remainder_type_rule, remainder_kernel, {{"fmod", AttributeType::integer, 0}}),
+      binary("PRelu", leak_type_rule, leak_kernel, {{"per_channel", AttributeType::integer, 0}})};
 }
 
 Operator bias_add() {
@@ -186,7 +284,8 @@ Operator bias_add() {
           .inputs = {2},
           .attributes = {{"axis", AttributeType::integer}},
           .type_rule = bias_type_rule,
-          .kernel = bias_kernel};
+          .kernel = bias_kernel,
+          .widens = true};
 }
 
 }  // namespace pleach::tensor::operators

@@ -2,6 +2,7 @@
 
 #include "support/errors.hpp"
 #include "tensor/operators/rules.hpp"
+#include "tensor/widening.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,13 +12,15 @@
 
 namespace pleach::tensor::operators {
 
+/// The element types that a kernel computes in. Its operator also takes those that widen to them.
 template <Element... Ts>
 struct OneOf {
   /// Checks the element type of one input, which errors call `what`.
   static ElementType check(const Type& type, const char* what) {
-    if (((type.element == element_type_of<Ts>) || ...)) return type.element;
+    if (((widened(type.element) == element_type_of<Ts>) || ...)) return type.element;
     throw Error(std::string{what} + " must be one of " +
-                support::joined(std::array{element_type_of<Ts>...}, name_of));
+                support::joined(std::array{element_type_of<Ts>...}, name_of) +
+                ", or a narrower one of that kind");
   }
 
   /// The element type that the inputs share. Those from `required` on may be left out.
@@ -40,6 +43,7 @@ struct OneOf {
 using Reals = OneOf<float, double>;
 using Signed = OneOf<float, double, std::int32_t, std::int64_t>;
 using Numbers = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t>;
+using Whole = OneOf<std::int32_t, std::int64_t, std::uint8_t>;
 using Comparable = OneOf<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
 
 /// The dimensions of a type that must have `rank` of them if the operation is to succeed.

@@ -9,7 +9,7 @@
 namespace pleach::tensor::operators {
 namespace {
 
-using Maximized = OneOf<float, double, std::uint8_t>;
+using Maximized = OneOf<float, double, std::int32_t, std::uint8_t>;
 
 // This bounds the runs that are held at once.
 constexpr std::int64_t block_reads = 1 << 16;

@@ -4,6 +4,7 @@
 #include "tensor/operators/math/operands.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <string>
 #include <utility>
@@ -14,9 +15,10 @@
 namespace pleach::tensor::operators {
 namespace {
 
-template <class T, class Total, class Combine>
+template <class T, class Total, class Combine, class Term = std::identity>
 void fold(const Tensor& x, const Shape& kept, std::span<Total> totals, Total identity,
-          Combine combine) {
+          Combine combine, Term term = {}) {
+  const auto term_of = [term](T each) { return term(static_cast<Total>(each)); };
   std::fill_n(totals.data(), totals.size(), identity);
   if (x.bytes().empty()) return;
   const Broadcast walk{x.shape(), kept};
@@ -26,10 +28,10 @@ void fold(const Tensor& x, const Shape& kept, std::span<Total> totals, Total ide
     const T* row = elements + x_at;
     Total* to = totals.data() + total_at;
     if (walk.row().b_step == 0) {
-      *to = combine(*to, fold_row(row, size, identity, combine));
+      *to = combine(*to, fold_row(row, size, identity, combine, term_of));
     } else {
       for (std::int64_t index = 0; index < size; ++index) {
-        to[index] = combine(to[index], static_cast<Total>(row[index]));
+        to[index] = combine(to[index], term_of(row[index]));
       }
     }
   });
@@ -61,6 +63,40 @@ void add_up(const Tensor& x, const Shape& kept, bool average, Results& out) {
 template <bool Average>
 void total(const Operands& in, const Shape& kept, Results& out) {
   Signed::dispatch(in.type(0), [&]<class T>(T) { add_up<T>(in[0], kept, Average, out); });
+}
+
+// Combines a term for each element in 64 bits, from `Start`, and finishes each total.
+template <class Combine, int Start, auto Term, auto Finish>
+void accumulate(const Operands& in, const Shape& kept, Results& out) {
+  Signed::dispatch(in.type(0), [&]<class T>(T) {
+    using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
+    const std::span<T> result = out.elements<T>();
+    const std::span<Total> totals = out.scratch<Total>(result.size());
+    fold<T>(in[0], kept, totals, Total{Start}, Combine{}, Term);
+    std::transform(totals.begin(), totals.end(), result.begin(),
+                   [](Total each) { return converted<T>(Finish(each)); });
+  });
+}
+
+constexpr auto same = [](auto x) { return x; };
+constexpr auto magnitude = []<class T>(T x) { return x < 0 ? Minus{}(T{}, x) : x; };
+constexpr auto square = [](auto x) { return Times{}(x, x); };
+constexpr auto root = [](auto x) { return std::sqrt(static_cast<double>(x)); };
+constexpr auto logarithm = [](auto x) { return std::log(static_cast<double>(x)); };
+
+// The logarithm of the sum of the exponentials, none of which need fit.
+void log_sum_exp(const Operands& in, const Shape& kept, Results& out) {
+  constexpr double none = -std::numeric_limits<double>::infinity();
+  const auto join = [](double a, double b) {
+    const double larger = Larger{}(a, b);
+    return std::isfinite(larger) ? larger + std::log1p(std::exp(-std::abs(a - b))) : larger;
+  };
+  Signed::dispatch(in.type(0), [&]<class T>(T) {
+    const std::span<T> result = out.elements<T>();
+    const std::span<double> totals = out.scratch<double>(result.size());
+    fold<T>(in[0], kept, totals, none, join);
+    std::transform(totals.begin(), totals.end(), result.begin(), converted<T, double>);
+  });
 }
 
 // How many axes are listed, if that is known.
@@ -128,21 +164,22 @@ std::vector<Type> type_rule(const Operands& in) {
   return {Type{x.element, reduced_shape(x.shape, reduced_axes(in), keep)}};
 }
 
-template <Reduction Reduce>
+// Over no axes, a sum of squares still squares. The others keep every bit.
+template <Reduction Reduce, bool Maps>
 void kernel(const Operands& in, Results& out) {
-  if (does_nothing(in)) return out.share(in[0]);
-  if (flag(in, "keepdims")) return Reduce(in, out.shape(), out);
+  if (does_nothing(in) && !Maps) return out.share(in[0]);
+  if (does_nothing(in) || flag(in, "keepdims")) return Reduce(in, out.shape(), out);
   Reduce(in, reduced_shape(in[0].shape(), reduced_axes(in), true), out);
 }
 
-template <class Supported, Reduction Reduce>
+template <class Supported, Reduction Reduce, bool Maps = false>
 Operator reduction(std::string name) {
   return {.name = std::move(name),
           .inputs = {1, 2},
           .attributes = {{"keepdims", AttributeType::integer, 1},
                          {"noop_with_empty_axes", AttributeType::integer, 0}},
           .type_rule = type_rule<Supported>,
-          .kernel = kernel<Reduce>};
+          .kernel = kernel<Reduce, Maps>};
 }
 
 std::vector<Type> global_type_rule(const Operands& in) {
@@ -161,7 +198,7 @@ Operator global_pool(std::string name) {
           .kernel = [](const Operands& in, Results& out) { Reduce(in, out.shape(), out); }};
 }
 
-std::vector<Type> arg_max_type_rule(const Operands& in) {
+std::vector<Type> arg_type_rule(const Operands& in) {
   Numbers::check(in);
   flag(in, "select_last_index");
   const bool keep = flag(in, "keepdims");
@@ -175,8 +212,8 @@ std::vector<Type> arg_max_type_rule(const Operands& in) {
 }
 
 // Ties go to the element that is met first, so the last index is found by going backwards.
-template <class T>
-void arg_max(const T* x, const AroundAxes& axes, bool last, Results& out) {
+template <bool Largest, class T>
+void arg_extreme(const T* x, const AroundAxes& axes, bool last, Results& out) {
   const auto [outer, size, inner] = axes;
   const std::int64_t start = last ? size - 1 : 0;
   T* best = out.scratch<T>(inner).data();
@@ -188,7 +225,9 @@ void arg_max(const T* x, const AroundAxes& axes, bool last, Results& out) {
       const std::int64_t position = last ? start - step : step;
       const T* row = x + position * inner;
       for (std::int64_t index = 0; index < inner; ++index) {
-        if (!exceeds(row[index], best[index])) continue;
+        const bool wins = Largest ? exceeds(row[index], best[index])
+                                  : !(row[index] >= best[index]) && !std::isnan(best[index]);
+        if (!wins) continue;
         best[index] = row[index];
         found[index] = position;
       }
@@ -196,12 +235,23 @@ void arg_max(const T* x, const AroundAxes& axes, bool last, Results& out) {
   }
 }
 
-void arg_max_kernel(const Operands& in, Results& out) {
+template <bool Largest>
+void arg_kernel(const Operands& in, Results& out) {
   const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), in[0].shape().size());
   Numbers::dispatch(in.type(0), [&]<class T>(T) {
-    arg_max(in[0].elements<T>().data(), {in[0].shape(), axis, axis + 1},
-            flag(in, "select_last_index"), out);
+    arg_extreme<Largest>(in[0].elements<T>().data(), {in[0].shape(), axis, axis + 1},
+                         flag(in, "select_last_index"), out);
   });
+}
+
+template <bool Largest>
+Operator arg_operator(std::string name) {
+  return {.name = std::move(name),
+          .attributes = {{"axis", AttributeType::integer, 0},
+                         {"keepdims", AttributeType::integer, 1},
+                         {"select_last_index", AttributeType::integer, 0}},
+          .type_rule = arg_type_rule,
+          .kernel = arg_kernel<Largest>};
 }
 
 }  // namespace
@@ -213,12 +263,14 @@ std::vector<Operator> reducing_operators() {
           reduction<Signed, total<false>>("ReduceSum"),
           global_pool<total<true>>("GlobalAveragePool"),
           global_pool<extreme<Larger>>("GlobalMaxPool"),
-          {.name = "ArgMax",
-           .attributes = {{"axis", AttributeType::integer, 0},
-                          {"keepdims", AttributeType::integer, 1},
-                          {"select_last_index", AttributeType::integer, 0}},
-           .type_rule = arg_max_type_rule,
-           .kernel = arg_max_kernel}};
+          reduction<Signed, accumulate<Times, 1, same, same>>("ReduceProd"),
+          reduction<Signed, accumulate<Plus, 0, magnitude, same>, true>("ReduceL1"),
+          reduction<Signed, accumulate<Plus, 0, square, root>, true>("ReduceL2"),
+          reduction<Signed, accumulate<Plus, 0, square, same>, true>("ReduceSumSquare"),
+          reduction<Signed, accumulate<Plus, 0, same, logarithm>, true>("ReduceLogSum"),
+          reduction<Signed, log_sum_exp>("ReduceLogSumExp"),
+          arg_operator<true>("ArgMax"),
+          arg_operator<false>("ArgMin")};
 }
 
 }  // namespace pleach::tensor::operators

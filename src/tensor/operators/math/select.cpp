@@ -8,7 +8,8 @@
 #include <string>
 #include <utility>
 
-// Operators that choose among the elements of several inputs, and Sum, which is built like them.
+// Operators that choose among the elements of several inputs, and Sum and Mean, which are built
+// like them.
 
 namespace pleach::tensor::operators {
 namespace {
@@ -26,7 +27,7 @@ Type broadcast_inputs(const Operands& in, ElementType element) {
 template <class T>
 void stretch(const Tensor& source, const Shape& shape, T* result) {
   const Broadcast walk{shape, source.shape()};
-  const T* from = source.elements<T>().data();
+  const T* from = raw<T>(source).data();
   walk.for_each_row([&](std::int64_t result_at, std::int64_t, std::int64_t source_at) {
     if (walk.row().b_step == 0) {
       std::fill_n(result + result_at, walk.row().size, from[source_at]);
@@ -67,6 +68,20 @@ Operator variadic(std::string name) {
           .kernel = variadic_kernel<Supported, Combine>};
 }
 
+void mean_kernel(const Operands& in, Results& out) {
+  variadic_kernel<Reals, Plus>(in, out);
+  if (in.size() == 1) return;
+  Reals::dispatch(in.type(0), [&]<class T>(T) {
+    for (T& sum : out.elements<T>()) sum /= static_cast<T>(in.size());
+  });
+}
+
+Operator mean() {
+  Operator result = variadic<Reals, Plus>("Mean");
+  result.kernel = mean_kernel;
+  return result;
+}
+
 std::vector<Type> where_type_rule(const Operands& in) {
   if (in.type(0).element != ElementType::boolean) throw Error("the condition must be bool");
   if (in.type(1).element != in.type(2).element) throw Error("the element types differ");
@@ -77,7 +92,7 @@ std::vector<Type> where_type_rule(const Operands& in) {
 template <class T>
 void overwrite(const Shape& shape, T* result, const bool* holds, const Tensor& source) {
   const Broadcast walk{shape, source.shape()};
-  const T* elements = source.elements<T>().data();
+  const T* elements = raw<T>(source).data();
   walk.for_each_row([&](std::int64_t result_at, std::int64_t, std::int64_t source_at) {
     // g++ vectorises a choice by bytes, but not one by bools.
     const auto* mask = reinterpret_cast<const unsigned char*>(holds + result_at);
@@ -105,8 +120,8 @@ void where_kernel(const Operands& in, Results& out) {
     stretch(in[0], out.shape(), stretched);
     holds = stretched;
   }
-  dispatch(in.type(1).element, [&]<class T>(T) {
-    T* result = out.elements<T>().data();
+  by_width(in.type(1).element, [&]<class T>(T) {
+    T* result = raw<T>(out.bytes()).data();
     stretch(in[2], out.shape(), result);
     overwrite(out.shape(), result, holds, in[1]);
   });
@@ -192,6 +207,7 @@ std::vector<Operator> selecting_operators() {
   return {variadic<Numbers, Larger>("Max"),
           variadic<Numbers, Smaller>("Min"),
           variadic<Reals, Plus>("Sum"),
+          mean(),
           {.name = "Where", .inputs = {3}, .type_rule = where_type_rule, .kernel = where_kernel},
           {.name = "Clip",
            .inputs = {1, 3},

@@ -30,6 +30,9 @@ constexpr auto opposite = [](bool x) { return !x; };
 constexpr auto reciprocal = [](auto x) { return 1 / x; };
 constexpr auto rectified = []<class T>(T x) { return x < 0 ? T{} : x; };
 constexpr auto sigmoid = [](auto x) { return 1 / (1 + std::exp(-x)); };
+constexpr auto sign = []<class T>(T x) {
+  return x > 0 ? T{1} : x == 0 ? T{} : std::isnan(x) ? x : negative(T{1});
+};
 constexpr auto square_root = [](auto x) { return std::sqrt(x); };
 
 template <class From, class To = From, class Function>
@@ -56,20 +59,26 @@ Operator unary(std::string name, Function) {
           .kernel = kernel<Supported, Function>};
 }
 
-void leaky_relu_kernel(const Operands& in, Results& out) {
+std::vector<Type> test_type_rule(const Operands& in) {
+  Reals::check(in);
+  return {Type{ElementType::boolean, in.type(0).shape, in.type(0).ranked}};
+}
+
+void is_nan_kernel(const Operands& in, Results& out) {
   Reals::dispatch(in.type(0), [&]<class T>(T) {
-    const T alpha = in.get<float>("alpha");
-    map_elements<T>(in, out, [alpha](T x) { return x * (x < 0 ? alpha : T{1}); });
+    map_elements<T, bool>(in, out, [](T x) { return std::isnan(x); });
+  });
+}
+
+void is_inf_kernel(const Operands& in, Results& out) {
+  const bool above = flag(in, "detect_positive"), below = flag(in, "detect_negative");
+  Reals::dispatch(in.type(0), [&]<class T>(T) {
+    map_elements<T, bool>(in, out, [=](T x) { return std::isinf(x) && (x > 0 ? above : below); });
   });
 }
 
 ElementType cast_target(const Operands& in) {
-  const std::int64_t to = in.get<std::int64_t>("to");
-  using enum ElementType;
-  for (const ElementType each : {float32, float64, int32, int64, uint8, boolean}) {
-    if (static_cast<std::int64_t>(each) == to) return each;
-  }
-  throw Error("a cast to element type " + std::to_string(to) + " is not supported");
+  return element_named(in.get<std::int64_t>("to"), "a cast to");
 }
 
 // `saturate` and `round_mode` bear only on casts to 8-bit floats, which are refused.
@@ -84,19 +93,9 @@ std::vector<Type> cast_type_rule(const Operands& in) {
   return {std::move(result)};
 }
 
-template <class From>
-void cast_from(const Operands& in, Results& out) {
-  dispatch(cast_target(in), [&]<class To>(To) {
-    if constexpr (std::is_same_v<From, To>) {
-      out.share(in[0]);
-    } else {
-      map_elements<From, To>(in, out, [](From x) { return converted<To>(x); });
-    }
-  });
-}
-
 void cast_kernel(const Operands& in, Results& out) {
-  dispatch(in.type(0).element, [&]<class From>(From) { cast_from<From>(in, out); });
+  cast_target(in) == in.type(0).element ? out.share(in[0])
+                                        : convert(in[0], cast_target(in), out.bytes());
 }
 
 }  // namespace
@@ -113,10 +112,28 @@ std::vector<Operator> unary_operators() {
           unary<Reals>("Sigmoid", sigmoid),
           unary<Reals>("Sqrt", square_root),
           unary<Reals>("Tanh", hyperbolic_tangent),
-          {.name = "LeakyRelu",
-           .attributes = {{"alpha", AttributeType::real, 0.01F}},
-           .type_rule = type_rule<Reals>,
-           .kernel = leaky_relu_kernel},
+          unary<Numbers>("Sign", sign),
+          unary<Whole>("BitwiseNot", []<class T>(T x) { return static_cast<T>(~x); }),
+          unary<Reals>("Acos", [](auto x) { return std::acos(x); }),
+          unary<Reals>("Acosh", [](auto x) { return std::acosh(x); }),
+          unary<Reals>("Asin", [](auto x) { return std::asin(x); }),
+          unary<Reals>("Asinh", [](auto x) { return std::asinh(x); }),
+          unary<Reals>("Atan", [](auto x) { return std::atan(x); }),
+          unary<Reals>("Atanh", [](auto x) { return std::atanh(x); }),
+          unary<Reals>("Ceil", [](auto x) { return std::ceil(x); }),
+          unary<Reals>("Cos", [](auto x) { return std::cos(x); }),
+          unary<Reals>("Cosh", [](auto x) { return std::cosh(x); }),
+          unary<Reals>("Floor", [](auto x) { return std::floor(x); }),
+          unary<Reals>("Round", [](auto x) { return std::nearbyint(x); }),
+          unary<Reals>("Sin", [](auto x) { return std::sin(x); }),
+          unary<Reals>("Sinh", [](auto x) { return std::sinh(x); }),
+          unary<Reals>("Tan", [](auto x) { return std::tan(x); }),
+          {.name = "IsNaN", .type_rule = test_type_rule, .kernel = is_nan_kernel},
+          {.name = "IsInf",
+           .attributes = {{"detect_negative", AttributeType::integer, 1},
+                          {"detect_positive", AttributeType::integer, 1}},
+           .type_rule = test_type_rule,
+           .kernel = is_inf_kernel},
           {.name = "Cast",
            .attributes = {{"round_mode", AttributeType::string, "up"},
                           {"saturate", AttributeType::integer, 1},
