@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pleach/onnx/check.hpp>
+#include <pleach/onnx/compare.hpp>
 #include <pleach/onnx/diff.hpp>
 #include <pleach/onnx/document.hpp>
 #include <pleach/onnx/hash.hpp>

@@ -21,12 +21,16 @@ void print(const std::string& folder, const onnx::Checked& checked) {
 
 }  // namespace
 
-int check(const CheckOptions& options) {
-  for (const double bound : {options.tolerance.relative, options.tolerance.absolute}) {
+void check_tolerance(const Tolerance& tolerance) {
+  for (const double bound : {tolerance.relative, tolerance.absolute}) {
     if (!std::isfinite(bound) || bound < 0) {
       throw Error("--rtol and --atol must be finite and not negative");
     }
   }
+}
+
+int check(const CheckOptions& options) {
+  check_tolerance(options.tolerance);
   std::size_t started = 0;
   std::size_t failed = 0;
   const std::size_t count = options.folders.size();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,9 +14,18 @@ inline constexpr int exit_success = 0;
 inline constexpr int exit_different = 1;
 inline constexpr int exit_error = 2;
 
+/// How `run` and `compare` get their inputs.
+struct InputOptions {
+  std::vector<std::string> given;
+  std::optional<std::uint64_t> seed;
+  std::vector<std::string> dimensions;
+  bool cast = false;
+};
+
 struct RunOptions {
   std::vector<std::string> models;
-  std::vector<std::string> inputs;
+  InputOptions inputs;
+  std::vector<std::string> values;
   std::optional<std::string> output;
   std::optional<std::string> cache;
   std::optional<std::size_t> memory;
@@ -31,6 +41,20 @@ struct Tolerance {
   double relative = 1e-3;
   double absolute = 1e-4;
 };
+
+/// Throws `Error`, naming the options, unless both bounds are finite and not negative.
+void check_tolerance(const Tolerance& tolerance);
+
+struct CompareOptions {
+  std::string a;
+  std::string b;
+  InputOptions inputs;
+  Tolerance tolerance;
+  std::optional<std::size_t> max_result;
+};
+
+/// `pleach compare`: runs two models, and prints where their values first differ.
+int compare(const CompareOptions& options);
 
 struct CheckOptions {
   std::vector<std::string> folders;

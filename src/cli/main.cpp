@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <iostream>
 #include <new>
+#include <numeric>
 #include <span>
 #include <string_view>
 
@@ -34,13 +35,36 @@ void add_max_result(CLI::App& command, std::optional<std::size_t>& bytes) {
   add_bytes(command, "--max-result", bytes, "Refuse any larger result; 4GB unless given");
 }
 
+void add_inputs(CLI::App& command, InputOptions& options) {
+  command
+      .add_option("-i,--input", options.given,
+                  "A .npy or .pb file, or a number, for each input of that name")
+      ->type_name("[NAME=]FILE")
+      ->allow_extra_args(false);
+  command.add_option("--random", options.seed, "Draw the inputs that are not given")
+      ->type_name("SEED")
+      ->check(CLI::TypeValidator<std::uint32_t>{""});
+  command
+      .add_option("--dim", options.dimensions,
+                  "The size of an open dimension of those; 1 unless given")
+      ->type_name("NAME=N")
+      ->allow_extra_args(false)
+      ->needs("--random");
+  command.add_flag("--cast", options.cast, "Convert each given input to the model's element type");
+}
+
+void add_tolerance(CLI::App& command, Tolerance& tolerance) {
+  command.add_option("--rtol", tolerance.relative, "Relative tolerance")->capture_default_str();
+  command.add_option("--atol", tolerance.absolute, "Absolute tolerance")->capture_default_str();
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command =
       app.add_subcommand("run", "Evaluate models, computing what they share only once");
   command->add_option("MODEL", options.models, "ONNX files")->type_name("")->required();
-  command
-      ->add_option("-i,--input", options.inputs, "A .npy or .pb file for each input of that name")
-      ->type_name("[NAME=]FILE")
+  add_inputs(*command, options.inputs);
+  command->add_option("--value", options.values, "Give this inner value as one more output")
+      ->type_name("NAME")
       ->allow_extra_args(false);
   command->add_option("-o,--output", options.output, "Write the outputs here, as .npy files")
       ->type_name("DIR");
@@ -61,10 +85,18 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   command->add_option("DIR", options.folders, "Folders with model.onnx and test_data_set_*")
       ->type_name("")
       ->required();
-  command->add_option("--rtol", options.tolerance.relative, "Relative tolerance")
-      ->capture_default_str();
-  command->add_option("--atol", options.tolerance.absolute, "Absolute tolerance")
-      ->capture_default_str();
+  add_tolerance(*command, options.tolerance);
+  add_max_result(*command, options.max_result);
+  return command;
+}
+
+CLI::App* add_compare(CLI::App& app, CompareOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("compare", "Run two models, and print where their values first differ");
+  command->add_option("A", options.a, "An ONNX file")->type_name("")->required();
+  command->add_option("B", options.b, "Another")->type_name("")->required();
+  add_inputs(*command, options.inputs);
+  add_tolerance(*command, options.tolerance);
   add_max_result(*command, options.max_result);
   return command;
 }
@@ -130,18 +162,45 @@ std::string without_passwords(std::string message, std::span<char*> arguments) {
   return message;
 }
 
+// How many letters must be added, dropped or changed to make one word the other.
+std::size_t edits_between(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    for (std::size_t at = 0, diagonal = row[0]++; at < b.size(); ++at) {
+      diagonal = std::exchange(row[at + 1], std::min({row[at] + 1, row[at + 1] + 1,
+                                                      diagonal + (letter == b[at] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+[[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
+  std::string names, nearest;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    const std::string& name = command->get_name();
+    names += (names.empty() ? "" : ", ") + name;
+    if (edits_between(word, name) < (nearest.empty() ? 3 : edits_between(word, nearest)))
+      nearest = name;
+  }
+  throw Error("there is no command " + to_text(word) + "; " +
+              (nearest.empty() ? "the commands are " + names : "did you mean " + nearest + '?'));
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app{"Run, fingerprint, compare and optimise ONNX models.", "pleach"};
   app.set_version_flag("--version", "pleach " PLEACH_VERSION);
   app.require_subcommand(0, 1);
   RunOptions run_options;
   CheckOptions check_options;
+  CompareOptions compare_options;
   HashOptions hash_options;
   DiffOptions diff_options;
   OptimizeOptions optimize_options;
   ShowOptions show_options;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* check_command = add_check(app, check_options);
+  const CLI::App* compare_command = add_compare(app, compare_options);
   const CLI::App* hash_command = add_hash(app, hash_options);
   const CLI::App* diff_command = add_diff(app, diff_options);
   const CLI::App* optimize_command = add_optimize(app, optimize_options);
@@ -155,10 +214,13 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty() && argc > 1 && argv[1][0] != '-')
+      refuse_command(app, argv[1]);
     throw Error(printable(error.what()) + "; see pleach --help");
   }
   if (run_command->parsed()) return run(run_options);
   if (check_command->parsed()) return check(check_options);
+  if (compare_command->parsed()) return compare(compare_options);
   if (hash_command->parsed()) return hash(hash_options);
   if (diff_command->parsed()) return diff(diff_options);
   if (optimize_command->parsed()) return optimize(optimize_options);

@@ -8,9 +8,12 @@ pleach_cli_dep = declare_dependency(
   sources: files(
     'cache.cpp',
     'check.cpp',
+    'compare.cpp',
+    'inputs.cpp',
     'main.cpp',
     'models.cpp',
     'progress.cpp',
+    'random.cpp',
     'run.cpp',
   ),
   compile_args: [compiled_args, '-DPLEACH_VERSION="@0@"'.format(meson.project_version())],

@@ -3,7 +3,9 @@
 #include <pleach/onnx/tensor_file.hpp>
 
 #include "onnx/inputs.hpp"
+#include "onnx/tolerance.hpp"
 #include "support/errors.hpp"
+#include "tensor/widening.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,14 +19,10 @@ namespace fs = std::filesystem;
 template <class T>
 bool close(T actual, T expected, const CheckOptions& options) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (std::isnan(expected)) return std::isnan(actual);
-    if (std::isfinite(actual) && std::isfinite(expected)) {
-      const double target = expected;
-      return std::abs(actual - target) <=
-             options.absolute_tolerance + options.relative_tolerance * std::abs(target);
-    }
+    return is_within(actual, expected, {options.relative_tolerance, options.absolute_tolerance});
+  } else {
+    return actual == expected;
   }
-  return actual == expected;
 }
 
 template <class T>
@@ -46,8 +44,10 @@ std::optional<std::string> mismatch(const tensor::Tensor& actual, const tensor::
   if (!fits(actual, type_of(expected))) {
     return "is " + to_string(type_of(actual)) + ", not " + to_string(type_of(expected));
   }
-  return dispatch(actual.element_type(), [&]<class T>(T) {
-    return element_mismatch(actual.elements<T>(), expected.elements<T>(), options);
+  const tensor::ElementType wide = widened(actual.element_type());
+  return dispatch(wide, [&]<class T>(T) {
+    return element_mismatch(converted(actual, wide).elements<T>(),
+                            converted(expected, wide).elements<T>(), options);
   });
 }
 
@@ -123,10 +123,7 @@ void attempt(const fs::path& place, std::vector<std::string>& failures, const Wo
 }  // namespace
 
 Checked check_folder(const fs::path& folder, const CheckOptions& options) {
-  for (const double bound : {options.relative_tolerance, options.absolute_tolerance}) {
-    if (!std::isfinite(bound) || bound < 0)
-      throw Error("a tolerance must be finite and not negative");
-  }
+  check_bounds({options.relative_tolerance, options.absolute_tolerance});
   Factory nodes;
   Model model;
   std::vector<fs::path> sets;

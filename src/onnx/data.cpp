@@ -1,6 +1,7 @@
 #include "onnx/data.hpp"
 
 #include "support/errors.hpp"
+#include "tensor/widening.hpp"
 
 #include <algorithm>
 #include <array>
@@ -37,13 +38,20 @@ std::int64_t offset_of(std::span<const std::int64_t> index, const tensor::Shape&
   return offset;
 }
 
-Tensor densified(const Data& data) {
+// The same bytes as other elements.
+Tensor viewed(const Tensor& value, tensor::ElementType element, const tensor::Shape& shape) {
+  return Tensor::from_bytes(element, shape, value.bytes(), std::make_shared<Tensor>(value));
+}
+
+Tensor densified(const Data& data, tensor::ElementType element) {
   const tensor::Shape sizes = data.indices->shape().size() == 1
                                   ? tensor::Shape{tensor::element_count(data.shape)}
                                   : data.shape;
   const std::span<const std::int64_t> indices = data.indices->elements<std::int64_t>();
-  return dispatch(data.elements.element_type(), [&]<class T>(T) {
-    const std::span<const T> values = data.elements.elements<T>();
+  return dispatch_any(element, [&]<class T>(T) {
+    const Tensor stored = viewed(data.elements, element,
+                                 {std::ssize(data.elements.bytes()) / std::int64_t{sizeof(T)}});
+    const std::span<const T> values = stored.elements<T>();
     if (indices.size() != values.size() * sizes.size()) {
       throw Error("a sparse tensor needs one index for each value");
     }
@@ -94,12 +102,20 @@ std::optional<tensor::ElementType> runnable_element(std::int32_t element) {
   return type;
 }
 
+std::optional<tensor::ElementType> held_element(std::int32_t element) {
+  const auto type = runnable_element(element);
+  return type && widened(*type) == *type ? type : std::nullopt;
+}
+
 Data to_data(Tensor value) {
-  return {static_cast<std::int32_t>(value.element_type()), value.shape(), std::move(value)};
+  const auto element = static_cast<std::int32_t>(value.element_type());
+  if (held_element(element)) return {element, value.shape(), std::move(value)};
+  return {element, value.shape(),
+          viewed(value, tensor::ElementType::uint8, {std::ssize(value.bytes())})};
 }
 
 const Tensor* plain_tensor(const Data& data) {
-  return runnable_element(data.element) && !data.indices ? &data.elements : nullptr;
+  return held_element(data.element) && !data.indices ? &data.elements : nullptr;
 }
 
 const Tensor* constant_in(const Value& value) {
@@ -117,10 +133,10 @@ std::optional<tensor::Integers> list_in(const Node& node, std::string_view attri
 }
 
 Tensor to_tensor(const Data& data) {
-  if (!runnable_element(data.element)) {
-    throw Error("the element type " + element_name(data.element) + " is not supported");
-  }
-  return data.indices ? densified(data) : data.elements;
+  const auto element = runnable_element(data.element);
+  if (!element) throw Error("the element type " + element_name(data.element) + " is not supported");
+  if (data.indices) return densified(data, *element);
+  return held_element(data.element) ? data.elements : viewed(data.elements, *element, data.shape);
 }
 
 std::string type_text(const Data& data) {
@@ -136,8 +152,7 @@ std::string type_text(const DeclaredType& type) {
 }
 
 std::string data_text(const Data& data) {
-  const Tensor* plain = plain_tensor(data);
-  return plain != nullptr ? Leaf<Tensor>::text(*plain) : type_text(data);
+  return is_dense_and_runnable(data) ? Leaf<Tensor>::text(to_tensor(data)) : type_text(data);
 }
 
 std::string setting_text(const Setting& setting) { return std::visit(SettingText{}, setting); }

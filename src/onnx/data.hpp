@@ -28,9 +28,12 @@ std::string element_name(std::int32_t element);
 /// The element type of the tensor layer, if it has this one.
 std::optional<tensor::ElementType> runnable_element(std::int32_t element);
 
+/// The same for the six types that `Data` holds as themselves. Digests depend on which those are.
+std::optional<tensor::ElementType> held_element(std::int32_t element);
+
 Data to_data(tensor::Tensor value);
 
-/// The tensor, if it is dense and of a type that Pleach has; otherwise null.
+/// The tensor, if it is dense and of one of those six types; otherwise null.
 const tensor::Tensor* plain_tensor(const Data& data);
 
 /// The same for an initializer, and null for any other value.
@@ -51,6 +54,10 @@ inline bool is_set(const Node& node, std::string_view attribute) {
 /// A list that is an attribute in some opsets and an input in others, if it is there and constant.
 std::optional<tensor::Integers> list_in(const Node& node, std::string_view attribute,
                                         std::size_t input);
+
+inline bool is_dense_and_runnable(const Data& data) {
+  return !data.indices && runnable_element(data.element);
+}
 
 /// The tensor, made dense. Throws `Error` if Pleach does not have its type. A few bytes can claim
 /// any size for a sparse one, so the caller bounds that first.

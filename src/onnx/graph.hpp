@@ -53,8 +53,8 @@ struct Data {
   /// ONNX's number for the type.
   std::int32_t element = 0;
   tensor::Shape shape = {};
-  /// The tensor itself where Pleach has its type. Otherwise uint8: the bytes of `raw_data`, or each
-  /// string after its length in 8 bytes.
+  /// The tensor itself, for the types of `held_element`. Otherwise uint8: the bytes of `raw_data`,
+  /// or each string after its length in 8 bytes.
   tensor::Tensor elements = {};
   /// For a sparse tensor, where `elements` go.
   std::optional<tensor::Tensor> indices = {};

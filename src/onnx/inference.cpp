@@ -26,22 +26,13 @@ std::int32_t element_of(const Node& node, std::size_t index, ElementType inferre
     const std::int32_t first = inputs[1 + index]->element;
     return first == inputs[1 + node.output_count + index]->element ? first : 0;
   }
-  if (node.is("LayerNormalization") && index > 0) return static_cast<std::int32_t>(inferred);
+  if ((node.is("LayerNormalization") && index > 0) || node.type.ends_with("uantizeLinear") ||
+      node.is("OneHot") || node.is("CastLike"))
+    return static_cast<std::int32_t>(inferred);
   const auto model = std::find_if(inputs.begin(), inputs.end(),
                                   [](const Facts* input) { return input->type.element == guess; });
   const bool takes_after = inferred == guess && model != inputs.end() && !node.is("Cast");
   return takes_after ? (*model)->element : static_cast<std::int32_t>(inferred);
-}
-
-// Operators that Pleach does not run, whose first output has the type of their first input.
-bool keeps_type(const Node& node) {
-  constexpr std::string_view names =
-      " Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Celu Cos Cosh CumSum Elu Floor Gelu"
-      " GroupNormalization HardSigmoid HardSwish Hardmax InstanceNormalization LogSoftmax"
-      " LpNormalization Mish PRelu Round ScatterElements ScatterND Selu Sign Sin Sinh Softplus"
-      " Softsign Swish Tan ThresholdedRelu Trilu ";
-  return node.domain.empty() && names.find(' ' + node.type + ' ') != names.npos &&
-         has_input(node, 0) && node.output_count == 1;
 }
 
 // Forms whose shape differs between runtimes and the specification. Nothing may rest on it.
@@ -118,7 +109,7 @@ const Data* large_sparse_in(const Node& node) {
 }  // namespace
 
 Inference::Inference(std::int64_t opset, Declarations declared)
-    : lowering_{engine_.factory(), opset, tensor::standard_operators()},
+    : lowering_{engine_.factory(), opset, tensor::standard_operators(), inlining_},
       declared_{std::move(declared)} {}
 
 const Facts& Inference::of(const Value& value) {
@@ -134,11 +125,12 @@ void Inference::add(const Ref<>& part) {
     facts.is_exact = runnable_element(facts.element).has_value();
   } else if (const auto fixed = as<Initializer>(part)) {
     const Data& data = fixed->data;
-    const tensor::Tensor* plain = plain_tensor(data);
-    facts_[part] =
-        plain != nullptr
-            ? Facts{constant(lowering_.nodes, *plain), type_of(*plain), data.element, true}
-            : stand_in({guess, {data.shape.begin(), data.shape.end()}}, data.element);
+    if (!is_dense_and_runnable(data)) {
+      facts_[part] = stand_in({guess, {data.shape.begin(), data.shape.end()}}, data.element);
+      return;
+    }
+    const tensor::Tensor value = to_tensor(data);
+    facts_[part] = {constant(lowering_.nodes, value), type_of(value), data.element, true};
   } else if (facts_.try_emplace(part).second && is<Node>(part)) {
     add_results(cast<Node>(part));
   }
@@ -149,9 +141,6 @@ void Inference::add_results(const Ref<Node>& node) {
   const auto element = static_cast<std::int32_t>(target != nullptr ? *target : 0);
   if (element != 0 && !runnable_element(element) && node->inputs.size() == 1) {
     facts_[result_of(node)] = stand_in(facts_.at(node->inputs[0]).type, element);
-  } else if (keeps_type(*node)) {
-    const Facts& input = facts_.at(node->inputs[0]);
-    facts_[result_of(node)] = stand_in(input.type, input.element);
   } else if (const Data* sparse = large_sparse_in(*node)) {
     const tensor::Type type{guess, {sparse->shape.begin(), sparse->shape.end()}};
     if (node->is("Constant")) facts_[result_of(node)] = stand_in(type, sparse->element);
@@ -185,6 +174,11 @@ void Inference::infer_results(const Ref<Node>& node) {
   } catch (const Error&) {
     return;  // It has a form that Pleach does not implement.
   }
+  // A stand-in's element type would decide more here than that of a result.
+  const auto is_guessed = [](const Facts* input) { return !runnable_element(input->element); };
+  if ((node->is("OneHot") || node->is("CastLike") || node->is("DequantizeLinear")) &&
+      std::any_of(inputs.begin(), inputs.end(), is_guessed))
+    return;
   const bool is_exact =
       std::all_of(inputs.begin(), inputs.end(), [](const Facts* input) { return input->is_exact; });
   try {

@@ -52,6 +52,7 @@ class Inference {
   std::string fresh_name() { return std::to_string(names_++); }
 
   Engine engine_;
+  Inlining inlining_{.types = &engine_};
   Lowering lowering_;
   Declarations declared_;
   std::pmr::monotonic_buffer_resource memory_;

@@ -1,11 +1,15 @@
 #include "onnx/lowering.hpp"
 
 #include <pleach/tensor/dsl.hpp>
+#include <pleach/tensor/evaluate.hpp>
 
+#include "onnx/bodies.hpp"
 #include "onnx/canonical.hpp"
 #include "onnx/data.hpp"
 #include "onnx/opset/opset.hpp"
+#include "onnx/opset/standard_bodies.hpp"
 #include "support/errors.hpp"
+#include "tensor/infer.hpp"
 
 #include <utility>
 
@@ -65,6 +69,32 @@ std::optional<Data> number_or_list(const Node& node, const std::string& name) {
   return to_data(Tensor::of<T>({std::ssize(*list)}, *list));
 }
 
+// Two operators were replaced by others, into which `upgrade` turns them.
+std::string current_name(const Node& node) {
+  return node.is("Scatter")    ? "ScatterElements"
+         : node.is("Upsample") ? "Resize"
+                               : operator_name(node);
+}
+
+std::vector<Expr> outputs_of(const Ref<tensor::Operation>& operation) {
+  std::vector<Expr> results;
+  for (std::uint32_t index = 0; index < operation->output_count; ++index)
+    results.push_back(output(operation, index));
+  return results;
+}
+
+std::vector<Expr> by_standard_body(const Lowering& lowering, const Node& node,
+                                   const Lowering::ExprOf& expr_of) {
+  std::vector<std::int32_t> elements;
+  for (const Value& input : node.inputs) {
+    const auto element = is<Omitted>(input) ? std::nullopt : lowering.element_of(expr_of(input));
+    elements.push_back(element ? static_cast<std::int32_t>(*element) : 0);
+  }
+  const Document body = standard_body(node, lowering.opset, elements);
+  return lower_call(lowering, detail::Contents::of(body).root->functions.begin()->second, node,
+                    expr_of);
+}
+
 }  // namespace
 
 Data constant_of(const Node& node) {
@@ -78,17 +108,44 @@ Data constant_of(const Node& node) {
   throw Error("the attribute " + to_text(node.attributes.begin()->first) + " is not supported");
 }
 
-bool Lowering::knows(const Node& node) const {
-  return node.is("Constant") || operators.contains(operator_name(node));
+bool is_runnable(const Node& node, std::int64_t opset) {
+  return node.domain.empty() && node.overload.empty() &&
+         (node.type == "Constant" || tensor::standard_operators().contains(current_name(node)) ||
+          has_standard_body(node, opset));
 }
 
-std::vector<Expr> Lowering::lower(const Node& node,
-                                  const std::function<Expr(const Value&)>& expr_of) const {
+const LocalFunction* Lowering::function_for(const Node& node) const {
+  const std::string name = operator_name(node);
+  if (inlining.root == nullptr || operators.contains(name)) return nullptr;
+  const auto found = inlining.root->functions.find(name);
+  return found != inlining.root->functions.end() ? &found->second : nullptr;
+}
+
+bool Lowering::knows(const Node& node) const {
+  return node.is("Constant") || operators.contains(current_name(node)) ||
+         function_for(node) != nullptr || has_standard_body(node, opset);
+}
+
+std::optional<tensor::ElementType> Lowering::element_of(const Expr& expr) const {
+  if (inlining.types == nullptr) {
+    inlining.types = (inlining.own_types = std::make_unique<Engine>(nodes)).get();
+    for (const auto& [name, definition] : operators)
+      inlining.types->set<tensor::Definition>(name, definition);
+  }
+  const std::optional<tensor::Type> type = inlining.types->get<tensor::try_infer_type>(expr);
+  return type ? std::optional{type->element} : std::nullopt;
+}
+
+std::vector<Expr> Lowering::lower(const Node& node, const ExprOf& expr_of) const {
   if (node.is("Constant")) return {constant(nodes, to_tensor(constant_of(node)))};
+  if (const LocalFunction* function = function_for(node))
+    return lower_call(*this, *function, node, expr_of);
+  if (!operators.contains(current_name(node))) return by_standard_body(*this, node, expr_of);
+  if (node.is("Loop")) return outputs_of(nodes.make(lower_loop(*this, node, expr_of)));
   Node plain = node;
   node.is("If") ? move_branches_to_inputs(plain) : drop_trailing_omissions(plain);
   tensor::Operation operation{operator_name(node), {}, {}, plain.output_count};
-  const tensor::Operator& definition = operators.at(operation.name);
+  const tensor::Operator& definition = operators.at(current_name(node));
   check_required_inputs(plain, definition.inputs);
   for (const Value& input : plain.inputs) {
     operation.inputs.push_back(is<Omitted>(input) ? constant(nodes, Tensor{}) : expr_of(input));
@@ -105,13 +162,7 @@ std::vector<Expr> Lowering::lower(const Node& node,
     const auto& fallback = definition.parameter(attribute.first)->fallback;
     return fallback && Equal{}(*fallback, attribute.second);
   });
-
-  const Ref<tensor::Operation> made = nodes.make(std::move(operation));
-  std::vector<Expr> results;
-  for (std::uint32_t index = 0; index < made->output_count; ++index) {
-    results.push_back(output(made, index));
-  }
-  return results;
+  return outputs_of(nodes.make(std::move(operation)));
 }
 
 tensor::Type Lowering::lower(const DeclaredType& type, tensor::ElementType element) const {

@@ -2,7 +2,8 @@ onnx_option = onnx_option.require(pleach_tensor_dep.found(), error_message: 'onn
 protobuf_dep = dependency('protobuf', include_type: 'system', required: onnx_option)
 # ONNX installs no .pc file, and its headers need to be told how it was built.
 onnx_proto_library = cpp.find_library('onnx_proto', required: onnx_option)
-if not (protobuf_dep.found() and onnx_proto_library.found())
+onnx_library = cpp.find_library('onnx', required: onnx_option)
+if not (protobuf_dep.found() and onnx_library.found() and onnx_proto_library.found())
   subdir_done()
 endif
 onnx_proto_dep = declare_dependency(
@@ -12,8 +13,10 @@ onnx_proto_dep = declare_dependency(
 
 pleach_onnx = library(
   'pleach-onnx',
+  'bodies.cpp',
   'canonical.cpp',
   'check.cpp',
+  'compare.cpp',
   'data.cpp',
   'defaults.cpp',
   'diff/causes.cpp',
@@ -33,6 +36,7 @@ pleach_onnx = library(
   'opset/layout.cpp',
   'opset/math.cpp',
   'opset/opset.cpp',
+  'opset/standard_bodies.cpp',
   'optimize/fuse.cpp',
   'optimize/no_ops.cpp',
   'optimize/optimize.cpp',
@@ -47,7 +51,7 @@ pleach_onnx = library(
   cpp_pch: 'precompiled/onnx.hpp',
   include_directories: private_include,
   link_args: own_functions,
-  dependencies: [pleach_tensor_dep, onnx_proto_dep],
+  dependencies: [pleach_tensor_dep, onnx_library, onnx_proto_dep],
   soversion: soversion,
   build_by_default: not is_subproject,
   install: not is_subproject,

@@ -18,15 +18,32 @@ namespace {
 
 using tensor::Expr;
 
-void check_supported(const NodeView& parts, const Lowering& lowering) {
+void find_missing(const NodeView& parts, const Lowering& lowering, std::set<std::string>& missing,
+                  std::vector<const LocalFunction*>& called) {
   if (lowering.opset < 0 || lowering.opset > newest_opset) {
     throw Error("opset " + std::to_string(lowering.opset) + " is not supported; 1 to " +
                 std::to_string(newest_opset) + " are");
   }
-  std::set<std::string> missing;
   for (const Ref<>& part : parts) {
     const auto node = as<Node>(part);
     if (node && !lowering.knows(*node)) missing.insert(operator_name(*node));
+    if (const LocalFunction* function = node ? lowering.function_for(*node) : nullptr)
+      called.push_back(function);
+  }
+}
+
+void check_supported(const NodeView& parts, const Lowering& lowering) {
+  std::set<std::string> missing;
+  std::vector<const LocalFunction*> called;
+  find_missing(parts, lowering, missing, called);
+  for (std::unordered_set<const LocalFunction*> seen; !called.empty();) {
+    const LocalFunction& function = *called.back();
+    called.pop_back();
+    if (!seen.insert(&function).second) continue;
+    find_missing(
+        post_order(function.body),
+        {lowering.nodes, standard_opset(function.opsets), lowering.operators, lowering.inlining},
+        missing, called);
   }
   if (!missing.empty()) {
     throw Error((missing.size() == 1 ? "unsupported operator: " : "unsupported operators: ") +
@@ -115,7 +132,8 @@ class detail::Translation {
       : original_{std::make_shared<const Original>(document, operators)},
         max_result_{max_result},
         lowered_(original_->parts.size()) {
-    const Lowering lowering = lowering_to(nodes);
+    Inlining inlining{&*root()};
+    const Lowering lowering{nodes, original_->opset, original_->operators, inlining};
     check_supported(original_->parts, lowering);
     if (original_->graph->outputs.empty()) throw Error("the graph has no outputs");
     for (const Ref<Input>& input : original_->graph->inputs) {
@@ -123,11 +141,8 @@ class detail::Translation {
           "input", input->name, [&] { return to_variable(*input, lowering, max_result); });
     }
     for (const Ref<>& part : original_->parts) {
-      if (const auto input = as<Input>(part); input && input->depth > 0) {
-        throw Error("the input " + to_text(input->name) + " of a subgraph is not supported");
-      }
       if (const auto node = as<Node>(part)) {
-        lower(nodes, node);
+        lower(lowering, node);
         ++operator_count_;
       }
     }
@@ -144,17 +159,33 @@ class detail::Translation {
     lowered_[target - parts.begin()] = support::about(
         "initializer", std::string{name}, [&] { return holding(old, std::move(value)); });
 
+    Inlining inlining{&*root()};
+    const Lowering lowering{nodes, original_->opset, original_->operators, inlining};
     std::vector<bool> changed(parts.size());
     changed[target - parts.begin()] = true;
     for (const auto& [reader, read] : original_->reads) {
       if (!changed[read] || changed[reader]) continue;
       changed[reader] = true;
-      if (const auto node = as<Node>(parts[reader])) lower(nodes, node);
+      if (const auto node = as<Node>(parts[reader])) lower(lowering, node);
     }
     make_function(nodes);
   }
 
   const Ref<tensor::Function>& function() const { return function_; }
+  const Ref<Root>& root() const { return Contents::of(original_->document).root; }
+
+  // The main graph's values by name. An initializer that nothing reads is left out.
+  std::unordered_map<std::string_view, Expr> values() const {
+    std::unordered_map<std::string_view, Expr> found;
+    const auto add = [&](const Value& value, const Expr& expr) {
+      if (expr && depth_of(value) == 0 && !name_of(value).empty())
+        found.emplace(name_of(value), expr);
+    };
+    for (std::size_t number = 0; number < lowered_.size(); ++number)
+      add(as<Value>(original_->parts[number]), lowered_[number]);
+    for (const auto& [value, expr] : unread_) add(value, expr);
+    return found;
+  }
 
   // A node may become several operations. Those under its results are its own, unless a node
   // before it has them.
@@ -162,7 +193,7 @@ class detail::Translation {
     std::unordered_set<Ref<>> seen;
     for (std::size_t number = 0; number < lowered_.size(); ++number) {
       const auto result = as<Result>(original_->parts[number]);
-      if (!result) continue;
+      if (!result || !lowered_[number]) continue;
       post_order({lowered_[number]}, [&](const Ref<>& part) { return seen.insert(part).second; });
       if (seen.contains(operation)) return result->node;
     }
@@ -178,32 +209,34 @@ class detail::Translation {
   }
 
  private:
-  Lowering lowering_to(Factory& nodes) const {
-    return {nodes, original_->opset, original_->operators};
-  }
-
   // An initializer is lowered only if something reads it.
   Expr expr_of(Factory& nodes, const Value& value) {
     Expr& known = lowered_[original_->numbers.at(value)];
     if (known) return known;
-    const auto fixed = cast<Initializer>(value);
+    const auto fixed = as<Initializer>(value);
+    if (!fixed)
+      throw Error("the input " + to_text(name_of(value)) + " of a subgraph is not supported");
     return known = support::about("initializer", fixed->name, [&] {
              return constant(nodes, to_bounded_tensor(fixed->data, max_result_));
            });
   }
 
-  void lower(Factory& nodes, const Ref<Node>& node) {
+  // What is within a Loop is lowered with it.
+  void lower(const Lowering& lowering, const Ref<Node>& node) {
+    if (node->origin.is_sealed) return;
     const auto results = [&] {
       for (const auto& [name, setting] : node->attributes) {
         if (const auto* data = std::get_if<Data>(&setting)) check_dense_size(*data, max_result_);
       }
-      return lowering_to(nodes).lower(*node,
-                                      [&](const Value& each) { return expr_of(nodes, each); });
+      return lowering.lower(*node,
+                            [&](const Value& each) { return expr_of(lowering.nodes, each); });
     };
     std::uint32_t index = 0;
     for (Expr& result : support::located([&] { return describe(*node); }, results)) {
-      const auto used = original_->numbers.find(result_of(node, index++));
-      if (used != original_->numbers.end()) lowered_[used->second] = std::move(result);
+      const Value value = result_of(node, index++);
+      const auto used = original_->numbers.find(value);
+      (used != original_->numbers.end() ? lowered_[used->second] : unread_[value]) =
+          std::move(result);
     }
   }
 
@@ -221,6 +254,7 @@ class detail::Translation {
   std::shared_ptr<const Original> original_;
   std::size_t max_result_;
   std::vector<Expr> lowered_;  // by the number of a part
+  std::unordered_map<Value, Expr> unread_;
   Ref<tensor::Function> function_;
   std::size_t operator_count_ = 0;
 };
@@ -236,13 +270,37 @@ std::string describe_origin(const Model& model, const Ref<tensor::Operation>& op
   return node ? describe(*node) : "";
 }
 
-Model with_initializer(const Model& model, std::string_view name, tensor::Tensor value) {
+static const detail::Translation& translation_of(const Model& model) {
   if (!model.translation || model.translation->function() != model.function) {
     throw Error(
-        "this model's function does not come from its file; replace the initializer first, and "
+        "this model's function does not come from its file; do this first, and "
         "change the function afterwards");
   }
-  auto edited = std::make_shared<detail::Translation>(*model.translation);
+  return *model.translation;
+}
+
+const Ref<Root>& root_of(const Model& model) { return translation_of(model).root(); }
+
+Model with_outputs(const Model& model, const std::vector<std::string>& names) {
+  const std::unordered_map<std::string_view, Expr> values = translation_of(model).values();
+  std::unordered_set<std::string_view> listed(model.output_names.begin(), model.output_names.end());
+  Model wider = model;
+  tensor::Function function = *model.function;
+  for (const std::string& name : names) {
+    const auto found = values.find(name);
+    if (found == values.end())
+      throw Error("the main graph has no value " + quoted_name(name) +
+                  "; `pleach show` lists them");
+    if (!listed.insert(name).second) continue;
+    function.outputs.push_back(found->second);
+    wider.output_names.push_back(name);
+  }
+  wider.function = model.function.factory().make(std::move(function));
+  return wider;
+}
+
+Model with_initializer(const Model& model, std::string_view name, tensor::Tensor value) {
+  auto edited = std::make_shared<detail::Translation>(translation_of(model));
   edited->replace(name, std::move(value));
   return detail::Translation::model_of(edited);
 }

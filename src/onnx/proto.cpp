@@ -114,7 +114,9 @@ DeclaredType within(std::string container, DeclaredType type) {
 
 void parse_file(const std::filesystem::path& file, std::string_view what,
                 google::protobuf::MessageLite& message) {
-  if (!message.ParseFromString(support::read_file(file, std::numeric_limits<int>::max()))) {
+  const std::string contents = support::read_file(file, std::numeric_limits<int>::max());
+  if (!message.ParseFromString(contents)) {
+    support::refuse_known_format(contents);
     throw Error("not " + std::string{what} +
                 ", or a truncated one, or nested over 100 messages deep");
   }
@@ -186,7 +188,7 @@ Data TensorReader::read(const proto::TensorProto& message) {
     throw Error("the element type " + std::to_string(data.element) + " is not known");
   }
 
-  const auto element = runnable_element(data.element);
+  const auto element = held_element(data.element);
   data.elements = Tensor::from_bytes(element.value_or(tensor::ElementType::uint8),
                                      element ? data.shape : tensor::Shape{std::ssize(held.bytes)},
                                      held.bytes, std::move(held.owner));

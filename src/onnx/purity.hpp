@@ -3,6 +3,7 @@
 #include <pleach/tensor/operator.hpp>
 
 #include "onnx/data.hpp"
+#include "onnx/lowering.hpp"
 #include "onnx/opset/history.hpp"
 
 namespace pleach::onnx {
@@ -22,10 +23,8 @@ inline bool is_training(const Node& node, std::int64_t opset) {
 /// Whether Pleach knows the operator, and its inputs and attributes alone decide its results. Any
 /// other node is never merged, folded or changed.
 inline bool is_pure(const Node& node, std::int64_t opset) {
-  return node.domain.empty() && node.overload.empty() && opset <= newest_opset &&
-         node.output_count > 0 &&
-         (node.type == "Constant" || tensor::standard_operators().contains(node.type)) &&
-         !is_training(node, opset);
+  return opset <= newest_opset && node.output_count > 0 && is_runnable(node, opset) &&
+         !node.is("Loop") && !is_training(node, opset);
 }
 
 }  // namespace pleach::onnx

@@ -3,6 +3,7 @@
 #include "onnx/data.hpp"
 #include "onnx/order.hpp"
 #include "onnx/proto.hpp"
+#include "onnx/reader.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>
@@ -305,7 +306,29 @@ class Reader {
 
 }  // namespace
 
-Document read_document(const std::filesystem::path& file) {
+Document read_message(std::shared_ptr<const proto::ModelProto> model) {
+  return Reader{{}, std::move(model)}.run().to_document();
+}
+
+std::string reference_in(const Encoded& attribute) {
+  Attribute message;
+  return message.ParseFromString(attribute.bytes) ? message.ref_attr_name() : "";
+}
+
+Setting decoded(const Encoded& attribute) {
+  const auto model = std::make_shared<proto::ModelProto>();
+  proto::NodeProto& node = *model->mutable_graph()->add_node();
+  node.set_op_type("Default");
+  node.add_attribute()->ParseFromString(attribute.bytes);
+  const Document document = read_message(model);
+  return cast<Node>(detail::Contents::of(document).root->graph->unused.front())
+      ->attributes.begin()
+      ->second;
+}
+
+Document read_document(const std::filesystem::path& given) {
+  std::error_code ignored;
+  const std::filesystem::path file = is_directory(given, ignored) ? given / "model.onnx" : given;
   return support::about_file(file, [&] {
     const auto arena = std::make_shared<google::protobuf::Arena>();
     const std::shared_ptr<proto::ModelProto> model{

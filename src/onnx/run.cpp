@@ -15,11 +15,7 @@ namespace {
 
 const tensor::Tensor& value_for(const tensor::Variable& input, const Feeds& feeds) {
   const auto fed = feeds.find(input.name);
-  if (fed == feeds.end() && !input.fallback) {
-    throw Error("the input " + to_text(input.name) + ", " + to_string(input.type) +
-                ", has no value");
-  }
-  const tensor::Tensor& value = fed == feeds.end() ? *input.fallback : fed->second;
+  const tensor::Tensor& value = fed == feeds.end() ? input.fallback.value() : fed->second;
   if (!fits(value, input.type)) {
     const bool same_element = value.element_type() == input.type.element;
     throw Error("the input " + to_text(input.name) + " has the wrong " +
@@ -120,6 +116,18 @@ void check_feeds(const Model& model, const Feeds& feeds) {
   for (const Ref<tensor::Variable>& input : model.function->inputs) names.insert(input->name);
   for (const auto& feed : feeds) {
     if (!names.contains(feed.first)) throw Error("there is no input " + to_text(feed.first));
+  }
+  std::vector<std::string> missing;
+  for (const Ref<tensor::Variable>& input : model.function->inputs) {
+    if (!input->fallback && !feeds.contains(input->name))
+      missing.push_back(to_text(input->name) + ", " + to_string(input->type) + ',');
+  }
+  if (!missing.empty()) {
+    std::string list = missing.front();
+    for (std::size_t index = 1; index < missing.size(); ++index)
+      list += (index + 1 == missing.size() ? " and " : " ") + missing[index];
+    throw Error(missing.size() == 1 ? "the input " + list + " has no value"
+                                    : "the inputs " + list + " have no value");
   }
   for (const Ref<tensor::Variable>& input : model.function->inputs) value_for(*input, feeds);
 }

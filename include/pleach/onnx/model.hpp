@@ -52,4 +52,9 @@ Model read_model(Factory& nodes, const std::filesystem::path& file,
 /// made it.
 Model with_initializer(const Model& model, std::string_view name, tensor::Tensor value);
 
+/// The model with these values of its main graph as further outputs, unless they are outputs
+/// already. Linear in the number of nodes. Throws `Error` for a name that it lacks, or if
+/// `model.function` is not as `to_model` or `with_initializer` made it.
+Model with_outputs(const Model& model, const std::vector<std::string>& names);
+
 }  // namespace pleach::onnx

@@ -106,7 +106,7 @@ Contrast between(const Data& a, const Data& b) {
   if (data_text(a) != data_text(b)) return {data_text(a), data_text(b)};
   if (a.indices != b.indices)
     return within("[indices]", between_tensors(a.indices.value(), b.indices.value()));
-  if (!runnable_element(a.element)) return between_bytes(a.elements.bytes(), b.elements.bytes());
+  if (!held_element(a.element)) return between_bytes(a.elements.bytes(), b.elements.bytes());
   return between_tensors(a.elements, b.elements);
 }
 

@@ -1,4 +1,5 @@
 #include "onnx/opset/history.hpp"
+#include "tensor/widening.hpp"
 
 #include <array>
 #include <cmath>
@@ -53,15 +54,13 @@ void make_sizes_integers(Factory& nodes, Operation& operation) {
                                                   : Ref<tensor::Constant>{};
   if (!sizes || sizes->value.shape().size() != 1) return;
   tensor::Integers list;
-  dispatch(sizes->value.element_type(), [&]<class T>(T) {
-    for (const T element : sizes->value.elements<T>()) {
-      const auto size = static_cast<double>(element);
-      if (std::trunc(size) != size || std::abs(size) > 0x1p53) {
-        throw Error("the sizes must be whole numbers");
-      }
-      list.push_back(static_cast<std::int64_t>(size));
+  const tensor::Tensor numbers = converted(sizes->value, tensor::ElementType::float64);
+  for (const double size : numbers.elements<double>()) {
+    if (std::trunc(size) != size || std::abs(size) > 0x1p53) {
+      throw Error("the sizes must be whole numbers");
     }
-  });
+    list.push_back(static_cast<std::int64_t>(size));
+  }
   operation.inputs[1] = list_constant(nodes, list);
 }
 
@@ -130,6 +129,19 @@ void spell_out_first_resize(Factory& nodes, Operation& operation) {
   operation.attributes.emplace("ceil_when_shrinking", 1);
 }
 
+void scatter_elements(Factory&, Operation& operation) { operation.name = "ScatterElements"; }
+
+void upsample_by_resize(Factory& nodes, Operation& operation) {
+  if (const auto entry = operation.attributes.extract("scales")) {
+    const auto* scales = std::get_if<std::vector<float>>(&entry.mapped());
+    if (scales == nullptr) throw Error("the attribute scales must be a list of floats");
+    operation.inputs.push_back(
+        constant(nodes, tensor::Tensor::of<float>({std::ssize(*scales)}, *scales)));
+  }
+  spell_out_first_resize(nodes, operation);
+  operation.name = "Resize";
+}
+
 constexpr std::array upgrades = {
     Upgrade{"Concat", 1, 3, default_to_second_axis},
     Upgrade{"ConstantOfShape", 1, 8, refuse_operator},
@@ -153,7 +165,11 @@ constexpr std::array upgrades = {
     Upgrade{"Split", 1, 12, move_split_to_input},
     Upgrade{"Split", 18, newest_opset, require_sizes_or_count},
     Upgrade{"Squeeze", 1, 12, move_any_axes_to_input},
+    Upgrade{"Tile", 1, 5, refuse_operator},
     Upgrade{"Unsqueeze", 1, 12, move_axes_to_input},
+    // These come last, so that no rule for the newer operator applies after them.
+    Upgrade{"Scatter", 1, newest_opset, scatter_elements},
+    Upgrade{"Upsample", 1, newest_opset, upsample_by_resize},
 };
 
 }  // namespace

@@ -186,7 +186,10 @@ class Simplifier {
   std::optional<Tensor> computed(const Ref<Result>& result) {
     Engine& engine = context_.inference.engine();
     const Facts& facts = context_.inference.of(result);
-    if (result->node->is("If") || runnable_element(facts.element) != facts.type.element) return {};
+    // Runtimes find what to compute in integers by its DequantizeLinear nodes.
+    if (result->node->is("If") || result->node->is("DequantizeLinear") ||
+        runnable_element(facts.element) != facts.type.element)
+      return {};
     if (std::optional<Tensor> small = engine.get<tensor::infer_value>(facts.expr)) return small;
     if (!has_input(*result->node, 0) || !is<Initializer>(result->node->inputs[0])) return {};
     auto [entry, is_new] = foldable_.try_emplace(result->node);
@@ -199,11 +202,11 @@ class Simplifier {
     std::size_t allowed =
         node->is("ConstantOfShape") || node->is("Expand") ? fill_allowance : fold_allowance;
     for (const Value& input : node->inputs) {
-      const Tensor* known = constant_in(input);
-      if (known == nullptr && !is<Omitted>(input)) return false;
-      if (known == nullptr) continue;
-      allowed += known->bytes().size() /
-                 std::max<std::size_t>(readers_[cast<Initializer>(input)->identity], 1);
+      if (is<Omitted>(input)) continue;
+      const auto known = as<Initializer>(input);
+      if (!known || !is_dense_and_runnable(known->data)) return false;
+      allowed +=
+          known->data.elements.bytes().size() / std::max<std::size_t>(readers_[known->identity], 1);
     }
     for (std::uint32_t index = 0; index < node->output_count; ++index) {
       if (node->origin.outputs[index].empty()) continue;
