@@ -2,6 +2,7 @@ onnx_tests = executable(
   'onnx-tests',
   'architecture.cpp',
   'diff.cpp',
+  'diff_layers.cpp',
   'diff_text.cpp',
   'document.cpp',
   'external.cpp',

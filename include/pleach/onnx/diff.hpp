@@ -2,6 +2,7 @@
 
 #include <pleach/onnx/document.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -73,10 +74,19 @@ struct Diff {
     std::string b;
   };
 
-  /// Empty exactly when the models have the same `hash`.
+  /// Empty exactly when the models have the same `hash`, unless weights were passed over.
   std::vector<Cause> causes;
   /// They are no causes.
   std::vector<Rename> renames;
+  /// How many weights changed within the tolerance. They are no causes.
+  std::size_t passed_over = 0;
+};
+
+/// What `diff` lets pass.
+struct DiffOptions {
+  /// A floating-point weight that keeps its type and shape is passed over if no element moves by
+  /// more than this. A NaN that comes or goes is never passed over.
+  std::optional<double> absolute_tolerance = {};
 };
 
 /// The edits that turn `a` into `b`, without what lies downstream of them. The order of nodes has
@@ -84,17 +94,21 @@ struct Diff {
 /// the size of the models, and refuses none.
 Diff diff(const Document& a, const Document& b);
 
+/// The same, without what `options` lets pass. Throws `Error` for a tolerance that is negative or
+/// not finite.
+Diff diff(const Document& a, const Document& b, const DiffOptions& options);
+
 /// A sentence that says so if the name of an input or an output has passed to another one, so that
 /// callers who go by names get other results, even with no causes. Otherwise empty. Linear in the
 /// renames.
 std::string warning(const Diff& diff);
 
-/// A line for each cause and each rename, any warning, and one that sums up. It is safe to show on
-/// a terminal. Linear in their number.
+/// A line for each cause and each rename, any warning, and one that sums up. Over ten causes
+/// come after a summary by kind. It is safe to show on a terminal. Linear in their number.
 std::string to_string(const Diff& diff);
 
-/// The same as a JSON object with `equal`, `causes`, `renames` and any `warning`, and a final
-/// newline.
+/// The same as a JSON object with `equal`, `causes`, `renames`, any `passed_over` and any
+/// `warning`, and a final newline.
 std::string json(const Diff& diff);
 
 }  // namespace pleach::onnx

@@ -1,5 +1,6 @@
 // Reads the causes off a pairing: what has no partner, and what differs from its partner.
 #include <pleach/onnx/diff.hpp>
+#include <pleach/onnx/hash.hpp>
 #include <pleach/structure/compare.hpp>
 
 #include "onnx/canonical.hpp"
@@ -11,6 +12,7 @@
 #include "support/errors.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <set>
 
@@ -32,18 +34,21 @@ std::string operator_text(const Vertex& vertex) { return printable(operator_name
 
 // The main graphs, or the bodies of one function.
 struct Bodies {
-  Pairing pairing;
+  Ref<Graph> a;
+  Ref<Graph> b;
   std::int64_t opset_a;
   std::int64_t opset_b;
+  DiffOptions options;
   // Empty for the main graphs.
   std::string function = {};
 };
 
 class Finder {
  public:
-  Finder(const Bodies& bodies, TypeMatcher& types, Diff& found)
-      : bodies_{bodies},
-        all_{bodies.pairing.vertices},
+  Finder(const Pairing& pairing, const Bodies& bodies, TypeMatcher& types, Diff& found)
+      : pairing_{pairing},
+        bodies_{bodies},
+        all_{pairing.vertices},
         types_{types},
         found_{found},
         holders_(all_.size(), absent),
@@ -73,7 +78,7 @@ class Finder {
   }
 
  private:
-  bool is_of_a(std::size_t at) const { return at < bodies_.pairing.first_of_b; }
+  bool is_of_a(std::size_t at) const { return at < pairing_.first_of_b; }
 
   // Such as `, in then_branch of If node "choice"`.
   std::string place() const {
@@ -125,7 +130,12 @@ class Finder {
     const Vertex& y = all_[x.partner];
     const bool have_weights = x.weight != nullptr && y.weight != nullptr;
     if (have_weights && !same_data(*x.weight, *y.weight)) {
-      add(weight_change(*x.weight, *y.weight), value_name(x), value_name(y));
+      Cause cause = weight_change(*x.weight, *y.weight);
+      if (is_within(bodies_.options.absolute_tolerance, *x.weight, cause)) {
+        ++found_.passed_over;
+      } else {
+        add(std::move(cause), value_name(x), value_name(y));
+      }
     }
     const auto form = [](const Vertex& leaf) -> std::string {
       if (leaf.input != nullptr) return leaf.weight != nullptr ? "input with a default" : "input";
@@ -159,7 +169,7 @@ class Finder {
       compare_attributes(x, y);
     }
     std::vector<std::string> changes;
-    for (const auto& [i, j] : bodies_.pairing.alignment(at)) {
+    for (const auto& [i, j] : pairing_.alignment(at)) {
       const Operand from = i == absent ? Operand{} : x.operands[i];
       const Operand to = j == absent ? Operand{} : y.operands[j];
       if (is_replaced && (from.vertex == absent || to.vertex == absent)) continue;
@@ -191,7 +201,7 @@ class Finder {
     const Vertex& y = all_[x.partner];
     const bool is_main = holders_[at] == absent && bodies_.function.empty();
     compare_input_order(x, y, is_main);
-    for (const auto& [i, j] : bodies_.pairing.alignment(at)) {
+    for (const auto& [i, j] : pairing_.alignment(at)) {
       const Output* a = i == absent ? nullptr : &x.graph->outputs[i];
       const Output* b = j == absent ? nullptr : &y.graph->outputs[j];
       if (a == nullptr || b == nullptr) {
@@ -297,6 +307,7 @@ class Finder {
     return sources;
   }
 
+  const Pairing& pairing_;
   const Bodies& bodies_;
   const std::vector<Vertex>& all_;
   TypeMatcher& types_;
@@ -309,22 +320,45 @@ class Finder {
   std::size_t scope_ = absent;
 };
 
+// What one pairing makes of two graphs.
+struct Account {
+  Diff found;
+  TypeMatcher types;
+  std::size_t strays = 0;
+
+  std::size_t edits() const { return found.causes.size() + found.passed_over; }
+  // Edits alone would favour one replacement, of a BatchNormalization by the Conv that it was fused
+  // into, over the changes to that Conv's weight and bias.
+  std::size_t cost() const { return edits() + 2 * strays; }
+};
+
 // Parts that are alike, such as two equal weights, can be paired in several ways that take as many
 // edits. The way that goes by names then tells what was really edited, so it wins a tie.
-void compare_bodies(Bodies bodies, TypeMatcher& types, Diff& found) {
-  Diff best;
-  std::optional<Pairing> named = paired_by_name(bodies.pairing);
-  TypeMatcher named_types = named ? types : TypeMatcher{};
-  Finder{bodies, types, best}.run();
-  if (named) {
-    Diff other;
-    bodies.pairing = std::move(*named);
-    Finder{bodies, named_types, other}.run();
-    if (other.causes.size() <= best.causes.size()) {
-      best = std::move(other);
-      types = std::move(named_types);
-    }
+Account account_for(const Pairing& blind, const Bodies& bodies, const TypeMatcher& types) {
+  const auto read = [&](const Pairing& pairing) {
+    Account account{{}, types, count_strays(pairing)};
+    Finder{pairing, bodies, account.types, account.found}.run();
+    return account;
+  };
+  Account best = read(blind);
+  if (const std::optional<Pairing> named = paired_by_name(blind)) {
+    Account other = read(*named);
+    if (blind.is_layered ? other.cost() <= best.cost() : other.edits() <= best.edits())
+      return other;
   }
+  return best;
+}
+
+void compare_bodies(const Bodies& bodies, TypeMatcher& types, Diff& found) {
+  const Pairing plain = pair_up(bodies.a, bodies.b);
+  Account account = account_for(plain, bodies, types);
+  if (account.strays > 0) {
+    Account layered = account_for(paired_by_layers(plain), bodies, types);
+    if (layered.cost() < account.cost()) account = std::move(layered);
+  }
+  types = std::move(account.types);
+  Diff& best = account.found;
+  found.passed_over += best.passed_over;
   std::move(best.causes.begin(), best.causes.end(), std::back_inserter(found.causes));
   std::move(best.renames.begin(), best.renames.end(), std::back_inserter(found.renames));
 }
@@ -341,7 +375,7 @@ void compare_opsets(const Opsets& a, const Opsets& b, const std::string& place, 
 }
 
 void compare_functions(const std::string& name, const LocalFunction& a, const LocalFunction& b,
-                       TypeMatcher& types, Diff& found) {
+                       const DiffOptions& options, TypeMatcher& types, Diff& found) {
   compare_opsets(a.opsets, b.opsets, ", in function " + to_text(name), found);
   if (a.parameters != b.parameters) {
     found.causes.push_back({Kind::function_changed, name, name,
@@ -353,15 +387,15 @@ void compare_functions(const std::string& name, const LocalFunction& a, const Lo
         {Kind::function_changed, name, name, "the default of " + printable(key) + " differs"});
   }
   compare_bodies(
-      {pair_up(a.body, b.body), standard_opset(a.opsets), standard_opset(b.opsets), name}, types,
+      {a.body, b.body, standard_opset(a.opsets), standard_opset(b.opsets), options, name}, types,
       found);
 }
 
-Diff find_causes(const Root& a, const Root& b) {
+Diff find_causes(const Root& a, const Root& b, const DiffOptions& options) {
   Diff found;
   TypeMatcher types;
   compare_opsets(a.opsets, b.opsets, "", found);
-  compare_bodies({pair_up(a.graph, b.graph), standard_opset(a.opsets), standard_opset(b.opsets)},
+  compare_bodies({a.graph, b.graph, standard_opset(a.opsets), standard_opset(b.opsets), options},
                  types, found);
   for (const std::string& name : keys_of(a.functions, b.functions)) {
     if (!b.functions.contains(name)) {
@@ -369,7 +403,7 @@ Diff find_causes(const Root& a, const Root& b) {
     } else if (!a.functions.contains(name)) {
       found.causes.push_back({Kind::function_added, "", name, "it is newly defined"});
     } else {
-      compare_functions(name, a.functions.at(name), b.functions.at(name), types, found);
+      compare_functions(name, a.functions.at(name), b.functions.at(name), options, types, found);
     }
   }
   if (a.training != b.training) found.causes.push_back({.detail = "training_info differs"});
@@ -390,15 +424,24 @@ std::vector<Diff::Rename> renames_by_position(const Graph& a, const Graph& b) {
 
 }  // namespace
 
-Diff diff(const Document& a, const Document& b) {
+Diff diff(const Document& a, const Document& b) { return diff(a, b, {}); }
+
+Diff diff(const Document& a, const Document& b, const DiffOptions& options) {
+  if (const double tolerance = options.absolute_tolerance.value_or(0);
+      !std::isfinite(tolerance) || tolerance < 0) {
+    throw Error("the absolute tolerance must be a finite number that is not negative");
+  }
   const Ref<Root> x = canonical(detail::Contents::of(a).root);
   const Ref<Root> y = canonical(detail::Contents::of(b).root);
   if (structural_equal(x, y)) return {{}, renames_by_position(*x->graph, *y->graph)};
-  Diff found = find_causes(*x, *y);
-  if (found.causes.empty()) {
+  Diff found = find_causes(*x, *y, options);
+  if (!found.causes.empty()) return found;
+  if (found.passed_over == 0) {
     const Difference first = first_difference(x, y).value();
     found.causes.push_back(
         {.detail = printable(arrow(first.a, first.b)) + ", at " + to_text(first.path)});
+  } else if (hash(a, {.architecture = true}) != hash(b, {.architecture = true})) {
+    found.causes.push_back({.detail = "the models differ in more than their weights"});
   }
   return found;
 }

@@ -1,5 +1,7 @@
 #include "onnx/diff/likeness.hpp"
 
+#include "onnx/diff/layers.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -10,6 +12,12 @@ namespace {
 constexpr std::size_t widest = 4;
 
 std::size_t type_hash(const Data& data) { return combine(data.element, Hash{}(data.shape)); }
+
+std::size_t size_hash(const Data& data) {
+  std::size_t count = 1;
+  for (const std::int64_t size : data.shape) count *= static_cast<std::size_t>(size);
+  return count;
+}
 
 std::size_t content_hash(const Data& data) {
   return combine(type_hash(data), data.elements.hash());
@@ -35,25 +43,26 @@ struct SettingHash {
 
 }  // namespace
 
-Likeness::Likeness(const std::vector<Vertex>& vertices, std::size_t first_of_b)
+Likeness::Likeness(const std::vector<Vertex>& vertices, std::size_t first_of_b, Grain grain)
     : all_{vertices}, traits_(vertices.size()) {
-  for (std::size_t at = 0; at < all_.size(); ++at) add_traits(at);
+  for (std::size_t at = 0; at < all_.size(); ++at) add_traits(at, grain);
   find_twins(&Traits::near, first_of_b);
   for (Traits& each : traits_) each.is_landmark = each.twin != absent;
   find_twins(&Traits::exact, first_of_b);
 }
 
-void Likeness::add_traits(std::size_t at) {
+void Likeness::add_traits(std::size_t at, Grain grain) {
   const Vertex& vertex = all_[at];
   Traits& own = traits_[at];
   if (vertex.weight != nullptr) {
-    own.label = type_hash(*vertex.weight);
+    own.label = grain == Grain::outline ? size_hash(*vertex.weight) : type_hash(*vertex.weight);
     own.local = content_hash(*vertex.weight);
   } else if (vertex.input != nullptr) {
     own.label = type_hash(vertex.input->type);
     own.local = vertex.is_paired() ? std::min(at, vertex.partner) : own.label;
   } else if (vertex.node != nullptr) {
-    own.local = own.label = Hash{}(operator_name(*vertex.node));
+    own.local = own.label =
+        Hash{}(grain == Grain::operators ? operator_name(*vertex.node) : family_of(*vertex.node));
     for (const auto& [name, setting] : vertex.node->attributes) {
       own.local = combine(combine(own.local, Hash{}(name)), std::visit(SettingHash{}, setting));
     }
@@ -77,7 +86,9 @@ void Likeness::add_traits(std::size_t at) {
 void Likeness::find_twins(std::size_t Traits::*hash, std::size_t first_of_b) {
   std::vector<std::pair<std::size_t, std::size_t>> sorted;
   sorted.reserve(all_.size());
-  for (std::size_t at = 0; at < all_.size(); ++at) sorted.emplace_back(traits_[at].*hash, at);
+  for (std::size_t at = 0; at < all_.size(); ++at) {
+    if (!all_[at].is_hidden) sorted.emplace_back(traits_[at].*hash, at);
+  }
   std::sort(sorted.begin(), sorted.end());
   for (std::size_t first = 0, last = 0; first < sorted.size(); first = last) {
     while (last < sorted.size() && sorted[last].first == sorted[first].first) ++last;

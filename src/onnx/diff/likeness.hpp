@@ -17,6 +17,16 @@ inline constexpr double skip_penalty = 0.25;
 
 inline std::size_t combine(std::size_t a, std::size_t b) { return Hash{}(std::array{a, b}); }
 
+/// What the label of a vertex tells apart.
+enum class Grain {
+  /// Operators, and the types of weights.
+  operators,
+  /// Families of operators, and the types of weights.
+  families,
+  /// Families of operators, and how many elements weights have.
+  outline,
+};
+
 struct Traits {
   // Hashes of more and more: the operator, or a leaf's type; its attributes, or a leaf's elements;
   // the weights that it reads; all that is upstream.
@@ -38,7 +48,7 @@ struct Traits {
 class Likeness {
  public:
   /// Refers to `vertices`. Inputs that are paired by now get the same traits.
-  Likeness(const std::vector<Vertex>& vertices, std::size_t first_of_b);
+  Likeness(const std::vector<Vertex>& vertices, std::size_t first_of_b, Grain grain);
 
   const Traits& traits(std::size_t at) const { return traits_[at]; }
   bool has_twin(std::size_t at) const { return traits_[at].twin != absent; }
@@ -50,7 +60,7 @@ class Likeness {
   bool are_crossed(const Vertex& x, const Vertex& y, int depth) const;
 
  private:
-  void add_traits(std::size_t at);
+  void add_traits(std::size_t at, Grain grain);
   void find_twins(std::size_t Traits::*hash, std::size_t first_of_b);
   double loosely(std::size_t a, std::size_t b, int depth) const;
   std::size_t first_like(std::size_t model, std::size_t start) const;

@@ -3,7 +3,9 @@
 // plain around it has been paired. What no output leads to is paired last, from the inputs on.
 #include "onnx/diff/pairing.hpp"
 
+#include "onnx/diff/layers.hpp"
 #include "onnx/diff/likeness.hpp"
+#include "onnx/diff/views.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -61,14 +63,17 @@ void pair_inputs(std::vector<Vertex>& all, std::size_t a, std::size_t b) {
 
 class Matcher {
  public:
-  explicit Matcher(Pairing& pairing)
+  Matcher(Pairing& pairing, Grain grain)
       : pairing_{pairing},
         all_{pairing.vertices},
-        likeness_{all_, pairing.first_of_b},
+        grain_{grain},
+        likeness_{all_, pairing.first_of_b, grain},
         seen_(all_.size()) {}
 
   void run(bool trusts_names) {
-    pair(pairing_.first_of_b - 1, all_.size() - 1);
+    for (std::size_t a = 0; a < pairing_.first_of_b; ++a) {
+      if (all_[a].is_paired()) claim_operands(a, all_[a].partner);
+    }
     if (trusts_names) pair_namesakes();
     settle();
     pair_rest([&](std::size_t at) { return traits(at).exact; });
@@ -87,7 +92,11 @@ class Matcher {
     const Vertex& x = all_[a];
     const Vertex& y = all_[b];
     if (x.is_paired() || y.is_paired() || all_[x.owner].partner != y.owner) return false;
-    return (x.is_operator() && y.is_operator()) || (x.weight != nullptr && y.weight != nullptr) ||
+    if (x.is_hidden || y.is_hidden) return false;
+    if (x.is_operator() && y.is_operator()) {
+      return grain_ == Grain::operators || traits(a).label == traits(b).label;
+    }
+    return (x.weight != nullptr && y.weight != nullptr) ||
            (x.input != nullptr && y.input != nullptr);
   }
 
@@ -118,7 +127,9 @@ class Matcher {
     for (std::size_t next = 0; next < found.size() && found.size() < farthest; ++next) {
       const auto [vertex, distance] = found[next];
       const std::vector<Operand>& operands = all_[vertex].operands;
-      for (std::size_t at = 0; at < std::min(operands.size(), farthest); ++at) {
+      // A scale or a zero point stands for nothing that was there before.
+      const bool has_scale = all_[vertex].node != nullptr && is_quantizer(*all_[vertex].node);
+      for (std::size_t at = 0; at < std::min(operands.size(), has_scale ? 1 : farthest); ++at) {
         const std::size_t read = operands[at].vertex;
         if (read == absent || all_[read].is_paired()) continue;
         if (std::exchange(seen_[read], search_) != search_) found.emplace_back(read, distance + 1);
@@ -179,17 +190,27 @@ class Matcher {
     }
   }
 
-  // Recurs only into subgraphs.
-  void pair(std::size_t a, std::size_t b) {
-    link(all_, a, b);
+  void claim_operands(std::size_t a, std::size_t b) {
     const Vertex& x = all_[a];
     const Vertex& y = all_[b];
-    if (x.operands.size() != y.operands.size()) pairing_.uneven[a] = align(x.operands, y.operands);
+    if (auto parts = grain_ == Grain::families ? layer_alignment(x, y) : std::nullopt) {
+      pairing_.uneven[a] = std::move(*parts);
+    } else if (x.operands.size() != y.operands.size()) {
+      pairing_.uneven[a] = align(x.operands, y.operands);
+    }
     const Alignment operands =
         likeness_.are_crossed(x, y, lookahead) ? Alignment{{0, 1}, {1, 0}} : pairing_.alignment(a);
     for (const auto& [i, j] : operands) {
       if (i != absent && j != absent) claim(x.operands[i].vertex, y.operands[j].vertex);
     }
+  }
+
+  // Recurs only into subgraphs.
+  void pair(std::size_t a, std::size_t b) {
+    link(all_, a, b);
+    claim_operands(a, b);
+    const Vertex& x = all_[a];
+    const Vertex& y = all_[b];
     if (x.members.empty() || x.node == nullptr || traits(a).label != traits(b).label) return;
     const auto xs = subgraphs_of(*x.node);
     const auto ys = subgraphs_of(*y.node);
@@ -244,7 +265,7 @@ class Matcher {
   void pair_rest(const std::function<std::size_t(std::size_t)>& key_of) {
     const auto full_key = [&](std::size_t at) {
       const Vertex& vertex = all_[at];
-      if (vertex.is_paired() || vertex.graph != nullptr) return absent;
+      if (vertex.is_paired() || vertex.is_hidden || vertex.graph != nullptr) return absent;
       const std::size_t key = key_of(at);
       if (key == absent) return absent;
       return combine(key, 2 * pair_number(vertex.owner) + (vertex.is_leaf() ? 1 : 0));
@@ -269,6 +290,7 @@ class Matcher {
 
   Pairing& pairing_;
   std::vector<Vertex>& all_;
+  Grain grain_;
   Likeness likeness_;
   std::priority_queue<Claim> claims_;
   // The last search that reached each vertex.
@@ -276,9 +298,28 @@ class Matcher {
   std::size_t search_ = 0;
 };
 
+// Pairs anew, whatever was paired before.
 Pairing matched(Pairing pairing, bool trusts_names) {
-  pair_inputs(pairing.vertices, pairing.first_of_b - 1, pairing.vertices.size() - 1);
-  Matcher{pairing}.run(trusts_names);
+  std::vector<Vertex>& all = pairing.vertices;
+  const std::size_t first_of_b = pairing.first_of_b;
+  pairing.uneven.clear();
+  for (Vertex& vertex : all) vertex.partner = absent;
+  link(all, first_of_b - 1, all.size() - 1);
+  pair_inputs(all, first_of_b - 1, all.size() - 1);
+  // Weights are left for the whole graphs, where all their readers can be seen.
+  const auto pair_in = [&](std::vector<Vertex> vertices, Grain grain) {
+    Pairing view{std::move(vertices), first_of_b, {}};
+    Matcher{view, grain}.run(trusts_names);
+    for (std::size_t a = 0; a < first_of_b; ++a) {
+      const std::size_t b = view.vertices[a].partner;
+      if (b != absent && all[a].weight == nullptr && all[b].weight == nullptr) link(all, a, b);
+    }
+  };
+  if (pairing.is_layered) {
+    pair_in(outline(all), Grain::outline);
+    pair_in(common_part(all, first_of_b), Grain::families);
+  }
+  Matcher{pairing, pairing.is_layered ? Grain::families : Grain::operators}.run(trusts_names);
   return pairing;
 }
 
@@ -315,11 +356,21 @@ Pairing pair_up(const Ref<Graph>& a, const Ref<Graph>& b) {
   return matched(std::move(pairing), false);
 }
 
+Pairing paired_by_layers(const Pairing& plain) {
+  return matched({plain.vertices, plain.first_of_b, {}, true}, false);
+}
+
+std::size_t count_strays(const Pairing& pairing) {
+  const std::vector<Vertex>& all = pairing.vertices;
+  return std::count_if(all.begin(), all.end(), [&](const Vertex& each) {
+    return each.is_operator() &&
+           (!each.is_paired() || family_of(*each.node) != family_of(*all[each.partner].node));
+  });
+}
+
 std::optional<Pairing> paired_by_name(const Pairing& blind) {
   if (!parts_namesakes(blind)) return std::nullopt;
-  Pairing fresh{blind.vertices, blind.first_of_b, {}};
-  for (Vertex& vertex : fresh.vertices) vertex.partner = absent;
-  return matched(std::move(fresh), true);
+  return matched(blind, true);
 }
 
 }  // namespace pleach::onnx

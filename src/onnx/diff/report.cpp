@@ -1,6 +1,7 @@
 // Writes causes as text and as JSON.
 #include <pleach/onnx/diff.hpp>
 
+#include "onnx/tally.hpp"
 #include "support/errors.hpp"
 
 #include <google/protobuf/util/json_util.h>
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_set>
 
 namespace pleach::onnx {
@@ -24,6 +26,35 @@ static_assert(kind_names.size() == static_cast<std::size_t>(Cause::Kind::other) 
 
 std::string kind_name(Cause::Kind kind) {
   return std::string{kind_names.at(static_cast<std::size_t>(kind))};
+}
+
+std::string kind_text(Cause::Kind kind) {
+  std::string text = kind_name(kind);
+  std::replace(text.begin(), text.end(), '_', ' ');
+  return text;
+}
+
+// A report with more causes than this opens with a summary.
+constexpr std::size_t most_without_summary = 10;
+
+// A line for each kind. Those of operators say which, from the start of each cause's detail.
+std::string summary(const std::vector<Cause>& causes) {
+  using Kind = Cause::Kind;
+  std::map<Kind, std::size_t> counts;
+  std::map<Kind, Tally> operators;
+  for (const Cause& cause : causes) {
+    ++counts[cause.kind];
+    if (cause.kind == Kind::operator_replaced || cause.kind == Kind::operator_inserted ||
+        cause.kind == Kind::operator_removed) {
+      ++operators[cause.kind][cause.detail.substr(0, cause.detail.find(", "))];
+    }
+  }
+  std::string text = support::counted(causes.size(), "cause") + ":\n";
+  for (const auto& [kind, count] : counts) {
+    text += "  " + std::to_string(count) + ' ' + kind_text(kind) +
+            (operators.contains(kind) ? ": " + tally_text(operators[kind]) : "") + '\n';
+  }
+  return text + '\n';
 }
 
 std::string names_text(const std::string& a, const std::string& b) {
@@ -118,22 +149,23 @@ std::string warning(const Diff& diff) {
 }
 
 std::string to_string(const Diff& diff) {
-  std::string text;
+  std::string text = diff.causes.size() > most_without_summary ? summary(diff.causes) : "";
   for (const Cause& cause : diff.causes) {
-    std::string kind = kind_name(cause.kind);
-    std::replace(kind.begin(), kind.end(), '_', ' ');
-    text += kind + names_text(cause.a, cause.b) + ": " + printable(cause.detail) + '\n';
+    text += kind_text(cause.kind) + names_text(cause.a, cause.b) + ": " + printable(cause.detail) +
+            '\n';
   }
   for (const Diff::Rename& rename : diff.renames) {
     text += (rename.is_input ? "input renamed" : "output renamed") +
             names_text(rename.a, rename.b) + " (not counted)\n";
   }
+  if (diff.passed_over > 0) {
+    text += support::counted(diff.passed_over, "weight") + " within the tolerance (not counted)\n";
+  }
   const std::string caution = warning(diff);
   if (diff.causes.empty()) {
-    return text +
-           (caution.empty() ? "the models are the same"
-                            : "the models match only by position: " + caution) +
-           '\n';
+    const std::string same = diff.passed_over > 0 ? "the models are the same within the tolerance"
+                                                  : "the models are the same";
+    return text + (caution.empty() ? same : "the models match only by position: " + caution) + '\n';
   }
   if (!caution.empty()) text += caution + '\n';
   return text + "the models differ: " + support::counted(diff.causes.size(), "cause") + '\n';
@@ -143,6 +175,7 @@ std::string json(const Diff& diff) {
   const std::string caution = warning(diff);
   return R"({"equal": )" + std::string{diff.causes.empty() ? "true" : "false"} + R"(, "causes": )" +
          json_list(diff.causes) + R"(, "renames": )" + json_list(diff.renames) +
+         (diff.passed_over == 0 ? "" : R"(, "passed_over": )" + std::to_string(diff.passed_over)) +
          (caution.empty() ? "" : R"(, "warning": )" + json_string(caution)) + "}\n";
 }
 

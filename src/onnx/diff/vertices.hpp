@@ -3,6 +3,7 @@
 #include "onnx/graph.hpp"
 
 #include <limits>
+#include <utility>
 #include <vector>
 
 // A graph as a flat list, whose parts refer to each other by position.
@@ -17,6 +18,9 @@ struct Operand {
   std::size_t vertex = absent;
   std::uint32_t port = 0;
 };
+
+/// Positions in two lists of operands that go together. One of a pair may be absent.
+using Alignment = std::vector<std::pair<std::size_t, std::size_t>>;
 
 /// An input, an initializer, a node or a graph.
 struct Vertex {
@@ -34,6 +38,8 @@ struct Vertex {
   std::size_t owner = absent;
   std::size_t readers = 0;
   std::size_t partner = absent;
+  /// Whether a view leaves it out.
+  bool is_hidden = false;
 
   bool is_leaf() const { return input != nullptr || weight != nullptr; }
   bool is_operator() const { return node != nullptr && weight == nullptr; }

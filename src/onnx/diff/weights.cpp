@@ -186,4 +186,9 @@ Cause weight_change(const Data& a, const Data& b) {
   return cause;
 }
 
+bool is_within(std::optional<double> tolerance, const Data& weight, const Cause& change) {
+  if (!tolerance || !change.elements || !facts_of(weight.element)->is_floating) return false;
+  return change.elements->largest_difference.value_or(not_a_number) <= *tolerance;
+}
+
 }  // namespace pleach::onnx
