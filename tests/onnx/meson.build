@@ -10,6 +10,7 @@ onnx_tests = executable(
   'models.cpp',
   'optimize.cpp',
   'reader.cpp',
+  'show.cpp',
   cpp_pch: 'precompiled/onnx.hpp',
   include_directories: private_include,
   # ONNX's own library has its text parser and its checker.

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace pleach::onnx {
 
@@ -39,7 +40,23 @@ void write_document(const std::filesystem::path& file, const Document& document)
 /// its inputs' types.
 std::string to_string(const Document& document);
 
-/// The same as a graph in Graphviz's `dot` language. Costs and throws as `to_string` does.
+/// The same as a graph in Graphviz's `dot` language, with arrows from each value to what reads it.
+/// Costs and throws as `to_string` does.
 std::string graphviz(const Document& document);
+
+/// A model as `pleach show` prints it.
+struct Shown {
+  enum class Format { text, dot };
+
+  std::string text;
+  /// A line for each node of the main graph whose operator refuses its inputs' types, with the node
+  /// and the cause.
+  std::vector<std::string> type_errors;
+};
+
+/// What `to_string` gives, after the model's opsets, producer, metadata, operator counts and size,
+/// or what `graphviz` gives. A type error is marked at its node, and is not thrown. Linear in the
+/// model's nodes.
+Shown show(const Document& document, Shown::Format format = Shown::Format::text);
 
 }  // namespace pleach::onnx
