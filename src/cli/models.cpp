@@ -26,10 +26,15 @@ void print(Progress& progress, const std::string& text) {
 int show(const ShowOptions& options) {
   Progress progress{""};
   const onnx::Document document = read(options.model, progress, "typing");
-  print(progress, support::about_file(options.model, [&] {
-          return options.format == "text" ? to_string(document) : graphviz(document);
-        }));
-  return exit_success;
+  using Format = onnx::Shown::Format;
+  const onnx::Shown shown = support::about_file(options.model, [&] {
+    return onnx::show(document, options.format == "text" ? Format::text : Format::dot);
+  });
+  print(progress, shown.text);
+  if (shown.type_errors.empty()) return exit_success;
+  const std::size_t others = shown.type_errors.size() - 1;
+  throw Error(printable(options.model) + ": " + shown.type_errors.front() +
+              (others == 0 ? "" : "; and " + support::counted(others, "more type error")));
 }
 
 int hash(const HashOptions& options) {
@@ -46,7 +51,8 @@ int hash(const HashOptions& options) {
 int diff(const DiffOptions& options) {
   Progress progress{""};
   const onnx::Document a = read(options.a, progress, "comparing");
-  const onnx::Diff found = onnx::diff(a, read(options.b, progress, "comparing with"));
+  const onnx::Diff found = onnx::diff(a, read(options.b, progress, "comparing with"),
+                                      {.absolute_tolerance = options.absolute_tolerance});
   print(progress, options.json ? json(found) : to_string(found));
   return found.causes.empty() ? exit_success : exit_different;
 }

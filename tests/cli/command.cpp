@@ -443,6 +443,10 @@ TEST_CASE_METHOD(Shell, "show prints a model with its inferred types") {
                      .node("Mul", {"right", "b"}, {"y"})
                      .output("y"));
   CHECK(pleach("show m.onnx").out ==
+        "IR version: 8\n"
+        "opsets: ai.onnx 13\n"
+        "operators: 1 Mul, 1 Split\n"
+        "size: 2 nodes, 8 bytes in 1 weight\n\n"
         "input \"x 1\" : float32[batch, 4]\n"
         "b = float32[2] {1.0, 2.0}\n"
         "left, right = Split(\"x 1\") {axis: 1} : float32[batch, 2], float32[batch, 2]\n"
@@ -454,6 +458,8 @@ TEST_CASE_METHOD(Shell, "show prints a model with its inferred types") {
   save("bad.onnx",
        Builder{}.input("a", {2}).input("b", {3}).node("Add", {"a", "b"}, {"y"}).output("y"));
   refuses("show bad.onnx", "Add node that gives \"y\": ");
+  CHECK_THAT(pleach("show bad.onnx").out,
+             ContainsSubstring("y = Add(a, b) : ?  <- type error: ") && EndsWith("output y : ?\n"));
   refuses("show absent.onnx", "absent.onnx");
   refuses("show m.onnx --format svg", "svg");
 }
@@ -484,6 +490,11 @@ TEST_CASE_METHOD(Shell, "hash and diff agree on which models are the same") {
   CHECK(different.status == 1);
   CHECK_THAT(different.out, ContainsSubstring(R"("equal": false)") &&
                                 ContainsSubstring(R"("a": "b", "b": "bias")"));
+  const Outcome near = pleach("diff a.onnx edited.onnx --atol 2");
+  CHECK(near.status == 0);
+  CHECK_THAT(near.out, ContainsSubstring("1 weight within the tolerance"));
+  CHECK(pleach("diff a.onnx edited.onnx --atol 1.5").status == 1);
+  refuses("diff a.onnx edited.onnx --atol -1", "tolerance");
   refuses("diff a.onnx absent.onnx", "absent.onnx");
   refuses("hash absent.onnx", "absent.onnx");
 }
