@@ -86,6 +86,7 @@ struct DiffOptions {
   std::string a;
   std::string b;
   bool json = false;
+  std::optional<double> absolute_tolerance;
 };
 
 /// `pleach diff`: prints the causes of what differs between two models.

@@ -125,6 +125,10 @@ CLI::App* add_diff(CLI::App& app, DiffOptions& options) {
   command->add_option("A", options.a, "An ONNX file")->type_name("")->required();
   command->add_option("B", options.b, "Another")->type_name("")->required();
   command->add_flag("--json", options.json, "Print them as JSON");
+  command
+      ->add_option("--atol", options.absolute_tolerance,
+                   "Pass over floating-point weights that moved by at most this much")
+      ->type_name("X");
   return command;
 }
 
