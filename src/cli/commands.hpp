@@ -97,6 +97,7 @@ struct OptimizeOptions {
   std::string output;
   bool freeze_initializers = false;
   bool exact = false;
+  bool fold_all = false;
 };
 
 /// `pleach optimize`: writes an equivalent, smaller model, and prints what changed.

@@ -140,6 +140,7 @@ CLI::App* add_optimize(CLI::App& app, OptimizeOptions& options) {
       ->required();
   command->add_flag("--freeze-initializers", options.freeze_initializers,
                     "Make constants of the inputs that have defaults");
+  command->add_flag("--fold-all", options.fold_all, "Fold constants even where the file grows");
   command->add_flag("--exact", options.exact, "Leave out the fusions, which change rounding");
   return command;
 }

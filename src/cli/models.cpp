@@ -60,9 +60,10 @@ int diff(const DiffOptions& options) {
 int optimize(const OptimizeOptions& options) {
   if (options.output.empty()) throw Error("--output names no file");
   Progress progress{""};
-  const onnx::Optimized result =
-      onnx::optimize(read(options.model, progress, "optimising"),
-                     {.freeze_initializers = options.freeze_initializers, .exact = options.exact});
+  const onnx::Optimized result = onnx::optimize(read(options.model, progress, "optimising"),
+                                                {.freeze_initializers = options.freeze_initializers,
+                                                 .exact = options.exact,
+                                                 .fold_all = options.fold_all});
   progress.start("writing " + printable(options.output));
   write_document(options.output, result.document);
   std::string report = result.changes.empty() ? "nothing changed\n" : "";

@@ -4,6 +4,7 @@
 #include <pleach/tensor/infer.hpp>
 
 #include "onnx/data.hpp"
+#include "onnx/foreign_shapes.hpp"
 #include "onnx/purity.hpp"
 
 #include <algorithm>
@@ -146,6 +147,8 @@ void Inference::add_results(const Ref<Node>& node) {
     if (node->is("Constant")) facts_[result_of(node)] = stand_in(type, sparse->element);
   } else if (is_pure(*node, lowering_.opset) && !is_disputed(*node)) {
     infer_results(node);
+  } else if (node->output_count != 0) {
+    add_foreign(node);
   }
   for (std::uint32_t index = 0; index < node->output_count; ++index) {
     const Value result = result_of(node, index);
@@ -154,8 +157,30 @@ void Inference::add_results(const Ref<Node>& node) {
     if (!facts.expr) facts = stand_in(DeclaredType{});
     if (const DeclaredType* declared = declared_ ? declared_(result) : nullptr)
       complete(facts, *declared);
+    if (!declared_) name_open_sizes(facts);
     facts.refusal = refusal;
   }
+}
+
+void Inference::add_foreign(const Ref<Node>& node) {
+  std::vector<tensor::Type> inputs;
+  for (const Value& input : node->inputs)
+    inputs.push_back(is<Omitted>(input) ? tensor::Type{.ranked = false} : facts_.at(input).type);
+  if (auto shape = foreign_shape(*node, inputs)) {
+    facts_[result_of(node)] = stand_in(
+        {guess, std::move(*shape)}, keeps_element(*node) ? facts_.at(node->inputs[0]).element : 0);
+  }
+}
+
+// A size that nothing tells is still one size, wherever it is read.
+void Inference::name_open_sizes(Facts& facts) {
+  tensor::Type named = facts.type;
+  for (tensor::Dimension& size : named.shape) {
+    if (size == tensor::Dimension{}) size = tensor::symbol(lowering_.nodes, fresh_name());
+  }
+  if (named == facts.type) return;
+  facts.expr = variable(lowering_.nodes, fresh_name(), named);
+  facts.type = std::move(named);
 }
 
 void Inference::complete(Facts& facts, const DeclaredType& declared) {

@@ -18,7 +18,7 @@ struct Facts {
   tensor::Type type;
   /// ONNX's number for the real element type, or 0.
   std::int32_t element = 0;
-  /// Whether nothing stands in for anything in `expr`.
+  /// Whether no element type in or under `expr` is a guess.
   bool is_exact = false;
   /// Why the operator refused its inputs. Without declarations, it is given only if those were
   /// exact.
@@ -46,6 +46,8 @@ class Inference {
   void add(const Ref<>& part);
   void add_results(const Ref<Node>& node);
   void infer_results(const Ref<Node>& node);
+  void add_foreign(const Ref<Node>& node);
+  void name_open_sizes(Facts& facts);
   void complete(Facts& facts, const DeclaredType& declared);
   Facts stand_in(const DeclaredType& declared);
   Facts stand_in(tensor::Type type, std::int32_t element);

@@ -30,6 +30,7 @@ pleach_onnx = library(
   'diff/views.cpp',
   'diff/weights.cpp',
   'external.cpp',
+  'foreign_shapes.cpp',
   'graph.cpp',
   'hash.cpp',
   'inference.cpp',

@@ -14,6 +14,8 @@ struct OptimizeOptions {
   bool freeze_initializers = false;
   /// Leaves out the fusions, which change rounding.
   bool exact = false;
+  /// Folds constants even where that makes the file larger, as storing a fill does.
+  bool fold_all = false;
 };
 
 /// What `optimize` made, and how.

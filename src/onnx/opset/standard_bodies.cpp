@@ -71,6 +71,8 @@ Document standard_body(const Node& node, std::int64_t opset,
   } else {
     function = *schema.GetFunction();
   }
+  while (std::cmp_greater(function.output_size(), node.output_count))
+    function.mutable_output()->RemoveLast();
   // A default goes in place of each reference that the node does not answer.
   for (proto::NodeProto& inner : *function.mutable_node()) {
     for (proto::AttributeProto& attribute : *inner.mutable_attribute()) {

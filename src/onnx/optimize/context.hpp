@@ -20,6 +20,7 @@ inline constexpr const char* identities_removed = "Identity nodes removed";
 struct Context {
   Factory& nodes;
   std::int64_t opset;
+  bool folds_all = false;
   Inference inference{opset};
   std::map<std::string, std::size_t> changes = {};
 

@@ -101,6 +101,7 @@ class Fuser {
     Value fused;
     if (node.is("Conv")) fused = padded_conv(node);
     if (node.is("BatchNormalization")) fused = scaled_conv(node, 0);
+    if (node.is("BatchNormalization") && !fused) fused = scaled_product(node);
     // Before opset 7, broadcasting had other rules.
     const bool is_binary = (node.is("Add") || node.is("Mul")) && node.inputs.size() == 2;
     for (std::size_t side = 0; is_binary && context_.opset >= 7 && side < 2 && !fused; ++side) {
@@ -168,6 +169,34 @@ class Fuser {
                        normalises        ? "BatchNormalizations fused into Conv"
                        : outer.is("Add") ? "Adds fused into Conv"
                                          : "Muls fused into Conv");
+  }
+
+  Value scaled_product(const Node& outer) {
+    const Ref<Node> product = sole_producer(outer, 0, "MatMul");
+    const Tensor* weights =
+        product && product->inputs.size() == 2 ? constant_in(product->inputs[1]) : nullptr;
+    if (weights == nullptr ||
+        !is_floating(runnable_element(context_.inference.of(product->inputs[1]).element)) ||
+        weights->shape().size() != 2 || weights->bytes().empty() || context_.opset < 7 ||
+        context_.type(product->inputs[0]).shape.size() != 2) {
+      return {};
+    }
+    const std::int64_t columns = weights->shape()[1];
+    const std::optional<Affine> affine = normalisation(outer, columns);
+    if (!affine || !is_finite(affine->scale) || !is_finite(affine->shift)) return {};
+
+    Data scaled = built(
+        *weights, {tensor::element_count(weights->shape())},
+        [&](std::size_t at, double element) { return element * affine->scale[at % columns]; });
+    scaled.elements = scaled.elements.reshaped(scaled.shape = weights->shape());
+    scaled.is_external = is_external(product->inputs[1]);
+    Node fused = *product;
+    fused.type = "Gemm";
+    fused.inputs[1] = context_.add_constant(std::move(scaled), name_of(product->inputs[1]));
+    fused.inputs.emplace_back(context_.add_constant(
+        built(*weights, {columns}, [&](std::size_t at, double) { return affine->shift[at]; }),
+        affine->name));
+    return in_place_of(outer, std::move(fused), "MatMuls and BatchNormalizations fused into Gemm");
   }
 
   Value padded_conv(const Node& conv) {

@@ -139,7 +139,7 @@ Optimized optimize(const Document& document, const OptimizeOptions& options) {
   Optimized unchanged{document, {}, count, count};
   if (contents.is_pinned) return unchanged;
 
-  Context context{*contents.nodes, standard_opset(root.opsets)};
+  Context context{*contents.nodes, standard_opset(root.opsets), options.fold_all};
   if (options.freeze_initializers) root.graph = frozen(context, root.graph);
   root.graph = finished(context, settled(context, pruned(context, root.graph), !options.exact));
   const std::size_t count_after = count_of<Node>(root.graph);

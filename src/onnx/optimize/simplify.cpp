@@ -199,8 +199,9 @@ class Simplifier {
 
   // Decided from types, before anything is computed.
   bool is_worth_folding(const Ref<Node>& node) {
-    std::size_t allowed =
-        node->is("ConstantOfShape") || node->is("Expand") ? fill_allowance : fold_allowance;
+    std::size_t allowed = context_.folds_all ? tensor::default_max_result
+                          : node->is("ConstantOfShape") || node->is("Expand") ? fill_allowance
+                                                                              : fold_allowance;
     for (const Value& input : node->inputs) {
       if (is<Omitted>(input)) continue;
       const auto known = as<Initializer>(input);

@@ -155,6 +155,26 @@ std::vector<Tensor> non_zero(const Operands& in, std::size_t max_result) {
       })};
 }
 
+// Without an axis, it chooses among all the elements.
+std::vector<Type> compress_rule(const Operands& in) {
+  if (in.type(1).element != ElementType::boolean) throw Error("the condition must be bool");
+  check_shape(in.type(1), Dimensions(1), "the condition");
+  const auto* axis = in.find<std::int64_t>("axis");
+  Type result = axis != nullptr ? in.type(0) : with_rank(in.type(0).element, 1);
+  if (axis != nullptr && result.ranked)
+    result.shape[axis_index(*axis, result.shape.size())] = Unknown{};
+  return {result};
+}
+
+std::vector<Tensor> compress(const Operands& in, std::size_t max_result) {
+  const Steps steps{max_result};
+  const Tensor places = steps("NonZero", {in[1]});
+  const auto* axis = in.find<std::int64_t>("axis");
+  const Tensor data = axis != nullptr ? in[0] : in[0].reshaped({element_count(in[0].shape())});
+  return {steps("Gather", {data, places.reshaped({places.shape()[1]})},
+                {{"axis", axis != nullptr ? *axis : 0}})};
+}
+
 }  // namespace
 
 std::vector<Operator> arranging_operators() {
@@ -178,6 +198,11 @@ std::vector<Operator> arranging_operators() {
            .attributes = {{"axis", integer, -1}},
            .type_rule = one_hot_rule,
            .kernel = one_hot_kernel},
+          {.name = "Compress",
+           .inputs = {2},
+           .attributes = {{"axis", integer}},
+           .type_rule = compress_rule,
+           .procedure = compress},
           {.name = "NonZero", .type_rule = non_zero_rule, .procedure = non_zero}};
 }
 

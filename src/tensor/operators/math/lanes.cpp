@@ -81,7 +81,7 @@ void unit_norm_kernel(const Operands& in, Results& out) {
                    });
 }
 
-std::vector<Type> running_sum_rule(const Operands& in) {
+std::vector<Type> running_rule(const Operands& in) {
   Signed::check(in.type(0), "the element type");
   flag(in, "exclusive");
   flag(in, "reverse");
@@ -91,19 +91,30 @@ std::vector<Type> running_sum_rule(const Operands& in) {
   return {in.type(0)};
 }
 
-void running_sum_kernel(const Operands& in, Results& out) {
+template <class Combine, int Start>
+void running_kernel(const Operands& in, Results& out) {
   const std::size_t axis = axis_index(Indices{in[1]}[0], in[0].shape().size());
   const bool excludes = flag(in, "exclusive"), reverses = flag(in, "reverse");
   map_lanes<Signed>(in, out, {in[0].shape(), axis, axis + 1},
                     [&]<class T>(Lane<const T> x, Lane<T> y, std::int64_t) {
                       using Total = std::conditional_t<std::is_integral_v<T>, T, double>;
-                      Total sum = 0;
+                      Total total = Start;
                       for (std::int64_t step = 0; step < x.size; ++step) {
                         const std::int64_t at = reverses ? x.size - 1 - step : step;
-                        const Total before = std::exchange(sum, Plus{}(sum, Total{x[at]}));
-                        y[at] = static_cast<T>(excludes ? before : sum);
+                        const Total before = std::exchange(total, Combine{}(total, Total{x[at]}));
+                        y[at] = static_cast<T>(excludes ? before : total);
                       }
                     });
+}
+
+template <class Combine, int Start>
+Operator running(std::string name) {
+  return {.name = std::move(name),
+          .inputs = {2},
+          .attributes = {{"exclusive", AttributeType::integer, 0},
+                         {"reverse", AttributeType::integer, 0}},
+          .type_rule = running_rule,
+          .kernel = running_kernel<Combine, Start>};
 }
 
 // InstanceNormalization is GroupNormalization with a group for each channel. The scale and the bias
@@ -167,11 +178,8 @@ std::vector<Operator> lane_operators() {
            .attributes = {axis, {"p", integer, 2}},
            .type_rule = along_axis_rule,
            .kernel = unit_norm_kernel},
-          {.name = "CumSum",
-           .inputs = {2},
-           .attributes = {{"exclusive", integer, 0}, {"reverse", integer, 0}},
-           .type_rule = running_sum_rule,
-           .kernel = running_sum_kernel},
+          running<Plus, 0>("CumSum"),
+          running<Times, 1>("CumProd"),
           {.name = "InstanceNormalization",
            .inputs = {3},
            .attributes = {epsilon},
