@@ -68,7 +68,7 @@ struct Depthwise {
 
   template <class V>
   [[gnu::always_inline]] void run() const {
-    constexpr std::size_t together = 4;  // so that no sum waits for the one before
+    constexpr std::size_t together = 8;  // so that no sum waits for the one before
     std::size_t first = 0;
     for (; first + together <= chunks.size(); first += together) sum<V, together>(&chunks[first]);
     for (; first < chunks.size(); ++first) sum<V, 1>(&chunks[first]);
@@ -77,17 +77,17 @@ struct Depthwise {
   template <class V, int Count>
   [[gnu::always_inline]] void sum(const Chunk* some) const {
     typename V::Vector sums[Count];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int index = 0; index < Count; ++index) V::fill(sums[index], bias);
     for (std::size_t tap = 0; tap < taps.size(); ++tap) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int index = 0; index < Count; ++index) {
         typename V::Vector elements;
         V::load(elements, plane + some[index].offset + taps[tap]);
         sums[index] += weights[tap] * elements;
       }
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int index = 0; index < Count; ++index) {
       const std::span<T> rest = result.subspan(some[index].output);
       if (std::ssize(rest) >= V::lanes) {

@@ -37,9 +37,20 @@ template <int Stride, class T>
 void copy_vectors(const T* from, std::int64_t count, T* to) {
   constexpr std::int64_t lanes = Vectors<T, 16>::lanes;
   const auto copy_from = [=](std::int64_t first) {
-    T vector[lanes];
-    for (int lane = 0; lane < lanes; ++lane) vector[lane] = from[(first + lane) * Stride];
-    std::memcpy(to + first, vector, sizeof vector);
+    using V = Vectors<T, 16>;
+    typename V::Vector low;
+    V::load(low, from + first * Stride);
+    if constexpr (Stride == 2) {
+      // This one ends with the last element that is wanted.
+      typename V::Vector high;
+      V::load(high, from + first * Stride + lanes - 1);
+      if constexpr (lanes == 4) {
+        low = __builtin_shufflevector(low, high, 0, 2, 5, 7);
+      } else {
+        low = __builtin_shufflevector(low, high, 0, 3);
+      }
+    }
+    V::store(to + first, low);
   };
   for (std::int64_t first = 0; first < count - lanes; first += lanes) copy_from(first);
   copy_from(count - lanes);

@@ -1,6 +1,7 @@
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/math.hpp"
 #include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/math/vectors.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -59,6 +60,32 @@ Operator unary(std::string name, Function) {
           .kernel = kernel<Supported, Function>};
 }
 
+// A Relu follows nearly every Conv, and so is worth the widest vectors.
+struct Rectify {
+  const float* x;
+  float* y;
+  std::int64_t size;
+
+  template <class V>
+  [[gnu::always_inline]] void run() const {
+    std::int64_t at = 0;
+    for (typename V::Vector some, zeros{}; at + V::lanes <= size; at += V::lanes) {
+      V::load(some, x + at);
+      some = some < zeros ? zeros : some;
+      V::store(y + at, some);
+    }
+    std::transform(x + at, x + size, y + at, rectified);
+  }
+};
+
+void relu_kernel(const Operands& in, Results& out) {
+  if (in.type(0).element != ElementType::float32)
+    return kernel<Signed, decltype(rectified)>(in, out);
+  const std::span<float> y = out.elements<float>();
+  with_vectors<float>(widest_instructions(),
+                      Rectify{in[0].elements<float>().data(), y.data(), std::ssize(y)});
+}
+
 std::vector<Type> test_type_rule(const Operands& in) {
   Reals::check(in);
   return {Type{ElementType::boolean, in.type(0).shape, in.type(0).ranked}};
@@ -108,7 +135,7 @@ std::vector<Operator> unary_operators() {
           unary<Signed>("Neg", negative),
           unary<OneOf<bool>>("Not", opposite),
           unary<Reals>("Reciprocal", reciprocal),
-          unary<Signed>("Relu", rectified),
+          {.name = "Relu", .type_rule = type_rule<Signed>, .kernel = relu_kernel},
           unary<Reals>("Sigmoid", sigmoid),
           unary<Reals>("Sqrt", square_root),
           unary<Reals>("Tanh", hyperbolic_tangent),
