@@ -191,17 +191,19 @@ std::vector<Feeds> feeds_for(const InputOptions& options, const std::vector<onnx
   Feeder feeder{models, files, options.cast};
   for (const std::string& text : options.given) feeder.add(text);
   if (sharing == Sharing::all) feeder.share(options.cast);
+  std::string drawn;
   if (options.seed) {
     RandomInputs random{*options.seed, options.dimensions};
     for (std::size_t index = 0; index < models.size(); ++index) {
       const auto lines = support::about_file(
           files[index], [&] { return random.complete(models[index], feeder.feeds[index]); });
-      for (const std::string& line : lines) progress.interrupt([&] { std::cerr << line << '\n'; });
+      for (const std::string& line : lines) drawn += line + '\n';
       if (sharing == Sharing::all) feeder.share(true);
     }
     random.check_used();
   }
   for (std::size_t index = 0; index < models.size(); ++index) feeder.check(index);
+  progress.interrupt([&] { std::cerr << drawn; });
   return std::move(feeder.feeds);
 }
 

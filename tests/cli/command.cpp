@@ -1,11 +1,10 @@
 #include "cli/progress.hpp"
-#include "onnx/builder.hpp"
+#include "cli/shell.hpp"
 #include "support/redis_server.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,56 +13,11 @@
 
 using namespace pleach::tensor;
 using namespace pleach::test;
-using Catch::Matchers::EndsWith;
-using Catch::Matchers::Matches;
-using Catch::Matchers::StartsWith;
 using pleach::cli::Progress;
 using namespace std::chrono_literals;
 using namespace std::string_literals;
 
 namespace {
-
-struct Outcome {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-// Runs the real program in a folder of its own.
-struct Shell : Scratch {
-  Outcome pleach(const std::string& arguments) const {
-    const std::string line =
-        "cd '" + *this / "" + "' && \"$PLEACH_COMMAND\" " + arguments + " >.out 2>.err";
-    const int status = std::system(line.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err")};
-  }
-
-  void refuses(const std::string& arguments, const std::string& cause) const {
-    const Outcome outcome = pleach(arguments);
-    CAPTURE(arguments);
-    CHECK(outcome.status == 2);
-    CHECK_THAT(outcome.err, Matches("pleach: [ -~]*\n") && ContainsSubstring(cause));
-  }
-
-  void passes(const std::vector<std::string>& folders) const {
-    std::string arguments = "check";
-    for (const std::string& folder : folders) arguments += " '" + folder + "'";
-    const Outcome outcome = pleach(arguments);
-    std::istringstream lines{outcome.out};
-    for (std::string line; std::getline(lines, line);) CHECK_THAT(line, !StartsWith("FAIL"));
-    CHECK_THAT(outcome.out,
-               EndsWith('\n' + std::to_string(folders.size()) + " passed, 0 failed\n"));
-  }
-
-  void save(const std::string& file, const Builder& model) const { write(file, model.bytes()); }
-
-  void save(const std::string& file, const Tensor& value, const std::string& name = "") const {
-    if (file.ends_with(".npy")) return write_npy(*this / file, value);
-    write(file, to_proto(value, name).SerializeAsString());
-  }
-
-  Tensor load(const std::string& file) const { return read_npy(*this / file); }
-};
 
 // A pseudo-terminal of 20 columns.
 struct Terminal {
@@ -308,7 +262,7 @@ TEST_CASE_METHOD(Shell, "an output's name stays inside the folder and off the te
 
 TEST_CASE_METHOD(Shell, "run gives status 2 and one line that names the file and the cause") {
   save("m.onnx", shifted(0));
-  save("odd.onnx", shifted(0).node("Tan", {"x"}, {"t"}).node("Bad\n\x1b", {"x"}, {"u"}));
+  save("odd.onnx", shifted(0).node("Det", {"x"}, {"t"}).node("Bad\n\x1b", {"x"}, {"u"}));
   save("clash.onnx", Builder{}
                          .input("x", {2})
                          .initializer("w", floats({3}, {1, 2, 3}))
@@ -319,7 +273,7 @@ TEST_CASE_METHOD(Shell, "run gives status 2 and one line that names the file and
   save("long.npy", floats({3}, {1, 2, 3}));
   save("whole.npy", integers({1, 2}));
 
-  refuses("run odd.onnx --input x.npy", "odd.onnx: unsupported operators: Bad\\n\\x1b, Tan");
+  refuses("run odd.onnx --input x.npy", "odd.onnx: unsupported operators: Bad\\n\\x1b, Det");
   refuses("run m.onnx text.onnx --input x.npy", "text.onnx: not an ONNX model");
   refuses("run absent.onnx", "absent.onnx: cannot read");
   refuses("run clash.onnx --input x.npy", "clash.onnx: Add(float32[2], float32[3])");

@@ -1,6 +1,7 @@
 onnx_tests = executable(
   'onnx-tests',
   'architecture.cpp',
+  'bodies.cpp',
   'diff.cpp',
   'diff_layers.cpp',
   'diff_text.cpp',

@@ -198,11 +198,11 @@ TEST_CASE_METHOD(Reader, "a tensor that cannot be read is refused before it is a
 
 TEST_CASE_METHOD(Reader, "a model with an element type that cannot be run is still a document") {
   Builder builder = biased("b", "sum");
-  builder.graph().mutable_initializer(0)->set_data_type(onnx::TensorProto::FLOAT16);
-  builder.graph().mutable_initializer(0)->set_dims(0, 4);
-  refuses(builder, "element type float16 is not supported");
+  builder.graph().mutable_initializer(0)->set_data_type(onnx::TensorProto::COMPLEX64);
+  builder.graph().mutable_initializer(0)->set_dims(0, 1);
+  refuses(builder, "element type complex64 is not supported");
   CHECK_THAT(to_string(pleach::onnx::read_document(scratch / "model.onnx")),
-             ContainsSubstring("b = float16[4]"));
+             ContainsSubstring("b = complex64[1]"));
 }
 
 TEST_CASE_METHOD(Reader, "a file that is no model is refused") {
@@ -210,7 +210,8 @@ TEST_CASE_METHOD(Reader, "a file that is no model is refused") {
   refuses("plain text\n", "not an ONNX model");
   refuses("version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer");
   refuses(to_proto(floats({1}, {1})).SerializeAsString(), "not an ONNX model");
-  CHECK_THROWS_WITH(pleach::onnx::read_model(nodes, scratch / ""), ContainsSubstring("directory"));
+  CHECK_THROWS_WITH(pleach::onnx::read_model(nodes, "/dev"),
+                    ContainsSubstring("/dev/model.onnx: cannot read"));
 
   const std::string whole = biased("b", "sum").bytes();
   for (std::size_t size = 1; size < whole.size(); ++size) refuses(whole.substr(0, size), "");
@@ -229,8 +230,8 @@ TEST_CASE_METHOD(Reader, "a graph that is not well formed is refused") {
 }
 
 TEST_CASE_METHOD(Reader, "whatever is not implemented is refused, never ignored") {
-  refuses(x_to_y().node("Tan", {"x"}, {"a"}).node("Cos", {"a"}, {"b"}).node("Tan", {"b"}, {"y"}),
-          "unsupported operators: Cos, Tan");
+  refuses(x_to_y().node("Det", {"x"}, {"a"}).node("DFT", {"a"}, {"b"}).node("Det", {"b"}, {"y"}),
+          "unsupported operators: DFT, Det");
   refuses(x_to_y(99).node("Relu", {"x"}, {"y"}), "opset 99");
   refuses(x_to_y().node("Relu", {"x"}, {"y"}).with("alpha", 1), "\"alpha\" is not supported");
   refuses(x_to_y().node("Relu", {"x"}, {"y", "z"}), "1 output, not 2");

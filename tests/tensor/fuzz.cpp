@@ -54,7 +54,8 @@ class Choices {
 
   ElementType element() {
     using enum ElementType;
-    return among({float32, int64, float64, int32, uint8, boolean});
+    return among({float32, int64, float64, int32, uint8, boolean, float32, int8, int64, float16,
+                  uint64, int16});
   }
 
  private:
@@ -73,13 +74,13 @@ Shape any_shape(Choices& choose, std::size_t rank) {
 
 Tensor any_tensor(Choices& choose, ElementType element, const Shape& shape) {
   if (element_count(shape) > max_elements) throw pleach::Error("the input is too large");
-  return dispatch(element, [&]<class T>(T) {
+  return dispatch_any(element, [&]<class T>(T) {
     return Tensor::build<T>(shape, [&](std::span<T> elements) {
       constexpr std::size_t period = 10;
       for (std::size_t at = 0; at < elements.size(); ++at) {
-        elements[at] = at >= period                  ? elements[at - period]
-                       : std::is_floating_point_v<T> ? static_cast<T>(choose.real())
-                                                     : static_cast<T>(choose.integer());
+        elements[at] = at >= period             ? elements[at - period]
+                       : !std::is_integral_v<T> ? static_cast<T>(choose.real())
+                                                : static_cast<T>(choose.integer());
       }
     });
   });
@@ -120,6 +121,55 @@ Tensor later_input(Choices& choose, const Tensor& first) {
   }
 }
 
+// Some operators want more of their inputs than chance would give. A few are then spoilt again.
+std::vector<Tensor> fitting_inputs(Choices& choose, const std::string& name) {
+  using enum ElementType;
+  const auto size = [&] {
+    return choose.one_in(16) ? choose.extreme() / 8 : choose.among<std::int64_t>({2, 1, 3, 0});
+  };
+  const std::int64_t a = size(), b = size(), c = size(), d = size();
+  const auto any = [&](ElementType element, const Shape& shape) {
+    return any_tensor(choose, element, shape);
+  };
+  if (const std::int64_t gates = name == "RNN"    ? 1
+                                 : name == "GRU"  ? 3
+                                 : name == "LSTM" ? 4
+                                                  : 0;
+      gates != 0) {
+    const std::int64_t ways = 1 + choose.below(2);
+    return {any(float32, {a, b, c}),
+            any(float32, {ways, gates * d, c}),
+            any(float32, {ways, gates * d, d}),
+            any(float32, {ways, 2 * gates * d}),
+            any(int32, {b}),
+            any(float32, {ways, b, d}),
+            any(float32, {ways, b, d}),
+            any(float32, {ways, 3 * d})};
+  }
+  if (name == "NonMaxSuppression")
+    return {any(float32, {a, b, 4}), any(float32, {a, c, b}), any(int64, {}), any(float32, {}),
+            any(float32, {})};
+  if (name == "ConvTranspose")
+    return {any(float32, {a, b, c, d}), any(float32, {b, a, d, c}), any(float32, {a})};
+  if (name.starts_with("Scatter"))
+    return {any(float32, {a, b}), any(int64, {c, 1}),
+            any(float32, {c, name == "ScatterND" ? b : 1})};
+  if (!name.starts_with("QLinear") && !name.ends_with("Integer")) return {};
+  const bool is_conv = name.find("Conv") != name.npos;
+  const Tensor x = any(uint8, is_conv ? Shape{a, b, c} : Shape{a, b}),
+               w = any(int8, is_conv ? Shape{d, b, 1} : Shape{b, d});
+  if (name.ends_with("Integer")) return {x, w, any(uint8, {}), any(int8, {d})};
+  return {x,
+          any(float32, {}),
+          any(uint8, {}),
+          w,
+          any(float32, {d}),
+          any(int8, {d}),
+          any(float32, {}),
+          any(uint8, {}),
+          any(int32, {d})};
+}
+
 std::string any_word(Choices& choose, const std::string& attribute) {
   if (attribute == "auto_pad") return choose.among({"SAME_UPPER", "SAME_LOWER", "VALID", ""});
   if (attribute == "nearest_mode") return choose.among({"round_prefer_ceil", "floor", "ceil", ""});
@@ -128,7 +178,15 @@ std::string any_word(Choices& choose, const std::string& attribute) {
     return choose.among({"tf_crop_and_resize", "half_pixel_symmetric", "pytorch_half_pixel",
                          "align_corners", "asymmetric", "tf_half_pixel_for_nn"});
   }
-  return choose.among({"linear", "cubic", "reflect", "edge", "wrap", "down"});
+  if (attribute == "direction") return choose.among({"reverse", "bidirectional", "LEFT", "RIGHT"});
+  if (attribute == "reduction") return choose.among({"add", "mul", "max", "min"});
+  if (attribute == "equation") {
+    std::string equation;
+    for (int count = choose.below(12); count != 0; --count)
+      equation += choose.among({"a", "b", "c", ",", "...", "->"});
+    return equation;
+  }
+  return choose.among({"linear", "cubic", "reflect", "edge", "wrap", "down", "CRD", "tanh"});
 }
 
 Attribute any_attribute(Choices& choose, const Parameter& parameter, std::int64_t rank) {
@@ -137,6 +195,10 @@ Attribute any_attribute(Choices& choose, const Parameter& parameter, std::int64_
       return choose.real();
     case AttributeType::string:
       return any_word(choose, parameter.name);
+    case AttributeType::reals:
+      return std::vector<float>(choose.below(4), choose.real());
+    case AttributeType::strings:
+      return std::vector<std::string>(choose.below(7), choose.among({"Tanh", "Affine", "Elu"}));
     case AttributeType::tensor:
       return first_input(choose);
     case AttributeType::integers: {
@@ -192,8 +254,12 @@ struct Call {
     while (values.size() < operation.inputs.size()) {
       values.push_back(later_input(choose, values.front()));
     }
+    const std::vector<Tensor> fitting = fitting_inputs(choose, definition.name);
+    for (std::size_t index = 0; index < std::min(values.size(), fitting.size()); ++index) {
+      if (!choose.one_in(16)) values[index] = fitting[index];
+    }
     for (const Parameter& each : definition.attributes) {
-      if (!choose.one_in(2)) continue;
+      if (!choose.one_in(fitting.empty() ? 2 : 4)) continue;
       operation.attributes[each.name] = any_attribute(choose, each, std::ssize(values[0].shape()));
     }
     for (const Tensor& value : values) operands.push_back(vaguer(choose, nodes, value));

@@ -365,7 +365,7 @@ TEST_CASE("operators that compute refuse training, and operands that mean nothin
       {"Div", {integers({1}), integers({1, 0})}, {}, "divided by zero"},
       {"Pow", {integers({0}), integers({-1})}, {}, "negative power"},
       {"Pow", {x, scalar(true)}, {}, "exponent's type"},
-      {"Cast", {x}, {{"to", 10}}, "element type 10 is not supported"},
+      {"Cast", {x}, {{"to", 17}}, "element type 17 is not supported"},
       {"Cast", {x}, {{"to", 257}}, "element type 257 is not supported"},
       {"Cast", {x}, {{"to", 1}, {"round_mode", "even"}}, "round_mode"},
       {"Clip", {x, row}, {}, "min must be a scalar"},

@@ -1,6 +1,8 @@
 tensor_tests = executable(
   'tensor-tests',
+  'elements.cpp',
   'evaluate.cpp',
+  'fuzz.cpp',
   'infer.cpp',
   'layout.cpp',
   'math.cpp',

@@ -115,7 +115,7 @@ TEST_CASE("a bad .npy file is refused with its name and the cause") {
       {"", "empty"},
       {"1, 2, 3", "not a .npy file"},
       {npy(header("<f4", "()"), "abcd", 4), "version 4"},
-      {npy(header("<f2", "()"), "ab"), "\"<f2\" is not supported"},
+      {npy(header("<c8", "()"), "ab"), "\"<c8\" is not supported"},
       {npy("{'descr': [('a', '<f4')]}", ""), "structured"},
       {npy("{'descr': '<f4'}", "abcd"), "malformed"},
       {npy(header("<f4", "(99999999999999999999,)"), ""), "malformed"},
