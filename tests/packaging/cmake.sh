@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A CMake project takes the core from a git URL, as the manual says, or pleach-compiled from a folder.
+# Only with --build is that compiled and run, which takes a minute.
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -25,6 +26,8 @@ rm -r build/consumer
 mv pleach consumer/pleach
 configure 'add_subdirectory(pleach)'
 sed -i s/pleach::pleach/pleach::compiled/ consumer/CMakeLists.txt
-cmake --build build
-build/consumer
 require_define
+if [[ ${1-} == --build ]]; then
+  cmake --build build
+  build/consumer
+fi

@@ -20,14 +20,12 @@ if header_deps.length() == 0 and git.found() and cmake.found()
       timeout: 300,
     )
   endforeach
-  test(
-    'a subproject builds the compiled libraries',
-    find_program('subproject.sh'),
-    args: '--build',
-    env: tools,
-    suite: 'long',
-    timeout: 1800,
-  )
+  foreach name, script : {
+    'a subproject builds the compiled libraries': 'subproject.sh',
+    'CMake builds the compiled core': 'cmake.sh',
+  }
+    test(name, find_program(script), args: '--build', env: tools, suite: 'long', timeout: 1800)
+  endforeach
 endif
 
 # A sanitized library cannot be linked into a reader's plain program.

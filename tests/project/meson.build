@@ -25,16 +25,12 @@ foreach path : public_headers
   )
 endforeach
 
-# CI uses both compilers, and so tries both modes. A header includes least with PLEACH_COMPILED, so
-# that mode finds what it lacks of other libraries' headers, and the other may have them precompiled.
-header_mode = {'cpp_args': compiled_args}
-if cpp.get_id() == 'clang'
-  header_mode = {'cpp_pch': '../precompiled/system.hpp'}
-endif
+# CI uses both compilers, and so tries both modes.
 headers_alone = static_library(
   'headers-alone',
   header_sources,
-  kwargs: header_mode,
+  cpp_args: cpp.get_id() == 'clang' ? [] : compiled_args,
+  cpp_pch: '../precompiled/system.hpp',
   dependencies: pleach_dep,
   override_options: ['optimization=0'],
 )
@@ -47,6 +43,25 @@ headers_exe = executable(
   override_options: ['optimization=0'],
 )
 test('each public header compiles alone', headers_exe, suite: 'project')
+
+# That has other libraries' headers precompiled, and so would not notice one that is not included.
+headers_bare = static_library(
+  'headers-bare',
+  header_sources,
+  cpp_args: compiled_args,
+  dependencies: pleach_dep,
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)
+test(
+  'each public header includes all that it uses',
+  find_program('sh'),
+  args: ['-c', 'ninja "$0"', headers_bare.full_path().replace(meson.global_build_root() + '/', '')],
+  workdir: meson.global_build_root(),
+  suite: 'long',
+  is_parallel: false,
+  timeout: 1200,
+)
 
 test(
   'misuse fails to compile with a short message',
