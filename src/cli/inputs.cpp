@@ -10,8 +10,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
+#include <numeric>
 
 namespace pleach::cli {
 namespace {
@@ -79,13 +81,18 @@ std::optional<Tensor> scalar_in(const std::filesystem::path& argument) {
   const std::string& text = argument.native();
   if (std::filesystem::exists(argument, ignored)) return std::nullopt;
   if (text == "true" || text == "false") return Tensor::of<bool>({}, {text == "true"});
-  const std::optional<Tensor> whole = number_in<std::int64_t>(text);
-  return whole ? whole : number_in<double>(text);
+  const std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
+  const std::optional<Tensor> whole = number_in<std::int64_t>(digits);
+  return whole ? whole : number_in<double>(digits);
 }
 
 Tensor fitted_scalar(const Tensor& scalar, const tensor::Variable& input) {
   const Tensor value = converted(scalar, input.type.element);
-  if (!is_floating(input.type.element) && converted(value, scalar.element_type()) != scalar) {
+  const auto is_finite = [](const Tensor& each) {
+    return std::isfinite(converted(each, tensor::ElementType::float64).elements<double>()[0]);
+  };
+  if (is_floating(input.type.element) ? is_finite(value) != is_finite(scalar)
+                                      : converted(value, scalar.element_type()) != scalar) {
     throw Error("the input " + to_text(input.name) + " is " + to_string(input.type) +
                 ", and cannot hold that number");
   }
@@ -194,7 +201,15 @@ std::vector<Feeds> feeds_for(const InputOptions& options, const std::vector<onnx
   std::string drawn;
   if (options.seed) {
     RandomInputs random{*options.seed, options.dimensions};
-    for (std::size_t index = 0; index < models.size(); ++index) {
+    // What is drawn for fixed sizes also fits open ones, so the model with the fewest of those is
+    // first.
+    std::vector<std::size_t> order(models.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+      return std::ranges::count_if(models[index].function->inputs,
+                                   [](const auto& input) { return !fixed_shape(input->type); });
+    });
+    for (const std::size_t index : order) {
       const auto lines = support::about_file(
           files[index], [&] { return random.complete(models[index], feeder.feeds[index]); });
       for (const std::string& line : lines) drawn += line + '\n';

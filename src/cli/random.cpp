@@ -66,12 +66,13 @@ std::int64_t RandomInputs::size_of(const tensor::Variable& input, std::size_t ax
 std::vector<std::string> RandomInputs::complete(const onnx::Model& model, onnx::Feeds& feeds) {
   for (const Ref<tensor::Variable>& input : model.function->inputs) {
     const auto given = feeds.find(input->name);
-    for (std::size_t axis = 0;
-         given != feeds.end() &&
-         axis < std::min(input->type.shape.size(), given->second.shape().size());
-         ++axis) {
-      if (const std::string* name = name_of_axis(*input, axis))
-        sizes_.try_emplace(*name, given->second.shape()[axis]);
+    const tensor::Shape known = given != feeds.end() ? given->second.shape() : tensor::Shape{};
+    for (std::size_t axis = 0; axis < input->type.shape.size(); ++axis) {
+      const std::string* name = name_of_axis(*input, axis);
+      const auto stated = sizes_.find(input->name + ':' + std::to_string(axis));
+      if (name != nullptr && (axis < known.size() || stated != sizes_.end())) {
+        sizes_.try_emplace(*name, axis < known.size() ? known[axis] : stated->second);
+      }
     }
   }
   std::vector<std::string> lines;

@@ -154,7 +154,8 @@ tensor::Operation lower_loop(const Lowering& lowering, const Node& node,
         lowering.nodes.make<tensor::Variable>(std::to_string(function.inputs.size()), type));
   };
   const auto optional = [&](std::size_t index) {
-    return has_input(node, index) ? expr_of(node.inputs[index]) : constant(lowering.nodes, tensor::Tensor{});
+    return has_input(node, index) ? expr_of(node.inputs[index])
+                                  : constant(lowering.nodes, tensor::Tensor{});
   };
   std::vector<Expr> inputs{pass(optional(0), tensor::ElementType::int64),
                            pass(optional(1), tensor::ElementType::boolean)};
@@ -168,15 +169,22 @@ tensor::Operation lower_loop(const Lowering& lowering, const Node& node,
   };
   function.outputs = Body{lowering, capture}.outputs_of(*body, inputs);
 
-  tensor::Integers scanned;
+  tensor::Integers scanned, ranks, sizes;
   for (std::size_t index = count - 1; index < function.outputs.size(); ++index) {
     const std::optional<tensor::ElementType> inferred =
         lowering.element_of(function.outputs[index]);
+    const std::vector<Size> declared =
+        (*body)->outputs[index].type.shape.value_or(std::vector<Size>{});
+    ranks.push_back(std::ssize(declared));
+    for (const Size& size : declared)
+      sizes.push_back(size.index() == 0 ? std::max<std::int64_t>(std::get<0>(size), 0) : 0);
     scanned.push_back(inferred ? static_cast<std::int64_t>(*inferred)
                                : (*body)->outputs[index].type.element);
   }
   loop.attributes = {{"body", save(lowering.nodes.make(std::move(function)))},
-                     {"scanned", scanned}};
+                     {"scanned", scanned},
+                     {"scanned_ranks", ranks},
+                     {"scanned_sizes", sizes}};
   return loop;
 }
 

@@ -25,8 +25,8 @@ void measure(const Tensor& a, const Tensor& b, const Tolerance& tolerance, Devia
     const auto x = static_cast<double>(each), y = static_cast<double>(*other);
     found.beyond += (std::is_integral_v<T> ? each == *other : is_within(y, x, tolerance)) ? 0 : 1;
     const double gap = is_within(y, x, {0, 0}) ? 0 : std::abs(x - y);
-    found.largest =
-        std::isnan(gap) ? std::numeric_limits<double>::infinity() : std::max(found.largest, gap);
+    found.largest = std::max(found.largest, gap);  // which a NaN leaves as it is
+    found.nans += std::isnan(x) || std::isnan(y) ? 1 : 0;
     found.scale = std::isfinite(x) ? std::max(found.scale, std::abs(x)) : found.scale;
     ++other;
   }
@@ -41,8 +41,8 @@ struct Side {
     Names names;
     for (const Ref<>& part : parts = post_order(roots, is_computed)) {
       const auto result = as<Result>(part);
-      if (result && depth_of(result) == 0 && !result->node->is("Constant"))
-        names.push_back(name_of(result));
+      if (!result || depth_of(result) != 0 || result->node->is("Constant")) continue;
+      nodes[names.emplace_back(name_of(result))] = result->node;
     }
     const Model whole = with_outputs(model, names);
     const Evaluation run = runner.run(whole, feeds);
@@ -67,7 +67,18 @@ struct Side {
     return found;
   }
 
+  // The first computed input of the node behind `name` for which `holds` is true, if there is one.
+  template <class Holds>
+  std::string read_by(const std::string& name, const Holds& holds) const {
+    const auto node = nodes.find(name);
+    for (const Value& input : node != nodes.end() ? node->second->inputs : std::vector<Value>{}) {
+      if (nodes.contains(name_of(input)) && holds(name_of(input))) return name_of(input);
+    }
+    return "";
+  }
+
   Ref<Graph> graph;
+  std::unordered_map<std::string, Ref<Node>> nodes;  // by the names of their values
   std::vector<Ref<>> parts;
   std::unordered_map<std::string, Tensor> values;
   std::size_t computed = 0;
@@ -104,14 +115,20 @@ class Chains {
   std::vector<std::size_t> next_;
 };
 
+bool is_closer(const Deviation& one, const Deviation& other) {
+  return std::pair{one.beyond != 0, one.largest} < std::pair{other.beyond != 0, other.largest};
+}
+
 class Comparer {
  public:
   Comparer(Side a, Side b, const Tolerance& tolerance)
       : a_{std::move(a)}, b_{std::move(b)}, tolerance_{tolerance} {}
 
   Comparison run(const Pairing& pairing) && {
-    pair_outputs();
+    pair_outputs(pairing.alignment(pairing.first_of_b - 1));
     const Chains chains{pairing};
+    // A tool that drops a node may give its name to the one before.
+    std::unordered_set<std::string> settled;
     for (std::size_t at = 0; at < pairing.first_of_b; ++at) {
       const Vertex& vertex = pairing.vertices[at];
       if (!vertex.is_operator() || !vertex.is_paired() || vertex.node->depth != 0 ||
@@ -121,10 +138,21 @@ class Comparer {
       for (std::uint32_t port = 0;
            partner.depth == 0 && port < std::min(vertex.node->output_count, partner.output_count);
            ++port) {
-        offer(chains.from(at, port), chains.from(vertex.partner, port));
+        const Names in_a = chains.from(at, port), in_b = chains.from(vertex.partner, port);
+        if (offer(in_a, in_b)) {
+          std::copy_if(in_b.begin(), in_b.end(), std::inserter(settled, settled.end()),
+                       [&](const std::string& name) {
+                         return std::count(in_a.begin(), in_a.end(), name) != 0;
+                       });
+        } else if (in_a[0] == in_b[0] && vertex.node->type == partner.type &&
+                   a_.values.contains(in_a[0]) && b_.values.contains(in_b[0])) {
+          closest_.try_emplace(in_b[0], deviation(in_a[0], in_b[0]));
+        }
       }
     }
-    for (const auto& [name, value] : b_.values) offer({name}, {name});
+    for (const auto& [name, value] : b_.values) {
+      if (!settled.contains(name)) offer({name}, {name});
+    }
     return report();
   }
 
@@ -134,7 +162,7 @@ class Comparer {
     Deviation found{a, b, type_of(x), type_of(y)};
     if (x.shape() != y.shape()) {
       found.beyond = std::max<std::int64_t>(tensor::element_count(y.shape()), 1);
-    } else if (x != y) {
+    } else {
       (is_floating(x.element_type()) || is_floating(y.element_type())
            ? measure<double>
            : measure<std::int64_t>)(x, y, tolerance_, found);
@@ -142,34 +170,34 @@ class Comparer {
     return found;
   }
 
-  // By name if they all have partners so, and else by position.
-  void pair_outputs() {
+  // By name if they all have partners so, and else as `diff` aligns them.
+  void pair_outputs(Alignment pairs) {
     const std::vector<Output>&a = a_.graph->outputs, &b = b_.graph->outputs;
-    const auto in_a = [&](const Output& output) {
-      return std::any_of(a.begin(), a.end(),
-                         [&](const Output& each) { return each.name == output.name; });
-    };
-    const bool by_name = static_cast<std::size_t>(std::count_if(b.begin(), b.end(), in_a)) >=
-                         std::min(a.size(), b.size());
-    std::unordered_set<std::string> paired;
+    std::unordered_map<std::string_view, std::size_t> places;
+    for (std::size_t index = 0; index < a.size(); ++index) places.emplace(a[index].name, index);
+    Alignment named;
     for (std::size_t index = 0; index < b.size(); ++index) {
-      if (by_name ? !in_a(b[index]) : index >= a.size()) {
-        result_.unpaired.push_back(b[index].name);
-        continue;
-      }
-      const std::string& name = *paired.insert(by_name ? b[index].name : a[index].name).first;
-      closest_.insert_or_assign(b[index].name,
-                                result_.outputs.emplace_back(deviation(name, b[index].name)));
-      outputs_.insert(b[index].name);
+      if (places.contains(b[index].name)) named.emplace_back(places[b[index].name], index);
     }
-    for (const Output& output : a) {
-      if (!paired.contains(output.name)) result_.unpaired.push_back(output.name);
+    if (named.size() >= std::min(a.size(), b.size())) pairs = named;
+
+    std::unordered_set<std::string> paired;
+    for (const auto& [in_a, in_b] : pairs) {
+      if (in_a == absent || in_b == absent) continue;
+      closest_.insert_or_assign(
+          b[in_b].name, result_.outputs.emplace_back(deviation(a[in_a].name, b[in_b].name)));
+      paired.insert(a[in_a].name);
+      outputs_.insert(b[in_b].name);
     }
+    for (const Output& output : a)
+      paired.contains(output.name) ? void() : result_.unpaired.push_back(output.name);
+    for (const Output& output : b)
+      outputs_.contains(output.name) ? void() : result_.unpaired.push_back(output.name);
   }
 
   // The closest two of these stand for each other. Values of other shapes or kinds, as where one
   // model is quantised, are no counterparts.
-  void offer(const Names& in_a, const Names& in_b) {
+  bool offer(const Names& in_a, const Names& in_b) {
     std::optional<Deviation> best;
     for (const std::string& a : in_a) {
       for (const std::string& b : in_b) {
@@ -180,24 +208,32 @@ class Comparer {
           continue;
         }
         Deviation found = deviation(a, b);
-        if (!best || found.largest < best->largest) best = std::move(found);
+        if (!best || is_closer(found, *best)) best = std::move(found);
       }
     }
-    if (!best || outputs_.contains(best->b)) return;
+    if (!best || outputs_.contains(best->b)) return best.has_value();
     const auto [entry, is_new] = closest_.try_emplace(best->b, *best);
-    if (!is_new && best->largest < entry->second.largest) entry->second = *best;
+    if (!is_new && is_closer(*best, entry->second)) entry->second = *best;
+    return true;
   }
 
   Comparison report() {
-    std::unordered_set<std::string> differing;
+    std::unordered_set<std::string> differing, matched;
     for (const auto& [name, found] : closest_) {
       if (found.beyond != 0) differing.insert(name);
+      matched.insert(found.a);
     }
     const std::unordered_set<std::string> earliest = b_.earliest(differing);
     for (const Ref<Node>& node : members_of(b_.graph).nodes) {
       for (const std::string& name : node->origin.outputs) {
-        if (earliest.contains(name))
-          result_.first.emplace_back(closest_.at(name)).source = describe(*node);
+        if (!earliest.contains(name)) continue;
+        Deviation& first = result_.first.emplace_back(closest_.at(name));
+        first.source = describe(*node);
+        first.after =
+            b_.read_by(name, [&](const std::string& each) { return !closest_.contains(each); });
+        if (first.after.empty())
+          first.after =
+              a_.read_by(first.a, [&](const std::string& each) { return !matched.contains(each); });
       }
     }
     result_.compared = closest_.size();
@@ -233,6 +269,9 @@ std::string line_for(const Deviation& found) {
                 "element")
          << " beyond the tolerance";
   }
+  if (found.nans != 0) line << "; " << found.nans << " NaN";
+  if (!found.after.empty())
+    line << "; it reads " << quoted_name(found.after) << ", which has no counterpart";
   return line.str() + '\n';
 }
 

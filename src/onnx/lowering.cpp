@@ -83,8 +83,13 @@ std::vector<Expr> outputs_of(const Ref<tensor::Operation>& operation) {
   return results;
 }
 
-std::vector<Expr> by_standard_body(const Lowering& lowering, const Node& node,
+std::vector<Expr> by_standard_body(const Lowering& lowering, Node node,
                                    const Lowering::ExprOf& expr_of) {
+  // These bear only on 8-bit floats, and are newer than the ONNX that may be installed.
+  if (node.is("CastLike")) {
+    node.attributes.erase("saturate");
+    node.attributes.erase("round_mode");
+  }
   std::vector<std::int32_t> elements;
   for (const Value& input : node.inputs) {
     const auto element = is<Omitted>(input) ? std::nullopt : lowering.element_of(expr_of(input));

@@ -142,8 +142,10 @@ class detail::Translation {
     }
     for (const Ref<>& part : original_->parts) {
       if (const auto node = as<Node>(part)) {
+        const std::size_t before = inlining.nodes_inlined;
         lower(lowering, node);
-        ++operator_count_;
+        operator_count_ +=
+            node->is("Loop") ? 1 : std::max<std::size_t>(inlining.nodes_inlined - before, 1);
       }
     }
     make_function(nodes);

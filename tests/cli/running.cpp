@@ -70,6 +70,26 @@ TEST_CASE_METHOD(
                             ContainsSubstring("output \"z\": only one model has it"));
 }
 
+TEST_CASE_METHOD(
+    Desk, "compare is not misled by a name that has moved, an open size or a dropped output") {
+  const std::string head = " x) => (float[2] y) <float step = {0.01}> { ";
+  model("a.onnx",
+        "(float[n]" + head + "l = Log (x)  t = Neg (l)  s = Sin (t)  r = Relu (s)  y = Exp (r) }");
+  model("b.onnx", "(float[64]" + head +
+                      "l = Log (x)  t = Neg (l)  r = Sin (t)  q = QuantizeLinear (r, step)  d = "
+                      "DequantizeLinear (q, step)  y = Exp (d) }");
+  CHECK(pleach("compare a.onnx b.onnx --random 1 --atol 0.02").status == 0);
+
+  model("c.onnx", "(float[n]" + head + "l = Log (x)  t = Neg (l)  s = Sin (t)  y = Exp (s) }");
+  CHECK_THAT(pleach("compare a.onnx c.onnx --random 1 --dim n=64").out,
+             ContainsSubstring("it reads \"r\", which has no counterpart"));
+
+  model("two.onnx", "(float[2] x) => (float[2] y, float[2] z) { y = Neg (x)  z = Exp (x) }");
+  model("one.onnx", "(float[2] x) => (float[2] q) { q = Exp (x) }");
+  CHECK_THAT(pleach("compare two.onnx one.onnx --random 1").out,
+             StartsWith("output \"z\" -> \"q\": float32[2], the same\n"));
+}
+
 TEST_CASE_METHOD(Desk, "run gives an inner value as one more output") {
   model("a.onnx", layers);
   save("x.npy", floats({1, 2}, {0, 0}));

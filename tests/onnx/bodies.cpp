@@ -45,7 +45,7 @@ TEST_CASE_METHOD(Running, "a Loop ends by its count or its condition, and scans 
   };
   CHECK(looped(2) == std::vector{floats({1}, {7}), floats({2, 1}, {1, 3})});
   CHECK(looped(100) == std::vector{floats({1}, {31}), floats({4, 1}, {1, 3, 7, 15})});
-  CHECK(looped(0) == std::vector{floats({1}, {1}), floats({0}, {})});
+  CHECK(looped(0) == std::vector{floats({1}, {1}), floats({0, 1}, {})});
   CHECK(model(doubling).function ==
         model(edited(edited(doubling, "twice", "t"), "twice", "t")).function);
 
@@ -156,4 +156,26 @@ TEST_CASE_METHOD(Running,
                       "(n) y = Pow (x, z) }"));
   CHECK(optimize(fill).nodes_after == 2);
   CHECK(optimize(fill, {.fold_all = true}).nodes_after == 1);
+}
+
+TEST_CASE_METHOD(Running, "a node takes in the one before it only where the results stay") {
+  const auto [body, left] = GENERATE(table<std::string, std::size_t>(
+      {{"t = Relu (x) y = Clip (t, half)", 1},
+       {"t = Relu (x) y = Clip (t, , half)", 2},
+       {"c = Less (x, half) n = Not (c) y = Where (n, x, half)", 2},
+       {"t = Cast <to = 11> (x) y = Cast <to = 1> (t)", 1},
+       {"t = Cast <to = 10> (x) y = Cast <to = 1> (t)", 2},
+       {"t = Pad (x, pads) y = AveragePool <kernel_shape = [2]> (t)", 1},
+       {"t = Pad (x, pads) y = AveragePool <kernel_shape = [2], pads = [0, 1]> (t)", 2},
+       {"m = Flatten <axis = 2> (x) t = Transpose (m) y = Gemm (m, t)", 2}}));
+  CAPTURE(body);
+  const auto original =
+      document(parsed("(float[1, 2, 2] x) => (float[] y) <float half = {0.5}, int64[6] pads = {0, "
+                      "0, 1, 0, 0, 0}> {" +
+                      body + "}"));
+  const pleach::onnx::Optimized smaller = optimize(original);
+  const pleach::onnx::Feeds feeds{{"x", floats({1, 2, 2}, {-1, 0.25, 2049, 3})}};
+  CHECK(smaller.nodes_after == left);
+  CHECK(runner.run(to_model(nodes, smaller.document), feeds).outputs ==
+        runner.run(to_model(nodes, original), feeds).outputs);
 }

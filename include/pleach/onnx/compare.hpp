@@ -18,10 +18,14 @@ struct Deviation {
   tensor::Type type_a, type_b;
   /// The node of the second file that gives it, such as `Conv node "stem"`, if any does.
   std::string source = {};
+  /// A value that this is computed from, in either file, and that has no counterpart in the other.
+  std::string after = {};
   /// How many elements are beyond the tolerance. If the shapes differ, that is all, and at least 1.
   std::int64_t beyond = 0;
-  /// The largest difference of two elements, which is infinite if only one of them is a NaN, and
-  /// the largest finite element of the first. Both are without their signs.
+  /// How many elements are a NaN in either.
+  std::int64_t nans = 0;
+  /// The largest difference of two elements that are numbers, and the largest finite element of the
+  /// first. Both are without their signs.
   double largest = 0, scale = 0;
 };
 

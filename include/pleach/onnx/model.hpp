@@ -25,7 +25,7 @@ struct Model {
   /// One name for each of the function's outputs.
   std::vector<std::string> output_names;
   /// How many operators the file lists, counting those that repeat another, reach no output or
-  /// are in a branch.
+  /// are in a branch. A call of a function counts as the nodes that it stands for.
   std::size_t operator_count = 0;
   /// For Pleach's own use: what each value of the file became. It keeps the document alive.
   std::shared_ptr<const detail::Translation> translation = {};

@@ -60,6 +60,9 @@ std::optional<tensor::Integers> pads_of(const Node& pad);
 /// The input that `result` always equals, or null.
 Value passed_through(Context& context, const Ref<Result>& result);
 
+/// The node without what makes its first input, where it can do that node's work itself.
+Ref<Node> past_idle_input(Context& context, const Ref<Node>& node);
+
 /// A copy of a subgraph with new identities, `levels` nearer to the main graph.
 Ref<Graph> copy_of(const Ref<Graph>& subgraph, std::uint32_t levels);
 

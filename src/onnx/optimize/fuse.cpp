@@ -99,7 +99,8 @@ class Fuser {
     const Node& node = *result->node;
     if (!context_.may_change(node) || result->index != 0 || !has_input(node, 0)) return result;
     Value fused;
-    if (node.is("Conv")) fused = padded_conv(node);
+    if (node.is("Conv") || (node.is("AveragePool") && counts_padding(node))) fused = padded(node);
+    if (node.is("Gemm")) fused = transposed(node);
     if (node.is("BatchNormalization")) fused = scaled_conv(node, 0);
     if (node.is("BatchNormalization") && !fused) fused = scaled_product(node);
     // Before opset 7, broadcasting had other rules.
@@ -199,7 +200,31 @@ class Fuser {
     return in_place_of(outer, std::move(fused), "MatMuls and BatchNormalizations fused into Gemm");
   }
 
-  Value padded_conv(const Node& conv) {
+  // An average takes in a Pad as padding that counts, which must then be smaller than its window.
+  bool counts_padding(const Node& pool) const {
+    const auto* own = pool.find<Integers>("pads");
+    return context_.opset >= 7 && !is_set(pool, "ceil_mode") &&
+           pool.find<Integers>("kernel_shape") != nullptr &&
+           (own == nullptr || is_set(pool, "count_include_pad") ||
+            std::all_of(own->begin(), own->end(), std::logical_not{}));
+  }
+
+  Value transposed(const Node& gemm) {
+    for (const std::size_t side : {0, 1}) {
+      const Ref<Node> inner =
+          has_input(gemm, side) ? sole_producer(gemm, side, "Transpose") : Ref<Node>{};
+      const auto* axes = inner ? inner->find<Integers>("perm") : nullptr;
+      if (!inner || !has_input(*inner, 0) || (axes != nullptr && *axes != Integers{1, 0})) continue;
+      const char* const name = side == 0 ? "transA" : "transB";
+      Node fused = gemm;
+      fused.inputs[side] = inner->inputs[0];
+      fused.attributes[name] = std::int64_t{!is_set(gemm, name)};
+      return in_place_of(gemm, std::move(fused), "Transposes fused into Gemm");
+    }
+    return {};
+  }
+
+  Value padded(const Node& conv) {
     const Ref<Node> pad = sole_producer(conv, 0, "Pad");
     const auto* automatic = conv.find<std::string>("auto_pad");
     if (!pad || !pads_with_zeros(*pad) || (automatic != nullptr && *automatic != "NOTSET"))
@@ -217,8 +242,16 @@ class Fuser {
     }
     Node fused = conv;
     fused.inputs[0] = pad->inputs[0];
-    fused.attributes["pads"] = std::move(pads);
-    return in_place_of(conv, std::move(fused), "Pads fused into Conv");
+    fused.attributes["pads"] = pads;
+    if (conv.is("Conv")) return in_place_of(conv, std::move(fused), "Pads fused into Conv");
+
+    const Integers& window = *conv.find<Integers>("kernel_shape");
+    for (std::size_t index = 0; index < pads.size(); ++index) {
+      if (2 * window.size() != pads.size() || pads[index] >= window[index % window.size()])
+        return {};
+    }
+    fused.attributes["count_include_pad"] = std::int64_t{1};
+    return in_place_of(conv, std::move(fused), "Pads fused into AveragePool");
   }
 
   Value gemm(const Node& add, std::size_t side) {

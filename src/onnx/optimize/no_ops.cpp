@@ -1,5 +1,6 @@
 // Which operations change nothing. Floating-point algebra is narrow: x + 0.0 is not x for x = -0.0.
 #include "onnx/optimize/context.hpp"
+#include "tensor/widening.hpp"
 
 #include <cmath>
 #include <functional>
@@ -64,7 +65,44 @@ bool is_first_input(Context& context, const Ref<Result>& result) {
   return keeps_order && keeps_shape(context, result);
 }
 
+bool clips_from_zero_up(const Node& clip) {
+  if (const float* bound = clip.find<float>("min")) return *bound >= 0;
+  const tensor::Tensor* bound = has_input(clip, 1) ? constant_in(clip.inputs[1]) : nullptr;
+  return bound != nullptr && tensor::element_count(bound->shape()) == 1 &&
+         converted(*bound, tensor::ElementType::float64).elements<double>()[0] >= 0;
+}
+
+// Whether a Cast gives a wider float or integer of the same kind, so that casting back changes
+// nothing.
+bool only_widens(Context& context, const Ref<Node>& cast) {
+  const auto from = runnable_element(context.inference.of(cast->inputs[0]).element);
+  const auto to = runnable_element(context.inference.of(result_of(cast)).element);
+  return from && to && is_floating(*from) == is_floating(*to) &&
+         byte_count(*from, {}) < byte_count(*to, {});
+}
+
 }  // namespace
+
+Ref<Node> past_idle_input(Context& context, const Ref<Node>& node) {
+  const char* const idle = node->is("Clip")    ? "Relu"
+                           : node->is("Where") ? "Not"
+                           : node->is("Cast")  ? "Cast"
+                                               : "";
+  const Ref<Node> inner =
+      has_input(*node, 0) ? context.producer(node->inputs[0], idle) : Ref<Node>{};
+  if (!inner || !has_input(*inner, 0)) return node;
+  Node shorter = *node;
+  shorter.inputs[0] = inner->inputs[0];
+  if (node->is("Where") && shorter.inputs.size() == 3) {
+    std::swap(shorter.inputs[1], shorter.inputs[2]);
+  } else if (node->is("Clip") ? !clips_from_zero_up(*node)
+                              : !node->is("Cast") || !only_widens(context, inner) ||
+                                    context.inference.of(result_of(node)).element !=
+                                        context.inference.of(inner->inputs[0]).element) {
+    return node;
+  }
+  return context.noting("nodes taken into the next", make(context.nodes, std::move(shorter)));
+}
 
 bool is_filled_with(const Value& value, double number) {
   const tensor::Tensor* known = constant_in(value);

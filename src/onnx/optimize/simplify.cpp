@@ -71,7 +71,7 @@ class Simplifier {
     if (node->is("Transpose") && node->inputs.size() == 1) return joined_transposes(node);
     if (node->is("Reshape") && node->inputs.size() == 2)
       return joined_reshapes(with_fixed_shape(node));
-    return node;
+    return past_idle_input(context_, node);
   }
 
   std::optional<Integers> permutation_of(const Node& transpose) {

@@ -41,7 +41,8 @@ std::vector<Type> type_rule(const Operands& in) {
 // The values of one output at each step, one after another.
 class Scan {
  public:
-  explicit Scan(ElementType element) : element_{element} {}
+  // The shape is for when there is no step.
+  Scan(ElementType element, Shape shape) : element_{element}, shape_{std::move(shape)} {}
 
   void add(const Tensor& value, std::size_t max_result) {
     if (steps_++ == 0) shape_ = value.shape();
@@ -69,6 +70,19 @@ class Scan {
   std::vector<std::byte> bytes_;
 };
 
+std::vector<Scan> scans_of(const Operands& in) {
+  const Integers& ranks = in.get<Integers>("scanned_ranks");
+  std::span<const std::int64_t> sizes = in.get<Integers>("scanned_sizes");
+  std::vector<Scan> scans;
+  for (const std::int64_t element : in.get<Integers>("scanned")) {
+    const std::int64_t rank = std::clamp<std::int64_t>(
+        scans.size() < ranks.size() ? ranks[scans.size()] : 0, 0, std::ssize(sizes));
+    scans.emplace_back(element_named(element, ""), Shape(sizes.begin(), sizes.begin() + rank));
+    sizes = sizes.subspan(rank);
+  }
+  return scans;
+}
+
 // Whatever types its variables declare, they take any shape and the element types of `values`.
 Ref<Function> load_body(Factory& nodes, const Operands& in, const std::vector<Tensor>& values) {
   const Ref<Function> body = load<Function>(nodes, in.get<std::string>("body"));
@@ -94,9 +108,7 @@ std::vector<Tensor> run_loop(const Operands& in, std::size_t max_result) {
   engine.set<MaxResult>(max_result);
   const Ref<Function> body = load_body(engine.factory(), in, values);
   const std::size_t carried = carried_count(in);
-  std::vector<Scan> scans;
-  for (const std::int64_t element : in.get<Integers>("scanned"))
-    scans.emplace_back(element_named(element, ""));
+  std::vector<Scan> scans = scans_of(in);
 
   const std::int64_t count =
       in.given(0) ? Indices{in[0]}[0] : std::numeric_limits<std::int64_t>::max();
@@ -129,7 +141,9 @@ Operator loop() {
           .inputs = {2, max_parts},
           .outputs = {1, max_parts},
           .attributes = {{"body", AttributeType::string},
-                         {"scanned", AttributeType::integers, Integers{}}},
+                         {"scanned", AttributeType::integers, Integers{}},
+                         {"scanned_ranks", AttributeType::integers, Integers{}},
+                         {"scanned_sizes", AttributeType::integers, Integers{}}},
           .type_rule = type_rule,
           .procedure = run_loop};
 }
