@@ -119,6 +119,17 @@ bool is_closer(const Deviation& one, const Deviation& other) {
   return std::pair{one.beyond != 0, one.largest} < std::pair{other.beyond != 0, other.largest};
 }
 
+// The pairing that leaves fewest operators alone. Layers win a tie, and then names.
+Pairing closest_pairing(const Ref<Graph>& a, const Ref<Graph>& b) {
+  Pairing best = pair_up(a, b);
+  const auto consider = [&](std::optional<Pairing> other) {
+    if (other && count_strays(*other) <= count_strays(best)) best = std::move(*other);
+  };
+  if (count_strays(best) != 0) consider(paired_by_layers(best));
+  consider(paired_by_name(best));
+  return best;
+}
+
 class Comparer {
  public:
   Comparer(Side a, Side b, const Tolerance& tolerance)
@@ -289,9 +300,8 @@ Comparison compare(Runner& runner, const Model& a, const Feeds& feeds_a, const M
                                    return Side{runner, b, feeds_b};
                                  });
   const Ref<Root> x = canonical(root_of(a)), y = canonical(root_of(b));
-  const Pairing blind = pair_up(x->graph, y->graph);
   return Comparer{std::move(first), std::move(second), tolerance}.run(
-      paired_by_name(blind).value_or(blind));
+      closest_pairing(x->graph, y->graph));
 }
 
 std::string to_string(const Comparison& comparison) {

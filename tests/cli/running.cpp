@@ -90,6 +90,22 @@ TEST_CASE_METHOD(
              StartsWith("output \"z\" -> \"q\": float32[2], the same\n"));
 }
 
+TEST_CASE_METHOD(Desk, "compare follows the layers of a quantised copy that has lost its Relus") {
+  const std::string head =
+      "(float[8, 2] x) => (float[8, 2] y) <float step = {0.02}, float[2, 2] w = {1, -1, -1, 1}> { ";
+  const auto rounded = [](const std::string& name) {
+    return name + "q = QuantizeLinear (" + name + ", step)  " + name + "d = DequantizeLinear (" +
+           name + "q, step)  ";
+  };
+  model("a.onnx", head +
+                      "g = Gemm (x, w)  r = Relu (g)  h = Gemm (r, w)  s = Relu (h)  "
+                      "y = Gemm (s, w) }");
+  model("b.onnx", head + "r = Gemm (x, w)  " + rounded("r") + "s = Gemm (rd, w)  " + rounded("s") +
+                      "y = Gemm (sd, w) }");
+  CHECK_THAT(pleach("compare a.onnx b.onnx --random 1 --atol 0.05").out,
+             ContainsSubstring("the models agree in 3 values"));
+}
+
 TEST_CASE_METHOD(Desk, "run gives an inner value as one more output") {
   model("a.onnx", layers);
   save("x.npy", floats({1, 2}, {0, 0}));

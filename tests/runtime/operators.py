@@ -30,7 +30,9 @@ def sizes(count, least=1, most=4):
 def values(shape, element=numpy.float32):
     if numpy.issubdtype(element, numpy.integer):
         limits = numpy.iinfo(element)
-        return numpy.asarray(random.integers(max(limits.min, -99), min(limits.max, 200), shape), element)
+        return numpy.asarray(
+            random.integers(max(limits.min, -99), min(limits.max, 200), shape), element
+        )
     return numpy.asarray(random.normal(size=shape), element)
 
 
@@ -69,7 +71,9 @@ def transposed_convolution():
     strides, kernel = sizes(rank, 1, 3), sizes(rank, 3, 4)
     settings = {"group": groups, "strides": strides, "dilations": sizes(rank, 1, 2)}
     settings["output_padding"] = [int(random.integers(stride)) for stride in strides]
-    settings |= pick({"pads": sizes(2 * rank, 0, 1)}, {"auto_pad": pick("SAME_UPPER", "SAME_LOWER")})
+    settings |= pick(
+        {"pads": sizes(2 * rank, 0, 1)}, {"auto_pad": pick("SAME_UPPER", "SAME_LOWER")}
+    )
     x = values([2, groups * channels, *sizes(rank)])
     weights = values([groups * channels, filters, *kernel])
     return "ConvTranspose", [x, weights, perhaps(values(groups * filters))], settings, 1
@@ -124,11 +128,17 @@ def by_rows():
 
 @case
 def quantised():
-    element, shape, axis = pick(numpy.int8, numpy.uint8, numpy.int16), sizes(3, 2, 5), pick(-1, 0, 1)
+    element, shape, axis = (
+        pick(numpy.int8, numpy.uint8, numpy.int16),
+        sizes(3, 2, 5),
+        pick(-1, 0, 1),
+    )
     blocks = list(shape)
     blocks[axis] = (shape[axis] + 1) // 2
     form, block = pick(([], 0), ([shape[axis]], 0), (blocks, 2))
-    name, x = pick(("QuantizeLinear", values(shape) * 9), ("DequantizeLinear", values(shape, element)))
+    name, x = pick(
+        ("QuantizeLinear", values(shape) * 9), ("DequantizeLinear", values(shape, element))
+    )
     return name, [x, scales(form), values(form, element)], {"axis": axis, "block_size": block}, 1
 
 
@@ -186,7 +196,9 @@ def model_of(name, inputs, settings, output_count):
         for name, x in feeds.items()
     ]
     node = helper.make_node(name, names, outputs, **settings)
-    graph = helper.make_graph([node], name, declared, map(helper.make_empty_tensor_value_info, outputs))
+    graph = helper.make_graph(
+        [node], name, declared, map(helper.make_empty_tensor_value_info, outputs)
+    )
     model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
     return model.SerializeToString(), feeds
 

@@ -29,7 +29,9 @@ def write_folder(folder, model, feeds):
 
 
 def passes(pleach, folders, *options):
-    run = subprocess.run([pleach, "check", *options, *folders], capture_output=True, text=True)
+    run = subprocess.run(
+        [pleach, "check", *options, *folders], capture_output=True, text=True, check=False
+    )
     for line in (run.stdout + run.stderr).splitlines():
         if not line.startswith("PASS"):
             print(line)
