@@ -8,8 +8,11 @@ namespace pleach {
 /// A key whose value differs between two maps. A side is empty where the key is absent.
 template <class K, class V>
 struct MapChange {
-  K key;
+  K key;  ///< The key that changed.
+  ///@{
+  /// Its value in the earlier map, and in the later.
   std::optional<V> before, after;
+  ///@}
 };
 
 template <class K, class V>

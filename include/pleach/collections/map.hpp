@@ -8,14 +8,18 @@ namespace pleach {
 /// An immutable map, one pointer wide, that means what a `std::map<K, V>` does as a field. It is a
 /// range of `std::pair<K, V>` in the order of the keys' content, which needs no `<`. A lookup takes
 /// O(log n) time, and an edit returns a new map in O(log n) time and memory. Each function throws
-/// `Error` for a null handle, and for a node or a collection from another factory.
+/// `Error` for a null handle, and for a node or a collection from another factory. It also has
+/// `size`, `empty`, `begin`, `end`, `factory`, `==` and `<<`.
 template <class K, class V>
 class Map : public detail::Collection<Map<K, V>, std::pair<K, V>> {
   using Entry = std::pair<K, V>;
 
  public:
+  ///@{
+  /// As in `std::map`.
   using key_type = K;
   using mapped_type = V;
+  ///@}
 
   /// An empty one that cannot be edited. In a node, it becomes that factory's empty one.
   Map() = default;
@@ -40,6 +44,7 @@ class Map : public detail::Collection<Map<K, V>, std::pair<K, V>> {
     this->assign(nodes, entries);
   }
 
+  /// The same for any range of pairs.
   template <std::ranges::forward_range Range>
   requires(!std::is_same_v<std::remove_cvref_t<Range>, std::vector<Entry>>)
       Map(Factory& nodes, Range&& entries)
@@ -48,6 +53,7 @@ class Map : public detail::Collection<Map<K, V>, std::pair<K, V>> {
   /// The value of `key`, or null.
   const V* find(const K& key) const { return detail::chunks::locate<V>(this->root(), key).value; }
 
+  /// Whether `key` has a value.
   bool contains(const K& key) const { return find(key) != nullptr; }
 
   /// The value of `key`. Throws `Error` if there is none.
@@ -56,6 +62,7 @@ class Map : public detail::Collection<Map<K, V>, std::pair<K, V>> {
     return value != nullptr ? *value : throw Error{"the Map has no key " + to_text(key)};
   }
 
+  /// With `value` for `key`, in place of any that it had.
   [[nodiscard]] Map set(K key, V value) const {
     const auto [index, old] = detail::chunks::locate<V>(this->root(), key);
     return this->replaced(index, index + (old != nullptr ? 1 : 0),

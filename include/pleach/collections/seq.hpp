@@ -6,7 +6,8 @@ namespace pleach {
 
 /// An immutable sequence, one pointer wide, that means what a `std::vector<T>` does as a field. An
 /// edit returns a new one in O(log n) time and memory. Each function throws `Error` for an index
-/// out of range, for a null handle, and for a node or a collection from another factory.
+/// out of range, for a null handle, and for a node or a collection from another factory. It also
+/// has `size`, `empty`, `begin`, `end`, `factory`, `==` and `<<`.
 template <class T>
 class Seq : public detail::Collection<Seq<T>, T> {
  public:
@@ -16,6 +17,7 @@ class Seq : public detail::Collection<Seq<T>, T> {
   /// These elements, in `nodes`, in linear time.
   Seq(Factory& nodes, const std::vector<T>& elements = {}) { this->assign(nodes, elements); }
 
+  /// The same for any range.
   template <std::ranges::input_range Range>
   requires(!std::is_same_v<std::remove_cvref_t<Range>, std::vector<T>>)
       Seq(Factory& nodes, Range&& elements) {
@@ -26,14 +28,19 @@ class Seq : public detail::Collection<Seq<T>, T> {
     this->assign(nodes, listed);
   }
 
+  /// The element at `index`, in O(log n).
   const T& operator[](std::size_t index) const {
     require_index(index, 0);
     return Seq::element_of(*this, index);
   }
 
+  ///@{
+  /// The first element, and the last.
   const T& front() const { return (*this)[0]; }
   const T& back() const { return (*this)[this->empty() ? 0 : this->size() - 1]; }
+  ///@}
 
+  /// With `element` in place of the one at `index`.
   [[nodiscard]] Seq set(std::size_t index, T element) const {
     require_index(index, 0);
     return this->replaced(index, index + 1, {std::move(element)});
@@ -45,11 +52,13 @@ class Seq : public detail::Collection<Seq<T>, T> {
     return this->replaced(index, index, {std::move(element)});
   }
 
+  /// Without the element at `index`.
   [[nodiscard]] Seq erase(std::size_t index) const {
     require_index(index, 0);
     return this->replaced(index, index + 1, {});
   }
 
+  /// With `element` at the end.
   [[nodiscard]] Seq push_back(T element) const { return insert(this->size(), std::move(element)); }
 
   /// The elements from `from` up to, and without, `to`.

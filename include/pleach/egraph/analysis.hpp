@@ -38,6 +38,7 @@ class Analysis {
   /// What two facts about one class say together. Repeated joins must come to rest.
   using Join = std::function<T(const T&, const T&)>;
 
+  /// An analysis with these two steps.
   Analysis(Make make, Join join)
       : steps_{std::make_shared<const Steps>(Steps{std::move(make), std::move(join)})} {}
 

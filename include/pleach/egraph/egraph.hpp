@@ -14,9 +14,11 @@ struct State;
 /// right as classes merge, and any handle converts to it. To compare two, ask `EGraph::equal`.
 class EClass {
  public:
+  /// The class of `term`.
   template <class... Ts>
   EClass(Ref<Ts...> term) : term_{std::move(term)} {}
 
+  /// The term that it is known by.
   const Ref<>& term() const { return term_; }
 
  private:
@@ -44,14 +46,17 @@ struct ProofStep {
 /// `const` members. Each member throws `Error` on a null handle.
 class EGraph {
  public:
+  /// What a graph records beyond its classes.
   struct Options {
     /// Whether to record what `explain` needs, at many times the time and memory.
     bool explanations = false;
   };
 
+  ///@{
   /// `nodes` must outlive it.
   explicit EGraph(Factory& nodes) : EGraph{nodes, Options{}} {}
   EGraph(Factory& nodes, Options options) { open(nodes, options); }
+  ///@}
 
   /// Adds a term and all its parts, in time linear in those that are new, and keeps them alive.
   /// Throws `Error` for a node of another factory, and as `strip` does.
@@ -64,8 +69,11 @@ class EGraph {
   /// Whether they are known to be equal. Neither need be in the graph, and neither is added.
   PLEACH_DETAIL_DECLARE bool equal(const EClass& a, const EClass& b) const;
 
+  ///@{
+  /// How many classes there are, and how many nodes in them all.
   PLEACH_DETAIL_DECLARE std::size_t class_count() const;
   PLEACH_DETAIL_DECLARE std::size_t node_count() const;
+  ///@}
 
   /// Adds the result of every match of `rules` to the class that matched, round after round, until
   /// there is nothing to add or a limit is met. The graph is whole then, and after an exception.

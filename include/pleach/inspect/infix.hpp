@@ -12,8 +12,11 @@ namespace pleach {
 struct InfixSpelling {
   /// Text, or an operand.
   struct Piece {
+    ///@{
+    /// Text, which is written as it is.
     Piece(std::string written) : text{std::move(written)} {}
     Piece(const char* written) : text{written} {}
+    ///@}
 
     /// Parentheses go around it if its precedence is below `at_least`. Throws `Error` on null.
     template <class... Ts>
@@ -21,14 +24,14 @@ struct InfixSpelling {
       detail::node_of(operand);
     }
 
-    std::string text;
-    Ref<> operand;
-    int least = INT_MIN;
+    std::string text;     ///< Written if there is no operand.
+    Ref<> operand;        ///< Null for text.
+    int least = INT_MIN;  ///< The least precedence that the operand may have without parentheses.
   };
 
   /// The higher it is, the more tightly the node binds.
   int precedence;
-  std::vector<Piece> pieces;
+  std::vector<Piece> pieces;  ///< In the order that they are written.
 
   /// A name or a number. Give a negative one the precedence of its sign.
   PLEACH_DETAIL_DECLARE static InfixSpelling atom(std::string text, int precedence = INT_MAX);
@@ -36,6 +39,7 @@ struct InfixSpelling {
   /// `name(a, b)`, which never needs parentheses.
   PLEACH_DETAIL_DECLARE static InfixSpelling call(std::string_view name,
                                                   const std::vector<Ref<>>& arguments);
+  /// The same for typed handles.
   template <class... Ts>
   requires(sizeof...(Ts) != 0) static InfixSpelling
       call(std::string_view name, const std::vector<Ref<Ts...>>& arguments) {
@@ -45,6 +49,7 @@ struct InfixSpelling {
   /// `-a`, with no space. It does not associate, so that two signs never run together: `-(-a)`.
   PLEACH_DETAIL_DECLARE static InfixSpelling prefix(std::string op, const Ref<>& a, int precedence);
 
+  ///@{
   /// `a op b`, for an operator that associates to the left, to the right, or to neither side.
   PLEACH_DETAIL_DECLARE static InfixSpelling left(const Ref<>& a, const std::string& op,
                                                   const Ref<>& b, int precedence);
@@ -52,6 +57,7 @@ struct InfixSpelling {
                                                    const Ref<>& b, int precedence);
   PLEACH_DETAIL_DECLARE static InfixSpelling neither(const Ref<>& a, const std::string& op,
                                                      const Ref<>& b, int precedence);
+  ///@}
 };
 
 namespace detail {

@@ -8,8 +8,8 @@ namespace pleach {
 
 /// One edge into a node, which is `at(user, field)`.
 struct Use {
-  Ref<> user;
-  Path field;
+  Ref<> user;  ///< The node that holds the handle.
+  Path field;  ///< Where it holds it.
 
   friend bool operator==(const Use&, const Use&) = default;
 };

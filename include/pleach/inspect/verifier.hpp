@@ -10,8 +10,8 @@ namespace pleach {
 
 /// Something wrong with a graph, and where.
 struct Problem {
-  Path path;
-  std::string message;
+  Path path;            ///< From the root to the node.
+  std::string message;  ///< What is wrong there.
 
   friend bool operator==(const Problem&, const Problem&) = default;
 

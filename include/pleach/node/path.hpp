@@ -17,6 +17,7 @@ class Path {
   /// The path that prints as `text`. It is checked only when it is followed.
   explicit Path(std::string text) : text_{std::move(text)} {}
 
+  ///@{
   /// This path and one step more: to a field; to an element of a sequence or tuple, or the entry of
   /// a map with that integer key; or to the entry with that string key. Each copies the path.
   Path field(std::string_view name) const { return *this / Path{std::string{name}}; }
@@ -30,6 +31,7 @@ class Path {
     detail::append_key(longer.text_, key);
     return longer;
   }
+  ///@}
 
   /// `head`, and then `tail` from where it leads.
   friend Path operator/(Path head, const Path& tail) {
@@ -37,6 +39,7 @@ class Path {
     return head;
   }
 
+  /// Whether it leads to the root itself.
   bool empty() const { return text_.empty(); }
 
   /// The whole path as text, however long.

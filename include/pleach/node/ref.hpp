@@ -116,26 +116,35 @@ inline Node& node_of(const untyped::AnyHandle& ref) {
 template <class... Ts>
 class Ref : public detail::untyped::AnyHandle {
  public:
+  ///@{
   /// A null handle.
   Ref() noexcept = default;
   Ref(std::nullptr_t) noexcept {}
+  ///@}
 
+  ///@{
+  /// Shares the node of `other`, or takes it and leaves `other` null.
   Ref(const Ref& other) noexcept : AnyHandle{} {
     node_ = other ? detail::Store::retain(other.node_) : nullptr;
   }
   Ref(Ref&& other) noexcept { node_ = std::exchange(other.node_, nullptr); }
+  ///@}
 
   /// Widens a handle whose types are all among `Ts`. To narrow one, use `as` or `cast`.
   template <class... Us>
   requires detail::widens<Ref<Us...>, Ref> Ref(Ref<Us...> other)
   noexcept { node_ = detail::Access::leak(other); }
 
+  ///@{
+  /// For the library's own use.
   template <class R>
   requires detail::widens<R, Ref> Ref(detail::Lent<R> lent)
   noexcept { lent.loan->borrower = &node_; }
 
   explicit Ref(detail::Adopted adopted) noexcept { node_ = adopted.node; }
+  ///@}
 
+  /// Lets go of its node, and takes that of `other`.
   Ref& operator=(Ref other) noexcept {
     std::swap(node_, other.node_);
     return *this;
@@ -147,12 +156,14 @@ class Ref : public detail::untyped::AnyHandle {
     }
   }
 
+  /// Whether it holds a node.
   explicit operator bool() const noexcept { return node_ != nullptr; }
 
   /// The node's fields, for a handle of one type. They last as long as any handle reaches the node.
   const auto& operator*() const requires(sizeof...(Ts) == 1) {
     return detail::value_of<Ts...>(detail::node_of(*this));
   }
+  /// A member of that value.
   const auto* operator->() const requires(sizeof...(Ts) == 1) { return std::addressof(**this); }
   // clang-format off
   Ref* operator->() const requires(sizeof...(Ts) != 1) = delete;  // Several types: use match, or narrow with as<T> or cast<T>.
@@ -175,6 +186,7 @@ class Ref : public detail::untyped::AnyHandle {
   bool operator==(const Ref<Us...>& other) const noexcept {
     return node_ == detail::Access::node(other);
   }
+  /// Whether it is null.
   bool operator==(std::nullptr_t) const noexcept { return node_ == nullptr; }
 };
 

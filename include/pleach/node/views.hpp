@@ -27,6 +27,8 @@ class NodeView : public ranges::view_base {
  public:
   NodeView() = default;
 
+  ///@{
+  /// As in `std::span`.
   const Ref<>* begin() const { return list_.first.get(); }
   const Ref<>* end() const { return begin() + size(); }
   std::size_t size() const { return begin() != nullptr ? list_.size : 0; }
@@ -35,6 +37,7 @@ class NodeView : public ranges::view_base {
   const Ref<>& operator[](std::size_t index) const { return begin()[index]; }
   const Ref<>& front() const { return *begin(); }
   const Ref<>& back() const { return end()[-1]; }
+  ///@}
 
  private:
   friend NodeView children(const Ref<>&);

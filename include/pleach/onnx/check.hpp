@@ -15,7 +15,7 @@ struct CheckOptions {
   /// A floating-point element may be off by the absolute tolerance plus this share of the one
   /// expected. A NaN or an infinity matches only itself, and other elements must be equal.
   double relative_tolerance = 1e-3;
-  double absolute_tolerance = 1e-4;
+  double absolute_tolerance = 1e-4;  ///< How far it may be off beyond that share.
   /// The most bytes that one output of an operator, its scratch memory, or a sparse tensor that is
   /// made dense may take.
   std::size_t max_result = tensor::default_max_result;
@@ -25,7 +25,7 @@ struct CheckOptions {
 
 /// What `check_folder` finds.
 struct Checked {
-  std::size_t data_sets = 0;
+  std::size_t data_sets = 0;  ///< How many data sets the folder has.
   /// A line with the place and the cause for each data set that fails, or one for the whole folder
   /// if it cannot be read. Empty if the folder passes.
   std::vector<std::string> failures = {};

@@ -38,8 +38,8 @@ struct Cause {
 
   /// How two tensors of one type and shape differ. Elements are compared by their bits.
   struct Elements {
-    std::uint64_t differing = 0;
-    std::uint64_t total = 0;
+    std::uint64_t differing = 0;  ///< How many elements differ.
+    std::uint64_t total = 0;      ///< How many each tensor has.
     /// Absolute. NaN if an element that differs is a NaN, and nothing for strings.
     std::optional<double> largest_difference = {};
   };
@@ -47,16 +47,18 @@ struct Cause {
   /// An attribute and its two values as short text, each empty if it has none and no default.
   /// Long values are given where they first differ, as in `[16]: 1`.
   struct Attribute {
-    std::string name;
-    std::string a;
-    std::string b;
+    std::string name;  ///< The attribute's name.
+    std::string a;     ///< Its value in the first model.
+    std::string b;     ///< Its value in the second.
   };
 
-  Kind kind = Kind::other;
+  Kind kind = Kind::other;  ///< What happened to the part.
+  ///@{
   /// What each file calls the part, or empty where it has none. A node goes by its name, or else by
   /// that of its first output.
   std::string a = {};
   std::string b = {};
+  ///@}
   /// One line that is safe to show on a terminal.
   std::string detail = {};
   /// For a tensor that has changed and kept its type and shape.
@@ -69,9 +71,9 @@ struct Cause {
 struct Diff {
   /// An input or an output of the main graph that has another name.
   struct Rename {
-    bool is_input = false;
-    std::string a;
-    std::string b;
+    bool is_input = false;  ///< False for an output.
+    std::string a;          ///< Its name in the first model.
+    std::string b;          ///< Its name in the second.
   };
 
   /// Empty exactly when the models have the same `hash`, unless weights were passed over.

@@ -46,9 +46,10 @@ std::string graphviz(const Document& document);
 
 /// A model as `pleach show` prints it.
 struct Shown {
+  /// A listing, or a picture in Graphviz's language.
   enum class Format { text, dot };
 
-  std::string text;
+  std::string text;  ///< In the format that was asked for.
   /// A line for each node of the main graph whose operator refuses its inputs' types, with the node
   /// and the cause.
   std::vector<std::string> type_errors;

@@ -20,12 +20,14 @@ struct OptimizeOptions {
 
 /// What `optimize` made, and how.
 struct Optimized {
-  Document document;
+  Document document;  ///< The optimised model.
   /// How often each kind of change was made, by its description. Empty if the model is as it was.
   std::map<std::string, std::size_t> changes = {};
+  ///@{
   /// The nodes of the graph and its subgraphs.
   std::size_t nodes_before = 0;
   std::size_t nodes_after = 0;
+  ///@}
 };
 
 /// An equivalent model with fewer nodes, and the same inputs, outputs, metadata and opset. What

@@ -21,6 +21,7 @@ using Feeds = std::map<std::string, tensor::Tensor>;
 /// elements.
 void check_feeds(const Model& model, const Feeds& feeds);
 
+/// What a `Runner` may spend.
 struct RunOptions {
   /// The most bytes of results to keep for later runs. All are kept if it is not given.
   std::optional<std::size_t> budget = {};
@@ -52,6 +53,7 @@ struct Evaluation {
 /// values. One thread at a time uses it, and `nodes` must outlive it.
 class Runner {
  public:
+  /// A runner that has computed nothing yet.
   explicit Runner(Factory& nodes, RunOptions options = {});
 
   /// Evaluates a model that was read into `nodes`. Linear in its size, beside the operators that

@@ -9,8 +9,8 @@ namespace pleach::onnx {
 
 /// A tensor with the name, often empty, that its file gives it.
 struct NamedTensor {
-  std::string name;
-  tensor::Tensor value;
+  std::string name;      ///< As the file spells it.
+  tensor::Tensor value;  ///< Its type and elements.
 };
 
 /// Reads a `.pb` file that holds one `TensorProto`. Linear in the file's size, whatever it claims.

@@ -8,7 +8,7 @@ namespace pleach {
 
 /// A SHA-256 value. It is a field type, and so can be a query's key.
 struct Digest {
-  std::array<std::uint8_t, 32> bytes{};
+  std::array<std::uint8_t, 32> bytes{};  ///< In the order that SHA-256 gives them.
 
   /// Sixty-four lower-case digits.
   std::string hex() const;

@@ -19,12 +19,13 @@ class CacheKey {
   /// A variable of the graph. Its own fields count; `type` is for whatever they do not say.
   struct Input {
     Input() = default;
+    /// A variable, with any text that stands for its type.
     template <class... Ts>
     Input(Ref<Ts...> input, std::string input_type = {})
         : variable{std::move(input)}, type{std::move(input_type)} {}
 
-    Ref<> variable;
-    std::string type;
+    Ref<> variable;    ///< A node whose type lists `variable(name)`.
+    std::string type;  ///< Compared as text.
   };
 
   /// What a key is made of.
@@ -32,9 +33,10 @@ class CacheKey {
     /// It is taken as the body of a function of the inputs, so what it defines is local. Other free
     /// variables count by name.
     Ref<> graph;
-    std::vector<Input> inputs = {};
+    std::vector<Input> inputs = {};  ///< The parameters of that function, in order.
     /// What the artifact is for, such as a processor.
     std::string target = {};
+    /// Any other settings that change the artifact.
     std::map<std::string, std::string> options = {};
     /// The compiler's own version. Without one, a store that outlives the process would serve what
     /// an older compiler made, so a cache that has such a store warns once.

@@ -15,8 +15,8 @@ namespace pleach {
 
 /// What a store holds.
 struct StoreUsage {
-  std::uint64_t entries = 0;
-  std::uint64_t bytes = 0;  ///< Of the entries, without the store's own overhead.
+  std::uint64_t entries = 0;  ///< How many keys have an entry.
+  std::uint64_t bytes = 0;    ///< Of the entries, without the store's own overhead.
 
   friend bool operator==(const StoreUsage&, const StoreUsage&) = default;
 };

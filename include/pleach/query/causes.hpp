@@ -13,6 +13,7 @@ namespace pleach {
 
 /// One link in the chain of why a query ran.
 struct Cause {
+  /// What can make a query run.
   enum class Kind {
     written,   ///< An input was set or erased.
     stale,     ///< A query ran because the link before it changed.
@@ -25,7 +26,7 @@ struct Cause {
     unreadable,  ///< One had, but lacks a part of it, or it names something that is not declared.
   };
 
-  Kind kind;
+  Kind kind;  ///< Which of those this link is.
   /// The input or query with its keys, such as `Price("ACME")`.
   std::string call;
 
@@ -49,6 +50,7 @@ struct Cause {
 /// outlive it.
 class Causes : private detail::Watcher {
  public:
+  /// Starts to record what `engine` does.
   explicit Causes(Engine& engine) : attachment_{engine, *this} {}
 
   /// The chain that led to the last run or restoring of the query `F`, from the input that was

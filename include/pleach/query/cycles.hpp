@@ -16,6 +16,7 @@ namespace pleach {
 /// - `V fallback(Query&, keys...)`: the value on a cycle that is not iterated, or does not settle.
 template <auto F>
 struct OnCycle {
+  /// Tells this template from its specialisations, which leave it out.
   using Unspecialised = void;
 };
 

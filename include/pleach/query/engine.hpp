@@ -61,8 +61,11 @@ class Engine : public World {
   /// The work done so far. Subtract two readings for the work between them.
   PLEACH_DETAIL_DECLARE Counters counters() const;
 
+  ///@{
+  /// The bounds on its work, which hold from the next `get`.
   PLEACH_DETAIL_DECLARE Limits limits() const;
   PLEACH_DETAIL_DECLARE void set_limits(const Limits& limits);
+  ///@}
 
   /// Bounds `bytes_held`, from now on; at first there is no bound. Past it, the engine drops the
   /// least recently used values that no running query has read and no `Hold` keeps, and computes

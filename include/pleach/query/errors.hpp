@@ -29,6 +29,7 @@ class Cancelled : public Error {
 /// A query needs its own result, or a cycle that is iterated does not settle.
 class CycleError : public Error {
  public:
+  /// An error for these calls, each of which reads the next.
   explicit CycleError(std::vector<std::string> path) : Error{describe(path)} {
     path_.set(std::move(path));
   }

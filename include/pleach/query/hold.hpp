@@ -15,6 +15,8 @@ class Hold {
  public:
   /// Holds nothing.
   Hold() = default;
+  ///@{
+  /// Takes over what `other` holds.
   Hold(Hold&& other) noexcept : worker_{std::exchange(other.worker_, nullptr)}, id_{other.id_} {}
 
   Hold& operator=(Hold other) noexcept {
@@ -22,6 +24,7 @@ class Hold {
     std::swap(id_, other.id_);
     return *this;
   }
+  ///@}
 
   ~Hold() {
     if (worker_ != nullptr) {

@@ -35,6 +35,7 @@ class Query {
     return static_cast<const Entry*>(place.cell)->value;
   }
 
+  /// Fails to compile, and says why `F` is not a query.
   template <auto F, class... Keys>
   requires(!detail::QueryFunction<F>) auto get(Keys&&...) { return detail::reject_query<F>(); }
 
@@ -81,6 +82,7 @@ class Query {
   Ref<T> make(T value) {
     return detail::allocating(*worker_, [&] { return factory().make(std::move(value)); });
   }
+  /// The same from the fields of a `T`.
   template <class T, class... Arguments>
   requires detail::Piecewise<T, Arguments...> Ref<T> make(Arguments&&... arguments) {
     return detail::allocating(

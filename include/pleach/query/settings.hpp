@@ -27,13 +27,13 @@ struct Counters {
 
 /// What an engine holds and has done for one query function or input tag.
 struct QueryUsage {
-  std::string name;
-  bool is_input = false;
+  std::string name;         ///< Of the function or tag.
+  bool is_input = false;    ///< False for a query.
   std::size_t entries = 0;  ///< One for each set of keys.
   /// Those entries with their keys, values and dependencies. Memory that a key or value points to
   /// counts only as far as a query's value reports it by `byte_size`.
   std::size_t bytes = 0;
-  std::uint64_t runs = 0;
+  std::uint64_t runs = 0;  ///< How often the function has run.
   /// In those runs, without the runs within them, and only while `Engine::set_timing` was on.
   double seconds = 0;
 };

@@ -13,11 +13,13 @@ template <class T>
 struct Static {
   Static() = default;
 
+  /// Wraps whatever converts to a `T`.
   template <class Given = T>
   requires(!std::is_same_v<std::remove_cvref_t<Given>, Static> &&
            std::is_convertible_v<Given, T>) constexpr Static(Given&& given)
       : value(std::forward<Given>(given)) {}
 
+  /// Passes for its value.
   constexpr operator const T&() const { return value; }
 
   friend bool operator==(const Static& a, const Static& b) {
@@ -28,15 +30,18 @@ struct Static {
     }
   }
 
-  T value{};
+  T value{};  ///< What it wraps.
 };
 
+/// Makes a `Static` a field type, and so a key.
 template <class T>
 struct Leaf<Static<T>> {
+  /// The hash of its value.
   static std::size_t hash(const Static<T>& given) requires detail::LeafWithHash<T> {
     return detail::leaf_hash(given.value);
   }
 
+  /// The text of its value.
   static std::string text(const Static<T>& given) {
     detail::Printer out;
     detail::print(out, given.value);

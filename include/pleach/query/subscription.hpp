@@ -12,13 +12,17 @@ class [[nodiscard]] Subscription {
  public:
   /// Subscribes to nothing.
   Subscription() = default;
+  /// For the library's own use.
   explicit Subscription(detail::Ticket ticket) noexcept : ticket_{ticket} {}
+  ///@{
+  /// Takes over the subscription of `other`.
   Subscription(Subscription&& other) noexcept : ticket_{std::exchange(other.ticket_, {})} {}
 
   Subscription& operator=(Subscription other) noexcept {
     std::swap(ticket_, other.ticket_);
     return *this;
   }
+  ///@}
 
   ~Subscription() {
     if (ticket_.worker != nullptr) {

@@ -12,6 +12,7 @@ namespace pleach {
 /// engine must outlive it.
 class Trace : private detail::Watcher {
  public:
+  /// Starts to record what `engine` runs.
   explicit Trace(Engine& engine) : attachment_{engine, *this} {}
 
   /// The runs so far in Chrome's trace event format, which Perfetto opens. Each is a slice named

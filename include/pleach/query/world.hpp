@@ -71,6 +71,7 @@ class World {
     return settle<F>(visit.worker, Copy{}, std::forward<Keys>(keys)...);
   }
 
+  /// Fails to compile, and says why `F` is not a query.
   template <auto F, class... Keys>
   requires(!detail::QueryFunction<F>) auto get(Keys&&...) { return detail::reject_query<F>(); }
 
@@ -245,6 +246,7 @@ class World {
 /// inside it ends too. Until then only the innermost takes writes. The engine must outlive it.
 class Scenario : public World {
  public:
+  /// Takes over the scenario of `other`.
   Scenario(Scenario&& other) noexcept : World{other} { other.serial_ = ended; }
   ~Scenario() { serial_ != ended ? detail::close_scenario(worker(), serial_) : void(); }
 

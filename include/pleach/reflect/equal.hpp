@@ -111,6 +111,7 @@ concept IsHandle = Known<T>::shape == Shape::handle;
 /// Compares any two supported values of one type exactly, ignored fields included, in time linear
 /// in their size. Floats compare by their bits, and handles and collections by identity.
 struct Equal {
+  /// Whether `a` and `b` are the same.
   template <class T>
   bool operator()(const T& a, const T& b) const {
     if constexpr (detail::all_comparable(detail::Within<T>{})) {

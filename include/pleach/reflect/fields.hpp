@@ -50,8 +50,8 @@ enum class Role {
 /// The descriptor of one field.
 template <Role R, class Member, class View = std::nullptr_t>
 struct FieldDescriptor {
-  static constexpr Role role = R;
-  std::string_view name;
+  static constexpr Role role = R;  ///< How the field takes part in comparisons and scopes.
+  std::string_view name;           ///< As paths and text spell it.
   Member member;   ///< A pointer to the member, or the accessor of an adapted Hana Struct.
   View view{};     ///< The function of `compare_as`.
   int opens = 0;   ///< How many `scope` groups start before this field.

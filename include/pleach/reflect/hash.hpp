@@ -73,6 +73,7 @@ std::uint64_t hash_into(std::uint64_t state, const T& value) {
 /// Hashes any supported value, ignored fields included, in time linear in its size; a handle costs
 /// O(1). Values that `Equal` finds equal hash alike. The result is for tables, not for storing.
 struct Hash {
+  /// The hash of `value`.
   template <class T>
   std::size_t operator()(const T& value) const {
     if constexpr (detail::is_supported<T>) {

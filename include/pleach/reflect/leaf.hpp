@@ -21,6 +21,7 @@ namespace pleach {
 /// wherever `T` is used as a field.
 template <class T>
 struct Leaf {
+  /// Tells this template from its specialisations, which leave it out.
   using Unspecialised = void;
 };
 

@@ -10,25 +10,28 @@ namespace pleach {
 
 /// One run of a pass, as a hook sees it.
 struct PassRun {
-  const Pass& pass;
-  Ref<> input;
+  const Pass& pass;    ///< The pass that runs.
+  Ref<> input;         ///< The graph that it is given.
   Ref<> output{};      ///< Null before the pass.
   double seconds = 0;  ///< Zero before the pass.
 };
 
 /// A sequence of passes, named from an engine's `PassRegistry`.
 struct Pipeline {
+  /// What is called before or after a pass.
   using Hook = std::function<void(const PassRun&)>;
 
-  std::vector<std::string> passes;
+  std::vector<std::string> passes;  ///< By name, in the order that they run.
   /// Passes above this level are left out, unless they are enabled or required.
   int level = 2;
-  std::set<std::string> enabled = {};
+  std::set<std::string> enabled = {};  ///< These run at any level.
   /// These are left out at any level. It is an error if one is required or enabled.
   std::set<std::string> disabled = {};
+  ///@{
   /// Called around each pass, outside any query, whether or not its result was cached.
   std::vector<Hook> before = {};
   std::vector<Hook> after = {};
+  ///@}
 
   /// The passes that it would run, in order, each after its requirements. Throws `Error` for a name
   /// that is not registered, and for requirements that are missing, disabled or circular.

@@ -82,8 +82,10 @@ class Rule {
     };
   }
 
+  /// What reports and explanations call it.
   const std::string& name() const { return name_; }
 
+  /// What it makes of `node`, or null if it does not match.
   Ref<> operator()(const Ref<>& node) const {
     detail::node_of(node);
     Ref<> result = apply_(node, nullptr, nullptr);
@@ -112,8 +114,11 @@ class Rule {
 class Rules {
  public:
   Rules() = default;
+  ///@{
+  /// These rules, which are tried in order.
   Rules(std::initializer_list<Rule> rules) : Rules{std::vector<Rule>(rules)} {}
   explicit Rules(std::vector<Rule> rules) : rules_{std::move(rules)} { index(); }
+  ///@}
 
   /// The rules of `a` and then those of `b`, in time linear in their number. It has the
   /// `step_limit` that either was given, or the greater if both were given one.
@@ -126,11 +131,16 @@ class Rules {
     return a;
   }
   friend Rules operator+(Rules a, const Rule& b) { return std::move(a) + Rules{b}; }
+  ///@{
+  /// Adds `other` after its own.
   Rules& operator+=(const Rules& other) { return *this = *this + other; }
   Rules& operator+=(const Rule& other) { return *this = *this + other; }
+  ///@}
 
+  /// How many rules it has.
   std::size_t size() const { return rules_.size(); }
 
+  /// What the first rule that matches makes of `node`, or null.
   Ref<> operator()(const Ref<>& node) const { return first(node, nullptr).result; }
 
   /// The same, for rules that use `m.query()`.

@@ -16,30 +16,41 @@ struct Select;
 /// A formula over doubles. It holds one of the five nodes below.
 using Expr = Ref<Literal, Variable, Unary, Binary, Select>;
 
+/// A number.
 struct Literal {
-  double value;
+  double value;  ///< Any double, NaN included.
 };
 PLEACH_FIELDS(Literal, value);
 
+/// An input.
 struct Variable {
-  std::string name;
+  std::string name;  ///< Its key in `Feed` and `Formula`.
 };
 PLEACH_FIELDS(Variable, variable(name));
 
+/// A function of one operand.
 struct Unary {
-  UnaryOp op;
-  Expr operand;
+  UnaryOp op;    ///< Which function.
+  Expr operand;  ///< What it is applied to.
 };
 PLEACH_FIELDS(Unary, op, operand);
 
+/// A function of two operands.
 struct Binary {
-  BinaryOp op;
+  BinaryOp op;  ///< Which function.
+  ///@{
+  /// What it is applied to.
   Expr lhs, rhs;
+  ///@}
 };
 PLEACH_FIELDS(Binary, op, lhs, rhs);
 
+/// A choice between two formulas.
 struct Select {
+  ///@{
+  /// It is worth `if_true` where `condition` is not zero, and otherwise `if_false`.
   Expr condition, if_true, if_false;
+  ///@}
 };
 PLEACH_FIELDS(Select, condition, if_true, if_false);
 
@@ -88,6 +99,8 @@ Expr apply_to_operands(BinaryOp op, const A& a, const B& b) {
 #define PLEACH_SCALAR_UNARY(name, op) \
   inline Expr name(const Expr& x) { return detail::apply(UnaryOp::op, x); }
 
+///@{
+/// The formula for this function of `x`, as `<cmath>` has it.
 PLEACH_SCALAR_UNARY(operator-, negate)
 PLEACH_SCALAR_UNARY(abs, abs)
 PLEACH_SCALAR_UNARY(sqrt, sqrt)
@@ -97,6 +110,7 @@ PLEACH_SCALAR_UNARY(sin, sin)
 PLEACH_SCALAR_UNARY(cos, cos)
 PLEACH_SCALAR_UNARY(tanh, tanh)
 PLEACH_SCALAR_UNARY(erf, erf)
+///@}
 
 #undef PLEACH_SCALAR_UNARY
 
@@ -107,6 +121,8 @@ PLEACH_SCALAR_UNARY(erf, erf)
     return detail::apply(UnaryOp::name, x);     \
   }
 
+///@{
+/// The formula for this function of `x`, as `<cmath>` has it.
 PLEACH_SCALAR_UNARY(tan)
 PLEACH_SCALAR_UNARY(asin)
 PLEACH_SCALAR_UNARY(acos)
@@ -121,6 +137,7 @@ PLEACH_SCALAR_UNARY(floor)
 PLEACH_SCALAR_UNARY(ceil)
 PLEACH_SCALAR_UNARY(round)
 PLEACH_SCALAR_UNARY(erfc)
+///@}
 
 /// 1 where `x` is zero, and otherwise 0.
 PLEACH_SCALAR_UNARY(logical_not)
@@ -133,6 +150,7 @@ PLEACH_SCALAR_UNARY(logical_not)
   PLEACH_BINARY_OPERATOR(name, Expr, double, detail::constant, detail::binary, BinaryOp::op); /* For `==`, use equal(a, b). */
 // clang-format on
 
+///@{
 /// Either operand may be a number. `min` and `max` pass over a NaN, and put -0 below 0.
 PLEACH_SCALAR_BINARY(operator+, add)
 PLEACH_SCALAR_BINARY(operator-, subtract)
@@ -141,7 +159,9 @@ PLEACH_SCALAR_BINARY(operator/, divide)
 PLEACH_SCALAR_BINARY(pow, pow)
 PLEACH_SCALAR_BINARY(min, min)
 PLEACH_SCALAR_BINARY(max, max)
+///@}
 
+///@{
 /// A comparison is worth 1 or 0. Since `==` and `!=` say whether two handles are the same node, the
 /// expressions for those are `equal` and `not_equal`.
 PLEACH_SCALAR_BINARY(operator<, less)
@@ -150,6 +170,7 @@ PLEACH_SCALAR_BINARY(operator>, greater)
 PLEACH_SCALAR_BINARY(operator>=, greater_equal)
 PLEACH_SCALAR_BINARY(equal, equal)
 PLEACH_SCALAR_BINARY(not_equal, not_equal)
+///@}
 
 #undef PLEACH_SCALAR_BINARY
 
@@ -159,24 +180,32 @@ PLEACH_SCALAR_BINARY(not_equal, not_equal)
     return detail::apply_to_operands(BinaryOp::name, a, b);           \
   }
 
+///@{
+/// As in `<cmath>`. Either operand may be a number.
 PLEACH_SCALAR_BINARY(atan2)
 PLEACH_SCALAR_BINARY(fmod)
 PLEACH_SCALAR_BINARY(hypot)
+///@}
 
+///@{
 /// 1 or 0, where all but zero is true. The second operand is evaluated only if it matters. C++'s
 /// own `&&`, `||`, `!` and `?:` build no node: they test whether a handle is null.
 PLEACH_SCALAR_BINARY(logical_and)
 PLEACH_SCALAR_BINARY(logical_or)
+///@}
 
 #undef PLEACH_SCALAR_BINARY
 
 /// Zero would pass for a null handle.
 bool operator==(const Expr&, int) = delete;  // To compare values, use equal(a, b).
 
+///@{
+/// Makes `a` the handle of the longer formula.
 Expr& operator+=(Expr& a, const detail::Operand auto& b) { return a = a + b; }
 Expr& operator-=(Expr& a, const detail::Operand auto& b) { return a = a - b; }
 Expr& operator*=(Expr& a, const detail::Operand auto& b) { return a = a * b; }
 Expr& operator/=(Expr& a, const detail::Operand auto& b) { return a = a / b; }
+///@}
 
 /// `if_true` where `condition` is not zero, and otherwise `if_false`. Only that one is evaluated.
 Expr select(const Expr& condition, const detail::Operand auto& if_true,

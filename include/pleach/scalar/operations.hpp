@@ -3,6 +3,7 @@
 
 namespace pleach::scalar {
 
+/// What a `Unary` can compute.
 enum class UnaryOp {
   negate,
   abs,
@@ -30,6 +31,7 @@ enum class UnaryOp {
   logical_not
 };
 
+/// What a `Binary` can compute.
 enum class BinaryOp {
   add,
   subtract,

@@ -17,14 +17,17 @@ namespace pleach {
 /// difference, with the actual graph as `a`.
 class StructurallyEquals : public PLEACH_DETAIL_MATCHER_BASE<Ref<>> {
  public:
+  /// Matches what equals `expected` under `options`.
   explicit StructurallyEquals(Ref<> expected, const Compare& options = {})
       : expected_{std::move(expected)}, options_{options} {}
 
+  /// For Catch2: whether `actual` is equal.
   bool match(const Ref<>& actual) const override {
     difference_ = first_difference(actual, expected_, options_);
     return !difference_;
   }
 
+  /// For Catch2: where the last one differed.
   std::string describe() const override {
     std::ostringstream text;
     text << "has the structure of " << expected_;

@@ -52,13 +52,15 @@ PLEACH_DETAIL_DECLARE std::optional<Difference> first_difference(const Ref<>& a,
 
 /// With `StructuralEqual`, keys a standard or Boost map by structure. Give both the same options.
 struct StructuralHash {
-  Compare options{};
+  Compare options{};  ///< What the hash may overlook.
+  /// `structural_hash(root, options)`.
   PLEACH_DETAIL_DECLARE std::size_t operator()(const Ref<>& root) const;
 };
 
 /// `structural_equal` as a function object.
 struct StructuralEqual {
-  Compare options{};
+  Compare options{};  ///< What the comparison may overlook.
+  /// `structural_equal(a, b, options)`.
   PLEACH_DETAIL_DECLARE bool operator()(const Ref<>& a, const Ref<>& b) const;
 };
 

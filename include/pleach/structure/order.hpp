@@ -14,6 +14,7 @@ PLEACH_DETAIL_DECLARE std::weak_ordering content_order(const Ref<>& a, const Ref
 
 /// `content_order` as a less-than, for `std::sort` and ordered maps.
 struct ContentLess {
+  /// Whether `a` sorts before `b`.
   PLEACH_DETAIL_DECLARE bool operator()(const Ref<>& a, const Ref<>& b) const;
 };
 

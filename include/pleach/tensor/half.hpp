@@ -9,7 +9,7 @@ namespace pleach::tensor {
 
 /// IEEE binary16.
 struct Float16 {
-  std::uint16_t bits;
+  std::uint16_t bits;  ///< The sign, five bits of exponent and ten of fraction.
 
   Float16() = default;
 
@@ -26,6 +26,7 @@ struct Float16 {
                                                                                        : huge));
   }
 
+  /// Its exact value.
   constexpr operator float() const {
     const std::uint32_t size = bits & 0x7fffU;
     const std::uint32_t small = std::bit_cast<std::uint32_t>(static_cast<float>(size) * 0x1p-24F);
@@ -36,7 +37,7 @@ struct Float16 {
 
 /// The upper half of a `float`.
 struct BFloat16 {
-  std::uint16_t bits;
+  std::uint16_t bits;  ///< The sign, eight bits of exponent and seven of fraction.
 
   BFloat16() = default;
 
@@ -48,6 +49,7 @@ struct BFloat16 {
         (is_nan ? whole | 0x40'0000U : whole + 0x7fffU + (whole >> 16U & 1U)) >> 16U);
   }
 
+  /// Its exact value.
   constexpr operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
 };
 

@@ -35,25 +35,25 @@ using Attributes = std::map<std::string, Attribute, std::less<>>;
 /// An input. Its value is the engine's `Feed` of that name, or else `fallback`. The fallback is
 /// part of the node, so graphs that share an engine keep their own.
 struct Variable {
-  std::string name;
-  Type type;
-  std::optional<Tensor> fallback = {};
+  std::string name;                     ///< Its key in `Feed`.
+  Type type;                            ///< What a value must fit.
+  std::optional<Tensor> fallback = {};  ///< Its value while nothing is fed.
 };
 PLEACH_FIELDS(Variable, variable(name), type, fallback);
 
 /// A tensor that is part of the graph.
 struct Constant {
-  Tensor value;
+  Tensor value;  ///< Its type and elements.
 };
 PLEACH_FIELDS(Constant, value);
 
 /// The operator called `name`, applied to inputs. As an expression it stands for its first output;
 /// but if it has several, reach them all by `output`, so that a rewrite can replace each alone.
 struct Operation {
-  std::string name;
-  std::vector<Expr> inputs;
-  Attributes attributes = {};
-  std::uint32_t output_count = 1;
+  std::string name;                ///< As the registry knows it, such as `Conv`.
+  std::vector<Expr> inputs;        ///< In the operator's order.
+  Attributes attributes = {};      ///< One that is left out has the operator's default.
+  std::uint32_t output_count = 1;  ///< How many outputs are asked for.
   /// Set for a call that is an event of its own, such as a random draw. Passes keep it, and never
   /// fold the call, merge it with another or repeat it.
   std::optional<Identity> identity = {};
@@ -62,15 +62,15 @@ PLEACH_FIELDS(Operation, name, inputs, attributes, output_count, identity);
 
 /// One of the several outputs of an operation, counted from 0.
 struct Output {
-  Ref<Operation> operation;
-  std::uint32_t index;
+  Ref<Operation> operation;  ///< The call that gives it.
+  std::uint32_t index;       ///< Its place among the outputs.
 };
 PLEACH_FIELDS(Output, operation, index);
 
 /// A whole program: one root that binds its inputs in order and lists its outputs.
 struct Function {
-  std::vector<Ref<Variable>> inputs;
-  std::vector<Expr> outputs;
+  std::vector<Ref<Variable>> inputs;  ///< The variables that it binds.
+  std::vector<Expr> outputs;          ///< What it computes.
 };
 PLEACH_FIELDS(Function, bind(inputs), outputs);
 

@@ -33,9 +33,9 @@ enum class AttributeType : std::uint8_t { integer, real, string, tensor, integer
 
 /// An attribute that an operator takes, and its value when an operation leaves it out.
 struct Parameter {
-  std::string name;
-  AttributeType type;
-  std::optional<Attribute> fallback = {};
+  std::string name;                        ///< As operations spell it.
+  AttributeType type;                      ///< The kind of value that it takes.
+  std::optional<Attribute> fallback = {};  ///< Its default, if it has one.
 
   friend bool operator==(const Parameter& a, const Parameter& b) {
     return a.name == b.name && a.type == b.type && Equal{}(a.fallback, b.fallback);
@@ -44,20 +44,26 @@ struct Parameter {
 
 /// How many inputs or outputs an operator may have.
 struct Arity {
+  ///@{
+  /// The bounds, both of which are allowed.
   std::size_t least = 1;
   std::size_t most = least;
+  ///@}
 
   friend bool operator==(const Arity&, const Arity&) = default;
 };
 
 /// All that is known of an operator. Both functions refuse by throwing `Error`.
 struct Operator {
-  std::string name;
+  std::string name;  ///< What operations call it.
   /// Raise it whenever the operator's results change, so that stored results can be told apart.
   std::uint32_t version = 1;
+  ///@{
+  /// How many inputs it takes, and how many outputs it gives.
   Arity inputs = {};
   Arity outputs = {};
-  std::vector<Parameter> attributes = {};
+  ///@}
+  std::vector<Parameter> attributes = {};  ///< Every attribute that it takes.
   /// Checks the operands and gives the type of each output. Given every input's value, it must
   /// fix every dimension. Where it does so without a value, checks of that value are the kernel's.
   std::vector<Type> (*type_rule)(const Operands&) = nullptr;
@@ -103,7 +109,8 @@ const Operators& standard_operators();
 
 /// One input of an operation: its type, and its value if that is known.
 struct Operand {
-  Type type;
+  Type type;  ///< As far as it is known.
+  /// Empty while only types are inferred, unless the input is constant.
   std::optional<Tensor> value = {};
   /// What is known of each element of a short list of integers whose `value` is not, such as a
   /// shape with a symbolic batch size.

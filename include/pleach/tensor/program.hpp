@@ -10,6 +10,7 @@
 
 namespace pleach::tensor {
 
+/// How `compile` makes a program.
 struct CompileOptions {
   /// The level of the pipeline, which runs `FoldConstants` and `Simplify`.
   int level = 2;
@@ -26,8 +27,11 @@ struct CompileOptions {
 /// thread at a time runs a program.
 class Program {
  public:
+  ///@{
+  /// Takes over the other program.
   Program(Program&&) noexcept;
   Program& operator=(Program&&) noexcept;
+  ///@}
   ~Program();
 
   /// The function's outputs for `inputs`, which go by position. They are ordinary tensors, and no

@@ -124,9 +124,12 @@ class Tensor {
 /// Makes a tensor a field type. Its text is its type and first elements: `float32[2] {1.0, 2.5}`.
 template <>
 struct pleach::Leaf<pleach::tensor::Tensor> {
+  ///@{
+  /// As `Leaf` asks for it.
   static bool equal(const tensor::Tensor& a, const tensor::Tensor& b) { return a == b; }
   static std::size_t hash(const tensor::Tensor& value) { return value.hash(); }
   static std::string text(const tensor::Tensor& value);
   static std::pair<std::string, std::string_view> to_bytes(const tensor::Tensor& value);
   static tensor::Tensor from_bytes(std::string_view bytes);
+  ///@}
 };

@@ -14,13 +14,13 @@ namespace pleach::tensor {
 /// The node that names a size, such as a batch size. It is a variable, so that two programs can
 /// be alike under different names.
 struct Symbol {
-  std::string name;
+  std::string name;  ///< As a model spells it, such as `batch`.
 };
 PLEACH_FIELDS(Symbol, variable(name));
 
 /// A dimension that is known by name, and defined where it is first mentioned.
 struct Symbolic {
-  Ref<Symbol> symbol;
+  Ref<Symbol> symbol;  ///< Dimensions with one symbol have one size.
 
   friend bool operator==(const Symbolic&, const Symbolic&) = default;
 };
@@ -37,8 +37,8 @@ using Dimension = std::variant<Unknown, std::int64_t, Symbolic>;
 
 /// What is known of a tensor before it is computed: `Type{ElementType::float32, {Unknown{}, 3}}`.
 struct Type {
-  ElementType element = ElementType::float32;
-  std::vector<Dimension> shape = {};
+  ElementType element = ElementType::float32;  ///< The type of each element.
+  std::vector<Dimension> shape = {};           ///< A dimension for each axis.
   /// False when even the number of axes is unknown; `shape` is then empty.
   bool ranked = true;
 
