@@ -5,9 +5,11 @@ examples = {
   'nodes': pleach_dep,
   'collections': pleach_dep,
   'structure': pleach_dep,
+  'scopes': pleach_dep,
   'kernel_ir': pleach_dep,
   'language': declare_dependency(dependencies: [pleach_dep, dependency('threads')]),
   'liveness': pleach_dep,
+  'ranges': pleach_dep,
   'inspect': pleach_dep,
   'text': pleach_dep,
   'queries': pleach_dep,
@@ -19,6 +21,7 @@ examples = {
   'pricing': pleach_dep,
   'saving': pleach_persist_dep,
   'caching': pleach_persist_dep,
+  'store': pleach_persist_dep,
   'results': pleach_persist_dep,
   'network': pleach_tensor_dep,
   'tensor': pleach_tensor_dep,
@@ -66,6 +69,16 @@ if pleach_scalar_dep.found() and eigen_dep.found()
   )
   test('example fit', find_program('fit/check.sh'), args: fit, suite: 'examples')
   test('example fit, NIST', find_program('fit/nist.sh'), args: fit, suite: 'examples', timeout: 180)
+endif
+
+if pleach_onnx_dep.found()
+  onnx_example = executable(
+    'onnx',
+    'onnx/main.cpp',
+    dependencies: [pleach_onnx_dep, pleach_compiled_dep],
+    override_options: ['optimization=0'],
+  )
+  test('example onnx', find_program('onnx/check.sh'), args: onnx_example, suite: 'examples')
 endif
 
 if pleach_persist_dep.found()

@@ -39,6 +39,16 @@ int main() {
   const Expr again = nodes.make(Add{.lhs = x, .rhs = nodes.make<Num>(1)});  // again == sum
   const Expr twice = nodes.make<Add>(sum, again);
 
+  const pleach::Ref<> any = sum;
+  const pleach::Ref<Add> add = pleach::as<Add>(any);          // null if it were of another type
+  const bool is_constant = add && pleach::is<Num>(add->rhs);  // true
+  const double one = pleach::cast<Num>(add->rhs)->value;
+
+  const std::size_t distinct = std::ranges::distance(pleach::post_order(twice));  // 4
+  const auto fix_x = [&](const pleach::Ref<>& child) -> pleach::Ref<> {
+    return child == x ? nodes.make<Num>(1) : child;
+  };
+  const Expr constant = pleach::map_children(sum, fix_x);              // 1 + 1
   const std::string edited = show(pleach::with(twice, &Add::rhs, x));  // ((x + 1.0) + x)
 
   std::vector<pleach::Path> uses;  // lhs.lhs, rhs.lhs
@@ -71,7 +81,8 @@ int main() {
   std::cout << show(twice) << " uses x at " << pleach::to_text(uses) << '\n' << edited << '\n';
   const bool right = composes && again == sum && edited == "((x + 1.0) + x)" &&
                      pleach::to_text(uses) == "[lhs.lhs, rhs.lhs]" &&
-                     pleach::at(twice, uses[1]) == x && before == 7 && nodes.size() == 6 &&
+                     pleach::at(twice, uses[1]) == x && before == 8 && nodes.size() == 7 &&
+                     is_constant && one == 1 && distinct == 4 && show(constant) == "(1.0 + 1.0)" &&
                      once == (x + 1) + ((x + 1) + 1);
   return right ? 0 : 1;
 }

@@ -39,6 +39,9 @@ int main() {
   engine.set<Feed>("b", Tensor::of<float>({2}, {-5, 1}));
   engine.get<evaluate>(y);  // {0, 7}; the product is not computed again
 
+  Expr odds = call("Softmax", {y}, {{"axis", std::int64_t{0}}});  // an Operation
+  if (engine.get<evaluate>(odds) != Tensor::of<float>({1, 2}, {1, 1})) return 1;
+
   engine.set<Definition>("Scale", scale);
   Tensor doubled = engine.get<evaluate>(call("Scale", {y}, {{"factor", 2.0F}}));  // {0, 14}
 
