@@ -204,10 +204,10 @@ void declare(const std::string& name, const Targets& targets) {
 
 const bench::Suite suite{[] {
   declare<Pairs<64>>("recent", {.mlir = {.at_least = 5}, .bytes = {.at_most = 56}});
-  declare<Pairs<million>>("random", {.mlir = {.at_least = 1.5}});
-  declare<Parents>("parents", {.flat_set = {.at_most = 1.5}});
-  declare<Numbered>("numbered_parents", {.flat_set = {.at_most = 1.5}});
-  declare<Leaves>("leaves", {.flat_set = {.at_most = 1.5}});
+  declare<Pairs<million>>("random", {.mlir = {.at_least = 2}});
+  declare<Parents>("parents", {.flat_set = {.at_most = 1.3}});
+  declare<Numbered>("numbered_parents", {.flat_set = {.at_most = 1.3}});
+  declare<Leaves>("leaves", {.flat_set = {.at_most = 1.3}});
   bench::add("intern/one_thread", two_graphs<false>);
   bench::add("intern/two_threads", two_graphs<true>);
   bench::report("intern, two threads: times the throughput of one", "ns", "intern/one_thread",

@@ -135,8 +135,8 @@ void report_shape(const std::string& label, const std::string& name, const std::
 
 const bench::Suite suite{[] {
   bench::add("sum_tree/loop", loop);
-  add_beside_peer("cold", "cold", {0, 0}, 4);
-  add_beside_peer("one_edit", "one edit", {50'000, 1}, 3);
+  add_beside_peer("cold", "cold", {0, 0}, 5);
+  add_beside_peer("one_edit", "one edit", {50'000, 1}, 5);
   add_beside_peer("one_percent", "1% edited", {10, million / 100}, 3);
   bench::report("sum_tree: bytes a cell", "bytes", "sum_tree/cold", "", {.at_most = 64});
   bench::report("sum_tree, one edit: times as fast as a loop", "ns", "sum_tree/loop",

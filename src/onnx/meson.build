@@ -17,6 +17,7 @@ pleach_onnx = library(
   'canonical.cpp',
   'check.cpp',
   'compare.cpp',
+  'comparison_text.cpp',
   'data.cpp',
   'defaults.cpp',
   'diff/causes.cpp',
