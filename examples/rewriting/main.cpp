@@ -69,7 +69,7 @@ Expr lean_right(const Expr& sum) {
 pleach::Ref<> specialize(pleach::Query& q, const pleach::Ref<>& program) {
   return pleach::rewrite<put_in_known>(q, program);
 }
-pleach::Ref<> simplify(pleach::Query& q, const pleach::Ref<>& program) {
+Expr simplify(pleach::Query& q, const Expr& program) {
   return pleach::normalize<algebra>(q, program);
 }
 
@@ -87,10 +87,14 @@ int main() {
   const Expr distinct = pleach::normalize(largest, maxima());  // max(u, v, u + 1)
 
   pleach::Engine engine{nodes};
-  engine.set<pleach::PassRegistry>(pleach::Passes{
-      {.name = "Specialize", .level = 1, .run = specialize},
-      {.name = "Simplify", .level = 2, .requirements = {"Specialize"}, .run = simplify}});
+  engine.set<pleach::PassRegistry>(
+      pleach::Passes{{.name = "Specialize", .level = 1, .run = specialize},
+                     {.name = "Simplify",
+                      .level = 2,
+                      .requirements = {"Specialize"},
+                      .run = pleach::typed_pass<simplify>}});
   engine.set<Known>("v", 1);
+  const Expr known = pleach::rewrite<put_in_known>(engine, u * v);  // u * 1
 
   pleach::Verifier verifier;
   verifier.allow_free(u);
@@ -102,7 +106,7 @@ int main() {
   });
   const Expr compiled = pipeline.run(engine, u * v + u);  // u * 2
 
-  const bool right = doubled == u + 2 && simple == u * 2 && compiled == u * 2 &&
+  const bool right = doubled == u + 2 && simple == u * 2 && compiled == u * 2 && known == u * 1 &&
                      leaning == u + (v + (1 + Expr{nodes.make<Num>(2)})) &&
                      distinct == nodes.make(Call{"max", {u, v, u + 1}});
   return right ? 0 : 1;

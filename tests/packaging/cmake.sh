@@ -26,6 +26,7 @@ rm -r build/consumer
 mv pleach consumer/pleach
 configure 'add_subdirectory(pleach)'
 sed -i s/pleach::pleach/pleach::compiled/ consumer/CMakeLists.txt
+cmake build
 require_define
 if [[ ${1-} == --build ]]; then
   cmake --build build

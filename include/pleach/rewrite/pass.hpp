@@ -9,7 +9,7 @@ namespace pleach {
 /// A named step from one program to another. An analysis is a pass that checks its program, or
 /// warms the queries about it, and returns it unchanged.
 struct Pass {
-  std::string name;
+  std::string name;  ///< What pipelines and other passes call it.
   /// A pipeline at this optimisation level or above runs it.
   int level = 0;
   /// The names of the passes and analyses that run before it.
@@ -43,6 +43,7 @@ Ref<> typed_pass(Query& q, const Ref<>& program) {
 class Passes {
  public:
   Passes() = default;
+  /// These passes, each as if by `add`.
   Passes(std::initializer_list<Pass> passes) {
     for (const Pass& pass : passes) {
       add(pass);
