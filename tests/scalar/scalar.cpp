@@ -25,6 +25,11 @@ struct Twin {
   std::function<double(const Point&)> plain;
 };
 
+// `fmin` may give either of two zeros.
+double least(double u, double v) {
+  return u == v && std::signbit(u) ? u : u == v ? v : std::fmin(u, v);
+}
+
 Twin random_twin(Fixture& f, std::mt19937& random, int depth) {
   if (depth == 0) {
     const std::size_t i = random() % 4;
@@ -46,8 +51,8 @@ Twin random_twin(Fixture& f, std::mt19937& random, int depth) {
     case 2: return twin(l * r, [](double u, double v) { return u * v; });
     case 3: return twin(l / r, [](double u, double v) { return u / v; });
     case 4: return twin(pow(l, r), [](double u, double v) { return std::pow(u, v); });
-    case 5: return twin(min(l, r), [](double u, double v) { return std::fmin(u, v); });
-    case 6: return twin(max(l, r), [](double u, double v) { return std::fmax(u, v); });
+    case 5: return twin(min(l, r), least);
+    case 6: return twin(max(l, r), [](double u, double v) { return -least(-u, -v); });
     case 7: return twin(l < r, [](double u, double v) { return u < v ? 1.0 : 0.0; });
     case 8: return twin(l <= r, [](double u, double v) { return u <= v ? 1.0 : 0.0; });
     case 9: return twin(l > r, [](double u, double v) { return u > v ? 1.0 : 0.0; });
