@@ -59,7 +59,10 @@ def holds(pleach, name, model, folder):
     random = numpy.random.default_rng(1)
     inputs = reference.session(model).get_inputs()
     reference.write_folder(folder, model, {each.name: drawn(name, each, random) for each in inputs})
-    as_published = reference.passes(pleach, [folder])
+    # Where a model quantises as it runs, a last bit can move a value by a whole step. On MiniLM,
+    # whose outputs reach 5.6, ONNX Runtime's own levels of optimisation differ by 0.11.
+    options = ["--atol", "0.2"] if b"DynamicQuantizeLinear" in model else []
+    as_published = reference.passes(pleach, [folder], *options)
 
     file, theirs = folder / "model.onnx", folder / "theirs.onnx"
     reference.session(model, reference.LEVELS.ORT_ENABLE_BASIC, theirs)
@@ -67,7 +70,7 @@ def holds(pleach, name, model, folder):
     reference.session(file)
     counts = [len(list(nodes_of(onnx.load(each).graph))) for each in (file, theirs)]
     print(f"{name}: {counts[0]} nodes left; ONNX Runtime leaves {counts[1]}")
-    return reference.passes(pleach, [folder]) and as_published and counts[0] <= counts[1]
+    return reference.passes(pleach, [folder], *options) and as_published and counts[0] <= counts[1]
 
 
 def main(pleach, downloads):
