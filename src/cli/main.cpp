@@ -2,6 +2,7 @@
 #include <pleach/reflect/text.hpp>
 
 #include "cli/commands.hpp"
+#include "support/errors.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -181,10 +182,12 @@ std::size_t edits_between(std::string_view a, std::string_view b) {
 }
 
 [[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
-  std::string names, nearest;
-  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+  const std::vector<const CLI::App*> commands = app.get_subcommands(nullptr);
+  const std::string names =
+      support::joined(commands, [](const CLI::App* command) { return command->get_name(); });
+  std::string nearest;
+  for (const CLI::App* command : commands) {
     const std::string& name = command->get_name();
-    names += (names.empty() ? "" : ", ") + name;
     if (edits_between(word, name) < (nearest.empty() ? 3 : edits_between(word, nearest)))
       nearest = name;
   }
