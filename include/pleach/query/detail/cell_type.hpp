@@ -92,6 +92,12 @@ struct Signature {
                                         const std::remove_cvref_t<Keys>&... keys) {
     if constexpr (is_supported<typename Entry::KeyTuple>) {
       (warn_of_views<typename Entry::Value>(), ..., warn_of_views<std::remove_cvref_t<Keys>>());
+      // A query mostly reads what its last run did, and then no index need be looked at.
+      if (const Place due = due_read(worker, type);
+          due.cell != nullptr && Entry::has_keys(*due.cell, keys...)) {
+        pass_due_read(worker);
+        return due;
+      }
       return Entry::template find<Absent>(worker, type, keys...);
     } else {
       return {sizeof(Reject<typename Entry::KeyTuple>), nullptr};

@@ -138,13 +138,8 @@ struct Entry : Header {
 
   // The cell with these keys. One that is added has no value.
   template <IfAbsent Absent>
-  PLEACH_DETAIL_HOT static Place find(Worker& worker, const CellType& type, const Keys&... wanted) {
+  [[gnu::noinline]] static Place find(Worker& worker, const CellType& type, const Keys&... wanted) {
     const auto is_wanted = [&](const Cell& cell) { return has_keys(cell, wanted...); };
-    // A query mostly reads what its last run did, and then no index need be looked at.
-    if (const Place due = due_read(worker, type); due.cell != nullptr && is_wanted(*due.cell)) {
-      pass_due_read(worker);
-      return due;
-    }
     Table* const table = own_table(worker, type);
     const std::uint64_t number = detail::number_of(worker, wanted...);
     const bool is_numbered = number < unnumbered;

@@ -85,13 +85,9 @@ class Edges {
   // Makes `sources` all that `reader` reads. If it throws, it has changed nothing.
   void set_reads(Id reader, Reads sources) {
     const Id* const start = sources.first;
-    Id* link = skip_same(reader, sources);
-    reserve(static_cast<std::size_t>(sources.last - sources.first));
-    drop_from(*link);
-    for (; sources.first != sources.last; ++sources.first) {
-      Edge& edge = allocate(*link, reader, *sources.first);
-      tell_source(*link, edge, sources.first - start);
-      link = &edge.next_read;
+    Id* const link = skip_same(reader, sources);
+    if (*link != 0 || sources.first != sources.last) {
+      replace_from(link, reader, sources, start);
     }
   }
 
@@ -216,6 +212,17 @@ class Edges {
       link = &edge.next_read;
     }
     return link;
+  }
+
+  // `sources` are the last of the reads that begin at `start`.
+  [[gnu::noinline]] void replace_from(Id* link, Id reader, Reads sources, const Id* start) {
+    reserve(static_cast<std::size_t>(sources.last - sources.first));
+    drop_from(*link);
+    for (; sources.first != sources.last; ++sources.first) {
+      Edge& edge = allocate(*link, reader, *sources.first);
+      tell_source(*link, edge, sources.first - start);
+      link = &edge.next_read;
+    }
   }
 
   void reserve(std::size_t count) {

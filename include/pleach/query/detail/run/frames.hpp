@@ -27,7 +27,8 @@ class Frames {
   // If it throws, it has changed nothing.
   [[gnu::always_inline]] void push(Id id, Cell& cell, Id edge) {
     detail::push(frames_, {id, edge, read_count_});
-    cell.needed = cell.active = true;
+    cell.active = true;
+    cell.note_hit();  // A plain store would merge with that one, and stall after a `pop`.
   }
 
   void pop(Cell& cell) noexcept {

@@ -215,16 +215,18 @@ class Worker {
       Frame& frame = frames.top();
       const Id id = frame.cell;
       Cell& cell = cells[id];
-      Id& next = frame.edge == 0 ? cell.reads : edges[frame.edge].next_read;
+      const auto unread = [&]() -> Id& {
+        return frame.edge == 0 ? cell.reads : edges[frame.edge].next_read;
+      };
       if (must_stop() || failures.is_doomed()) [[unlikely]] {
-        cut_short(id, cell, next);
+        cut_short(id, cell, unread());
       } else if (cell.state() != State::suspect) {
         pop(cell);
         if (!MeetsHidden || cell.state() != State::clean) {
           ran = id == root;
           is_knot(id) ? solver->untie(id) : void(run(id, cell));
         }
-      } else if (next == 0) {
+      } else if (const Id next = unread(); next == 0) {
         if (is_knot(id)) [[unlikely]] {
           solver->confirm(id);
         } else {
