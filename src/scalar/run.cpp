@@ -14,7 +14,9 @@ using Step = KernelCode::Step;
 
 constexpr std::size_t line = 8;  // doubles in a cache line
 constexpr std::size_t most_rows = 256;
-constexpr std::size_t most_scratch = 1 << 20;
+// In doubles. Scratch this large is out of cache however it is cut, and memory is quickest in long
+// runs. But glibc maps a block of over 32 MB afresh for each call.
+constexpr std::size_t most_scratch = 3 << 20;
 
 [[noreturn]] void refuse(const std::string& cause) {
   throw Error{"cannot run the kernel: " + cause};
