@@ -177,8 +177,8 @@ class Builder {
         hashes_.push_back(mix(0, right.peek(height_).hash));
       }
       ++height_;
-      cut<branch_reach>(hashes_, level_.size(), left.empty(),
-                        [&](std::size_t first, std::size_t last) { add_branch(first, last); });
+      const auto chunk = [&](std::size_t first, std::size_t last) { add_branch(first, last); };
+      chunk(cut<branch_reach>(hashes_, level_.size(), left.empty(), chunk), level_.size());
     }
     return handle_of(*level_[0].chunk);
   }

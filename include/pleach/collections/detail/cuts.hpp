@@ -12,13 +12,13 @@ namespace pleach::detail::chunks {
 
 inline constexpr std::size_t leaf_reach = 16, branch_reach = 4;
 
-// Calls `chunk(first, last)` for each chunk of `size` items. They start at a cut, or with the
-// level, in whose first stretch there is none. They end with the level or at a cut, and then
-// `hashes` has that of the next item too. No more is needed, since nothing near a cut is less than
-// it.
+// Calls `chunk(first, last)` for each chunk of `size` items but the last, and returns where that
+// starts. They start at a cut, or with the level, in whose first stretch there is none. Unless they
+// end with the level, `hashes` has those of the next `Reach` too. If they end at a cut, the next
+// one is enough, since nothing near a cut is less than it.
 template <std::size_t Reach, class Chunk>
-void cut(std::span<const std::uint64_t> hashes, std::size_t size, bool starts_level,
-         Chunk&& chunk) {
+std::size_t cut(std::span<const std::uint64_t> hashes, std::size_t size, bool starts_level,
+                Chunk&& chunk) {
   std::size_t first = 0;
   for (std::size_t at = starts_level ? Reach + 1 : 1; at < size;) {
     const std::uint64_t own = hashes[at];
@@ -35,7 +35,7 @@ void cut(std::span<const std::uint64_t> hashes, std::size_t size, bool starts_le
     }
     at += 1 + static_cast<std::size_t>(next - after.begin());
   }
-  chunk(first, size);
+  return first;
 }
 
 }  // namespace pleach::detail::chunks

@@ -74,7 +74,7 @@ class LeafMaker {
     if (next_->leaf != nullptr && next_->items.size() == size) {
       last_ = take(size);
       tree_.add(*next_->leaf, size);
-    } else if (first != 0 && size <= next_->items.size() &&
+    } else if (!last_.empty() && size <= next_->items.size() &&
                std::ranges::equal(next_->items.first(size), last_, EqualPart{})) {
       take(size);
       tree_.repeat_last();
@@ -122,20 +122,30 @@ Ref<> splice(Factory& nodes, Seam start, std::span<const Item<T>> middle, Seam e
   stretches.push_back({middle});
   take_near(tree.right, Side::right, end, stretches);
 
+  // Leaves are made a batch at a time, while their elements are still in cache.
+  constexpr std::size_t batch = 1024;
   std::vector<std::uint64_t> hashes;
-  hashes.reserve(middle.size() + 8 * leaf_reach);
+  hashes.reserve(std::min(middle.size(), batch) + 8 * leaf_reach);
   const CheckElement check{nodes};
+  LeafMaker<T> leaves{nodes, tree, stretches.data()};
+  bool starts_level = tree.left.empty();
   for (const Stretch<T>& stretch : stretches) {
     for (const Item<T>& item : stretch.items) {
       detail::for_each_held(item, false, check);
-      hashes.push_back(detail::hash_into(hash_seed, item));
+      push(hashes, detail::hash_into(hash_seed, item));
+      if (hashes.size() % batch == 0) {
+        const std::size_t done =
+            cut<leaf_reach>(hashes, hashes.size() - leaf_reach, starts_level, leaves);
+        hashes.erase(hashes.begin(), hashes.begin() + static_cast<std::ptrdiff_t>(done));
+        starts_level = starts_level && done == 0;
+      }
     }
   }
   const std::size_t size = hashes.size();
   if (!tree.right.empty()) {
     hashes.push_back(detail::hash_into(hash_seed, items_of<T>(tree.right.peek(0)).front()));
   }
-  cut<leaf_reach>(hashes, size, tree.left.empty(), LeafMaker<T>{nodes, tree, stretches.data()});
+  leaves(cut<leaf_reach>(hashes, size, starts_level, leaves), size);
   return std::move(tree).finish();
 }
 

@@ -21,16 +21,18 @@ struct Anchors {
   Node* first = nullptr;
   Node* second = nullptr;
 
-  // Which of two children is younger is a toss-up, so this selects and does not branch.
+  // Which of two children is younger is a toss-up, so this selects between the first two. Among
+  // many, branches are predictable, and spare each step the wait for the one before.
   void add(Node* child) noexcept {
-    if (first == nullptr) {
+    if (first == nullptr || child == first) {
       first = child;
-    } else if (child != first) {
+    } else if (second == nullptr) {
       const std::array pair{first, child};
       const bool younger = child->id > first->id;
-      Node* const older = pair[!younger];
       first = pair[younger];
-      second = second == nullptr || older->id > second->id ? older : second;
+      second = pair[!younger];
+    } else if (child->id > second->id) {
+      second = child->id > first->id ? std::exchange(first, child) : child;
     }
   }
 };
