@@ -2,9 +2,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "onnx/tolerance.hpp"
 #include "support/errors.hpp"
 
-#include <cmath>
 #include <iostream>
 
 namespace pleach::cli {
@@ -21,16 +21,8 @@ void print(const std::string& folder, const onnx::Checked& checked) {
 
 }  // namespace
 
-void check_tolerance(const Tolerance& tolerance) {
-  for (const double bound : {tolerance.relative, tolerance.absolute}) {
-    if (!std::isfinite(bound) || bound < 0) {
-      throw Error("--rtol and --atol must be finite and not negative");
-    }
-  }
-}
-
 int check(const CheckOptions& options) {
-  check_tolerance(options.tolerance);
+  onnx::check_bounds({options.tolerance.relative, options.tolerance.absolute}, "--rtol and --atol");
   std::size_t started = 0;
   std::size_t failed = 0;
   const std::size_t count = options.folders.size();

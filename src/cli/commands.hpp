@@ -42,9 +42,6 @@ struct Tolerance {
   double absolute = 1e-4;
 };
 
-/// Throws `Error`, naming the options, unless both bounds are finite and not negative.
-void check_tolerance(const Tolerance& tolerance);
-
 struct CompareOptions {
   std::string a;
   std::string b;

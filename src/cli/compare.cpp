@@ -3,13 +3,15 @@
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
 #include "cli/progress.hpp"
+#include "onnx/tolerance.hpp"
 
 #include <iostream>
 
 namespace pleach::cli {
 
 int compare(const CompareOptions& options) {
-  check_tolerance(options.tolerance);
+  const onnx::Tolerance tolerance{options.tolerance.relative, options.tolerance.absolute};
+  check_bounds(tolerance, "--rtol and --atol");
   const std::vector<std::string> files{options.a, options.b};
   const std::size_t max_result = options.max_result.value_or(tensor::default_max_result);
   Progress progress{"reading"};
@@ -21,8 +23,7 @@ int compare(const CompareOptions& options) {
   progress.start("comparing");
   onnx::Runner runner{nodes, {.max_result = max_result, .progress = progress.updater()}};
   const onnx::Comparison found =
-      onnx::compare(runner, models[0], feeds[0], models[1], feeds[1],
-                    {options.tolerance.relative, options.tolerance.absolute});
+      onnx::compare(runner, models[0], feeds[0], models[1], feeds[1], tolerance);
   progress.interrupt([&] {
     std::cout << to_string(found) << std::flush;
     for (const auto& [index, computed] : {std::pair{0, found.computed_a}, {1, found.computed_b}}) {

@@ -3,13 +3,14 @@
 #include <pleach/onnx/compare.hpp>
 
 #include <cmath>
+#include <string>
 
 namespace pleach::onnx {
 
-inline void check_bounds(const Tolerance& tolerance) {
+/// Throws `Error`, which calls them `what`, unless both bounds are finite and not negative.
+inline void check_bounds(const Tolerance& tolerance, const std::string& what = "a tolerance") {
   for (const double bound : {tolerance.relative, tolerance.absolute}) {
-    if (!std::isfinite(bound) || bound < 0)
-      throw Error("a tolerance must be finite and not negative");
+    if (!std::isfinite(bound) || bound < 0) throw Error(what + " must be finite and not negative");
   }
 }
 
