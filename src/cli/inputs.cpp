@@ -159,19 +159,6 @@ class Feeder {
     }
   }
 
-  // The hint is for what the command can do about it.
-  void check(std::size_t index) const {
-    try {
-      check_feeds(models_[index], feeds[index]);
-    } catch (const Error& error) {
-      const std::string cause = error.what();
-      throw Error(printable(files_[index]) + ": " + cause +
-                  (cause.ends_with("no value") ? "; give --input NAME=FILE, or --random SEED"
-                   : cause.find("wrong element type") != cause.npos ? "; --cast converts it"
-                                                                    : ""));
-    }
-  }
-
   std::vector<Feeds> feeds;
 
  private:
@@ -217,7 +204,12 @@ std::vector<Feeds> feeds_for(const InputOptions& options, const std::vector<onnx
     }
     random.check_used();
   }
-  for (std::size_t index = 0; index < models.size(); ++index) feeder.check(index);
+  const onnx::FeedHints hints{.no_value = "; give --input NAME=FILE, or --random SEED",
+                              .wrong_element = "; --cast converts it"};
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    support::about_file(files[index],
+                        [&] { check_feeds(models[index], feeder.feeds[index], hints); });
+  }
   progress.interrupt([&] { std::cerr << drawn; });
   return std::move(feeder.feeds);
 }

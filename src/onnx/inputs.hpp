@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleach/onnx/model.hpp>
+#include <pleach/onnx/run.hpp>
 
 #include <algorithm>
 #include <string>
@@ -25,5 +25,13 @@ inline bool has_input(const Model& model, std::string_view name) {
   return std::any_of(inputs.begin(), inputs.end(),
                      [&](const auto& input) { return input->name == name; });
 }
+
+/// What ends the errors of `check_feeds` that a caller has a remedy for.
+struct FeedHints {
+  std::string no_value;
+  std::string wrong_element;
+};
+
+void check_feeds(const Model& model, const Feeds& feeds, const FeedHints& hints);
 
 }  // namespace pleach::onnx

@@ -2,6 +2,7 @@
 #include <pleach/tensor/dsl.hpp>
 #include <pleach/tensor/program.hpp>
 
+#include "onnx/inputs.hpp"
 #include "onnx/model.hpp"
 #include "tensor/evaluate.hpp"
 
@@ -13,14 +14,16 @@
 namespace pleach::onnx {
 namespace {
 
-const tensor::Tensor& value_for(const tensor::Variable& input, const Feeds& feeds) {
+const tensor::Tensor& value_for(const tensor::Variable& input, const Feeds& feeds,
+                                const FeedHints& hints = {}) {
   const auto fed = feeds.find(input.name);
   const tensor::Tensor& value = fed == feeds.end() ? input.fallback.value() : fed->second;
   if (!fits(value, input.type)) {
     const bool same_element = value.element_type() == input.type.element;
     throw Error("the input " + to_text(input.name) + " has the wrong " +
                 (same_element ? "shape" : "element type") + ": it must be " +
-                to_string(input.type) + ", not " + to_string(type_of(value)));
+                to_string(input.type) + ", not " + to_string(type_of(value)) +
+                (same_element ? "" : hints.wrong_element));
   }
   return value;
 }
@@ -111,7 +114,9 @@ Evaluation run_cached(const Model& model, const Feeds& feeds, const RunOptions& 
 
 }  // namespace
 
-void check_feeds(const Model& model, const Feeds& feeds) {
+void check_feeds(const Model& model, const Feeds& feeds) { check_feeds(model, feeds, {}); }
+
+void check_feeds(const Model& model, const Feeds& feeds, const FeedHints& hints) {
   std::unordered_set<std::string_view> names;
   for (const Ref<tensor::Variable>& input : model.function->inputs) names.insert(input->name);
   for (const auto& feed : feeds) {
@@ -126,10 +131,11 @@ void check_feeds(const Model& model, const Feeds& feeds) {
     std::string list = missing.front();
     for (std::size_t index = 1; index < missing.size(); ++index)
       list += (index + 1 == missing.size() ? " and " : " ") + missing[index];
-    throw Error(missing.size() == 1 ? "the input " + list + " has no value"
-                                    : "the inputs " + list + " have no value");
+    throw Error((missing.size() == 1 ? "the input " + list + " has no value"
+                                     : "the inputs " + list + " have no value") +
+                hints.no_value);
   }
-  for (const Ref<tensor::Variable>& input : model.function->inputs) value_for(*input, feeds);
+  for (const Ref<tensor::Variable>& input : model.function->inputs) value_for(*input, feeds, hints);
 }
 
 Runner::Runner(Factory& nodes, RunOptions options) : options_{std::move(options)}, engine_{nodes} {

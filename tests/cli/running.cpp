@@ -120,7 +120,8 @@ TEST_CASE_METHOD(Desk,
   model("a.onnx", three_inputs);
   refuses(
       "run a.onnx",
-      "the inputs \"audio\", float32[n, ?], \"sr\", int64[], and \"mask\", int8[n], have no value");
+      "the inputs \"audio\", float32[n, ?], \"sr\", int64[], and \"mask\", int8[n], have no value"
+      "; give --input NAME=FILE, or --random SEED");
   const std::string drawn = "run a.onnx -i sr=16000 --dim n=2 --dim audio:1=3 --random ";
   const Outcome first = pleach(drawn + "1");
   CHECK_THAT(first.out, StartsWith("y = float32[2, 3] {0.") &&
