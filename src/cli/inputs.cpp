@@ -6,10 +6,10 @@
 #include "cli/random.hpp"
 #include "onnx/inputs.hpp"
 #include "support/errors.hpp"
+#include "support/numbers.hpp"
 #include "tensor/widening.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <iostream>
@@ -66,15 +66,6 @@ const tensor::Variable& input_named(const onnx::Model& model, const std::string&
                         [&](const auto& each) { return each->name == name; });
 }
 
-template <class T>
-std::optional<Tensor> number_in(std::string_view text) {
-  T number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size()
-             ? std::optional{Tensor::of<T>({}, {number})}
-             : std::nullopt;
-}
-
 // A file of that name comes first.
 std::optional<Tensor> scalar_in(const std::filesystem::path& argument) {
   std::error_code ignored;
@@ -82,8 +73,10 @@ std::optional<Tensor> scalar_in(const std::filesystem::path& argument) {
   if (std::filesystem::exists(argument, ignored)) return std::nullopt;
   if (text == "true" || text == "false") return Tensor::of<bool>({}, {text == "true"});
   const std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
-  const std::optional<Tensor> whole = number_in<std::int64_t>(digits);
-  return whole ? whole : number_in<double>(digits);
+  if (const auto whole = support::number_in<std::int64_t>(digits))
+    return Tensor::of<std::int64_t>({}, {*whole});
+  if (const auto real = support::number_in<double>(digits)) return Tensor::of<double>({}, {*real});
+  return std::nullopt;
 }
 
 Tensor fitted_scalar(const Tensor& scalar, const tensor::Variable& input) {

@@ -1,9 +1,9 @@
 #include "cli/random.hpp"
 
 #include "support/errors.hpp"
+#include "support/numbers.hpp"
 #include "tensor/widening.hpp"
 
-#include <charconv>
 #include <random>
 
 namespace pleach::cli {
@@ -41,13 +41,10 @@ RandomInputs::RandomInputs(std::uint64_t seed, const std::vector<std::string>& d
     : seed_{seed} {
   for (const std::string& text : dimensions) {
     const std::size_t sign = text.rfind('=');
-    std::int64_t size = -1;
-    const char* const end = text.data() + text.size();
-    if (sign == text.npos || std::from_chars(text.data() + sign + 1, end, size).ptr != end ||
-        size < 0) {
-      throw Error("--dim " + to_text(text) + " is not like batch=2");
-    }
-    sizes_[*unused_.insert(text.substr(0, sign)).first] = size;
+    const auto size =
+        sign != text.npos ? support::number_in<std::int64_t>(text.substr(sign + 1)) : std::nullopt;
+    if (!size || *size < 0) throw Error("--dim " + to_text(text) + " is not like batch=2");
+    sizes_[*unused_.insert(text.substr(0, sign)).first] = *size;
   }
 }
 

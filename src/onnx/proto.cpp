@@ -5,9 +5,9 @@
 #include "onnx/data.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/numbers.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <string>
 #include <utility>
@@ -71,13 +71,9 @@ void check_size(const Data& data, std::uint64_t needed, std::uint64_t held, std:
 }
 
 std::uint64_t to_number(const proto::StringStringEntryProto& entry) {
-  const std::string& text = entry.value();
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) {
-    throw Error("the " + entry.key() + " of its external data, " + to_text(text) + ", is no size");
-  }
-  return number;
+  if (const auto number = support::number_in<std::uint64_t>(entry.value())) return *number;
+  throw Error("the " + entry.key() + " of its external data, " + to_text(entry.value()) +
+              ", is no size");
 }
 
 Location location_of(const proto::TensorProto& message) {
