@@ -35,6 +35,11 @@ const std::string* name_of_axis(const tensor::Variable& input, std::size_t axis)
   return named != nullptr ? &named->symbol->name : nullptr;
 }
 
+// What `--dim` calls it, whether or not it has a name.
+std::string key_of_axis(const tensor::Variable& input, std::size_t axis) {
+  return input.name + ':' + std::to_string(axis);
+}
+
 }  // namespace
 
 RandomInputs::RandomInputs(std::uint64_t seed, const std::vector<std::string>& dimensions)
@@ -53,8 +58,7 @@ std::int64_t RandomInputs::size_of(const tensor::Variable& input, std::size_t ax
       axis < input.type.shape.size() ? std::get_if<std::int64_t>(&input.type.shape[axis]) : nullptr;
   if (fixed != nullptr) return *fixed;
   const std::string* name = input.type.ranked ? name_of_axis(input, axis) : nullptr;
-  for (const std::string& key :
-       {input.name + ':' + std::to_string(axis), name != nullptr ? *name : ""}) {
+  for (const std::string& key : {key_of_axis(input, axis), name != nullptr ? *name : ""}) {
     if (sizes_.contains(key)) return unused_.erase(key), sizes_[key];
   }
   return 1;
@@ -66,7 +70,7 @@ std::vector<std::string> RandomInputs::complete(const onnx::Model& model, onnx::
     const tensor::Shape known = given != feeds.end() ? given->second.shape() : tensor::Shape{};
     for (std::size_t axis = 0; axis < input->type.shape.size(); ++axis) {
       const std::string* name = name_of_axis(*input, axis);
-      const auto stated = sizes_.find(input->name + ':' + std::to_string(axis));
+      const auto stated = sizes_.find(key_of_axis(*input, axis));
       if (name != nullptr && (axis < known.size() || stated != sizes_.end())) {
         sizes_.try_emplace(*name, axis < known.size() ? known[axis] : stated->second);
       }
@@ -79,7 +83,7 @@ std::vector<std::string> RandomInputs::complete(const onnx::Model& model, onnx::
     if (input->fallback || feeds.contains(input->name)) continue;
     tensor::Shape shape;
     while (input->type.ranked ? shape.size() < input->type.shape.size()
-                              : sizes_.contains(input->name + ':' + std::to_string(shape.size()))) {
+                              : sizes_.contains(key_of_axis(*input, shape.size()))) {
       shape.push_back(size_of(*input, shape.size()));
     }
     // An input of a name that an earlier model has gets the same value.

@@ -265,14 +265,11 @@ class Comparer {
 Comparison compare(Runner& runner, const Model& a, const Feeds& feeds_a, const Model& b,
                    const Feeds& feeds_b, const Tolerance& tolerance) {
   check_bounds(tolerance);
-  Side first = support::located([] { return std::string{"the first model"}; },
-                                [&] {
-                                  return Side{runner, a, feeds_a};
-                                });
-  Side second = support::located([] { return std::string{"the second model"}; },
-                                 [&] {
-                                   return Side{runner, b, feeds_b};
-                                 });
+  const auto run = [&](std::string which, const Model& model, const Feeds& feeds) {
+    return support::located([&] { return which; }, [&] { return Side(runner, model, feeds); });
+  };
+  Side first = run("the first model", a, feeds_a);
+  Side second = run("the second model", b, feeds_b);
   const Ref<Root> x = canonical(root_of(a)), y = canonical(root_of(b));
   return Comparer{std::move(first), std::move(second), tolerance}.run(
       closest_pairing(x->graph, y->graph));

@@ -1,6 +1,7 @@
 // Writes causes as text and as JSON.
 #include <pleach/onnx/diff.hpp>
 
+#include "onnx/graph.hpp"
 #include "onnx/tally.hpp"
 #include "support/errors.hpp"
 
@@ -58,7 +59,7 @@ std::string summary(const std::vector<Cause>& causes) {
 }
 
 std::string names_text(const std::string& a, const std::string& b) {
-  const auto whole = [](const std::string& name) { return ' ' + to_text(name, std::string::npos); };
+  const auto whole = [](const std::string& name) { return ' ' + quoted_name(name); };
   if (a.empty() || a == b) return b.empty() ? "" : whole(b);
   return b.empty() ? whole(a) : whole(a) + " ->" + whole(b);
 }

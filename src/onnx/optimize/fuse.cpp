@@ -2,6 +2,7 @@
 
 #include "onnx/optimize/context.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
@@ -79,9 +80,9 @@ std::optional<Affine> channel_operand(const Node& node, const Value& operand,
   return node.is("Mul") ? Affine{*list, {}, name_of(operand)} : Affine{{}, *list, name_of(operand)};
 }
 
-bool is_finite(const Numbers& numbers) {
-  return std::all_of(numbers.begin(), numbers.end(),
-                     [](double each) { return std::isfinite(each); });
+bool is_finite(const Affine& affine) {
+  const auto finite = [](double each) { return std::isfinite(each); };
+  return std::ranges::all_of(affine.scale, finite) && std::ranges::all_of(affine.shift, finite);
 }
 
 bool pads_with_zeros(const Node& pad) {
@@ -146,7 +147,7 @@ class Fuser {
     const std::optional<Affine> affine =
         normalises ? normalisation(outer, channels)
                    : channel_operand(outer, outer.inputs[1 - side], *weights);
-    if (!bias || !affine || !is_finite(affine->scale) || !is_finite(affine->shift)) return {};
+    if (!bias || !affine || !is_finite(*affine)) return {};
 
     Node fused = *conv;
     const auto scaled = [&](std::size_t channel, double element) {
@@ -176,15 +177,14 @@ class Fuser {
     const Ref<Node> product = sole_producer(outer, 0, "MatMul");
     const Tensor* weights =
         product && product->inputs.size() == 2 ? constant_in(product->inputs[1]) : nullptr;
-    if (weights == nullptr ||
-        !is_floating(runnable_element(context_.inference.of(product->inputs[1]).element)) ||
+    if (weights == nullptr || !is_floating(weights->element_type()) ||
         weights->shape().size() != 2 || weights->bytes().empty() || context_.opset < 7 ||
         context_.type(product->inputs[0]).shape.size() != 2) {
       return {};
     }
     const std::int64_t columns = weights->shape()[1];
     const std::optional<Affine> affine = normalisation(outer, columns);
-    if (!affine || !is_finite(affine->scale) || !is_finite(affine->shift)) return {};
+    if (!affine || !is_finite(*affine)) return {};
 
     Data scaled = built(
         *weights, {tensor::element_count(weights->shape())},

@@ -3,7 +3,6 @@
 #include "support/errors.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace pleach::onnx {
 namespace {
@@ -48,7 +47,7 @@ std::string name_text(const std::string& name) {
            (each >= '0' && each <= '9') || each == '_' || each == '.' || each == '/';
   };
   if (!name.empty() && std::all_of(name.begin(), name.end(), plain)) return name;
-  return to_text(name, std::numeric_limits<int>::max());
+  return quoted_name(name);
 }
 
 std::string attribute_text(const Settings::value_type& attribute) {
