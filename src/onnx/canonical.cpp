@@ -3,6 +3,8 @@
 #include <pleach/persist/digest.hpp>
 #include <pleach/rewrite/rewrite.hpp>
 
+#include "onnx/defaults.hpp"
+
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>

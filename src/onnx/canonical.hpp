@@ -2,23 +2,12 @@
 
 #include "onnx/graph.hpp"
 
-#include <optional>
-
 // The form in which models that `hash` calls the same are structurally equal.
 
 namespace pleach::onnx {
 
-/// The value that a single-valued attribute of `node` has when it is left out, if that is known.
-std::optional<Setting> default_of(const Node& node, std::string_view attribute, std::int64_t opset);
-
-/// Removes the omitted inputs and outputs at the end of an operator of ONNX's own.
-void drop_trailing_omissions(Node& node);
-
-/// Does that, and removes the attributes that only spell out a default.
-void drop_defaults(Node& node, std::int64_t opset);
-
-/// The model without such defaults, and with what is unused in an order that depends on content
-/// alone. Names are kept.
+/// The model without what `drop_defaults` removes, and with what is unused in an order that depends
+/// on content alone. Names are kept.
 Ref<Root> canonical(const Ref<Root>& root);
 
 }  // namespace pleach::onnx

@@ -1,8 +1,9 @@
 // The defaults of ONNX's attributes. Digests depend on this table, so a row can be added only for
 // an opset that it does not cover yet.
-#include "onnx/canonical.hpp"
+#include "onnx/defaults.hpp"
+
 #include "onnx/data.hpp"
-#include "onnx/opset/history.hpp"
+#include "onnx/opset/opset.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -4,8 +4,8 @@
 #include <pleach/tensor/evaluate.hpp>
 
 #include "onnx/bodies.hpp"
-#include "onnx/canonical.hpp"
 #include "onnx/data.hpp"
+#include "onnx/defaults.hpp"
 #include "onnx/opset/opset.hpp"
 #include "onnx/opset/standard_bodies.hpp"
 #include "support/errors.hpp"

@@ -4,7 +4,7 @@
 
 #include "onnx/data.hpp"
 #include "onnx/lowering.hpp"
-#include "onnx/opset/history.hpp"
+#include "onnx/opset/opset.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "onnx/diff/changes.hpp"
 
-#include "onnx/canonical.hpp"
 #include "onnx/data.hpp"
+#include "onnx/defaults.hpp"
 #include "onnx/diff/contrast.hpp"
 #include "onnx/diff/weights.hpp"
 

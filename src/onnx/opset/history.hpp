@@ -2,6 +2,8 @@
 
 #include <pleach/tensor/dsl.hpp>
 
+#include "onnx/opset/opset.hpp"
+
 #include <cstdint>
 #include <iterator>
 #include <span>
@@ -11,8 +13,6 @@
 // How operators were spelt in each opset. The tensor layer knows only the newest form.
 
 namespace pleach::onnx {
-
-inline constexpr std::int64_t newest_opset = 27;
 
 /// An attribute that only some opsets have. With `last` at 0 it is Pleach's own, and none has it.
 struct Lifetime {

@@ -1,6 +1,6 @@
 #include "onnx/opset/standard_bodies.hpp"
 
-#include "onnx/opset/history.hpp"
+#include "onnx/opset/opset.hpp"
 #include "onnx/reader.hpp"
 
 #include <onnx/defs/schema.h>

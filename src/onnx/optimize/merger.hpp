@@ -1,6 +1,6 @@
 #pragma once
 
-#include "onnx/canonical.hpp"
+#include "onnx/defaults.hpp"
 
 #include <memory_resource>
 #include <unordered_map>
