@@ -20,6 +20,7 @@ pleach_onnx = library(
   'comparison_text.cpp',
   'data.cpp',
   'defaults.cpp',
+  'diff.cpp',
   'diff/causes.cpp',
   'diff/changes.cpp',
   'diff/contrast.cpp',
