@@ -63,14 +63,4 @@ inline bool is_dense_and_runnable(const Data& data) {
 /// any size for a sparse one, so the caller bounds that first.
 tensor::Tensor to_tensor(const Data& data);
 
-/// Such as `float16[2, 3]` or `sequence of float32[batch]`.
-std::string type_text(const Data& data);
-std::string type_text(const DeclaredType& type);
-
-/// The type, and the first elements if Pleach can read them.
-std::string data_text(const Data& data);
-
-/// A short line for an attribute's value.
-std::string setting_text(const Setting& setting);
-
 }  // namespace pleach::onnx

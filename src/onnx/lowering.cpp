@@ -5,6 +5,7 @@
 
 #include "onnx/bodies.hpp"
 #include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/defaults.hpp"
 #include "onnx/opset/opset.hpp"
 #include "onnx/opset/standard_bodies.hpp"

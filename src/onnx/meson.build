@@ -19,6 +19,7 @@ pleach_onnx = library(
   'compare.cpp',
   'comparison_text.cpp',
   'data.cpp',
+  'data_text.cpp',
   'defaults.cpp',
   'diff.cpp',
   'diff/causes.cpp',

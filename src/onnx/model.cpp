@@ -3,6 +3,7 @@
 #include <pleach/tensor/dsl.hpp>
 
 #include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/lowering.hpp"
 #include "onnx/opset/opset.hpp"
 #include "support/errors.hpp"

@@ -3,6 +3,7 @@
 #include <pleach/onnx/tensor_file.hpp>
 
 #include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"

@@ -1,6 +1,6 @@
 #include <pleach/onnx/document.hpp>
 
-#include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/order.hpp"
 #include "onnx/proto.hpp"
 #include "onnx/reader.hpp"

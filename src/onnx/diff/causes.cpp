@@ -1,6 +1,6 @@
 #include "onnx/diff/causes.hpp"
 
-#include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/diff/contrast.hpp"
 #include "onnx/diff/weights.hpp"
 #include "support/errors.hpp"

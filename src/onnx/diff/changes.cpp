@@ -1,6 +1,6 @@
 #include "onnx/diff/changes.hpp"
 
-#include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/defaults.hpp"
 #include "onnx/diff/contrast.hpp"
 #include "onnx/diff/weights.hpp"

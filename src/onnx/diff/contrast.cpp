@@ -1,6 +1,7 @@
 #include "onnx/diff/contrast.hpp"
 
 #include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/diff/weights.hpp"
 #include "support/errors.hpp"
 

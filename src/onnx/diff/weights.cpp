@@ -1,6 +1,7 @@
 #include "onnx/diff/weights.hpp"
 
 #include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "support/errors.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/show/parts.hpp"
 #include "support/errors.hpp"
 

@@ -1,6 +1,7 @@
 #include "onnx/show/types.hpp"
 
 #include "onnx/data.hpp"
+#include "onnx/data_text.hpp"
 #include "onnx/proto.hpp"
 #include "support/errors.hpp"
 
