@@ -24,9 +24,7 @@ inline std::string label_text(std::string_view text) {
       {"\xef\xbf\xbe", "\\\\ufffe"},
       {"\xef\xbf\xbf", "\\\\uffff"},
   }};
-  Printer out{longest};
-  out.escape(text);
-  const std::string line = std::move(out).finish();
+  const std::string line = escaped(text, longest);
 
   std::string label;
   for (std::string_view rest = line; !rest.empty();) {

@@ -9,11 +9,7 @@
 namespace pleach::detail::syntax {
 
 // A piece of the text, as a message may show it.
-inline std::string excerpt(std::string_view text) {
-  Printer out{60};
-  out.escape(text);
-  return std::move(out).finish();
-}
+inline std::string excerpt(std::string_view text) { return escaped(text, 60); }
 
 // Finds the name that is the fewest edits from a word. Of two as near, it keeps the first.
 class NearestName {
