@@ -29,6 +29,13 @@ concept Streamable = requires(std::ostream& stream, const T& value) {
 }  // namespace exact
 
 template <class T>
+void print_streamed(Printer& out, const T& value) {
+  std::ostringstream stream;
+  stream << value;
+  out.escape(stream.str());
+}
+
+template <class T>
 void print_leaf(Printer& out, const T& value) {
   if constexpr (requires { Leaf<T>::text(value); }) {
     out.escape(Leaf<T>::text(value));
@@ -37,9 +44,7 @@ void print_leaf(Printer& out, const T& value) {
   } else if constexpr (std::is_convertible_v<T, std::string_view> && std::is_class_v<T>) {
     out.quote(value);
   } else if constexpr (Streamable<T> && shape_of<T> == Shape::leaf) {
-    std::ostringstream stream;
-    stream << value;
-    out.escape(stream.str());
+    detail::print_streamed(out, value);
   } else {
     out.write("<");
     out.write(short_name(typeid(T)));
@@ -71,9 +76,7 @@ void print_integer(Printer& out, T value) {
     detail::print_digits(out, value);
   } else if constexpr (sizeof(T) == 1 && std::is_convertible_v<T, int> ? exact::Streamable<T>
                                                                        : Streamable<T>) {
-    std::ostringstream stream;
-    stream << value;
-    out.escape(stream.str());
+    detail::print_streamed(out, value);
   } else {
     out.write(short_name(typeid(T)));
     out.write("(");
@@ -82,16 +85,14 @@ void print_integer(Printer& out, T value) {
   }
 }
 
-// Of a value that has none, and is no handle.
+// Of a value that has no parts, and is no handle.
 template <class T>
 void print_plain(Printer& out, const T& value) {
   constexpr Shape shape = shape_of<T>;
   if constexpr (shape == Shape::integer) {
     detail::print_integer(out, value);
   } else if constexpr (shape == Shape::floating) {
-    const std::size_t begin = out.size();
-    out.number(value);
-    out.keep_point(begin);
+    out.floating(value);
   } else if constexpr (shape == Shape::string) {
     out.quote(value);
   } else if constexpr (std::is_convertible_v<const T&, const char*> && !std::is_class_v<T>) {

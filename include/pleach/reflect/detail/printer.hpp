@@ -42,17 +42,20 @@ class Printer {
   // `std::to_chars` may refuse more than 64 bits.
   PLEACH_DETAIL_DECLARE void integer(bool negative, WidestUnsigned magnitude);
 
-  // Ends the float that began at `begin`. A whole one keeps its point, so that 1.0 is told from 1.
-  void keep_point(std::size_t begin) {
-    write(text_.find_first_of(".en", begin) == std::string::npos ? ".0" : "");
-  }
-
   // The shortest text that reads back as `value`.
   template <class Number>
   void number(Number value) {
     std::array<char, 64> digits{};
     const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
     write({digits.data(), static_cast<std::size_t>(end - digits.data())});
+  }
+
+  // The same for a float. A whole one keeps its point, so that 1.0 is told from 1.
+  template <class Float>
+  void floating(Float value) {
+    const std::size_t begin = size();
+    number(value);
+    write(text_.find_first_of(".en", begin) == std::string::npos ? ".0" : "");
   }
 
   // Runs `print` one level down, unless that is too deep to read, or to recurse into safely. A

@@ -167,8 +167,7 @@ inline std::string float_text(AnyValue value) {
   stored.little_endian(value.address, value.form->size);
   Printer out;
   with_float_type(*value.form, [&]<class T>(T) {
-    out.number(value.as<T>());
-    out.keep_point(0);
+    out.floating(value.as<T>());
     return true;
   });
   std::string text = std::move(out).finish();
