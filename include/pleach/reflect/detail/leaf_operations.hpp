@@ -8,11 +8,6 @@
 
 namespace pleach::detail {
 
-template <class T>
-concept TraitsEqual = requires(const T& a) {
-  Leaf<T>::equal(a, a);
-};
-
 // What a leaf is compared by in place of its `==`, which would take 0.0 for -0.0: the elements of a
 // standard container, or the standard type that it inherits all from.
 template <class T>

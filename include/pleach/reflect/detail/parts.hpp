@@ -53,9 +53,7 @@ using PartIndices = std::make_index_sequence<Container<T> ? 1 : mp11::mp_size<Pa
 // Whether what a pointer leads to may be only part of an object, as when a `shared_ptr<const Base>`
 // points to one of a derived class. A `Leaf::equal` is trusted to know of those.
 template <class T>
-concept MayBeDerived = std::is_polymorphic_v<T> && !requires(const T& a) {
-  Leaf<T>::equal(a, a);
-};
+concept MayBeDerived = std::is_polymorphic_v<T> && !TraitsEqual<T>;
 
 // The class of the object that `value` is a base of, or null if it is whole.
 template <class T>

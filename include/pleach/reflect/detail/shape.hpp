@@ -174,6 +174,11 @@ concept HasLeafTraits = !requires {
 };
 
 template <class T>
+concept TraitsEqual = requires(const T& a) {
+  Leaf<T>::equal(a, a);
+};
+
+template <class T>
 constexpr Shape find_shape() {
   if constexpr (HasLeafTraits<T>) {
     return Shape::leaf;
