@@ -8,6 +8,8 @@
 
 namespace pleach::detail::syntax {
 
+inline constexpr int format_version = 1;
+
 // Shapes, as text tells them apart.
 enum class Sort {
   boolean,

@@ -9,8 +9,6 @@
 
 namespace pleach::detail::syntax {
 
-inline constexpr int format_version = 1;
-
 // These are the same in any locale. Each byte of a character beyond ASCII counts as a letter.
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) {

@@ -60,7 +60,7 @@ class ValueReader {
     const std::string name = '%' + std::string{source_.token().text};
     if (type.sort == Sort::handle && source_.token().is_bare_word() &&
         definitions_.find(name) != nullptr) {
-      source_.refuse_token("a node", "; the nearest known name is " + excerpt(name));
+      source_.refuse_token("a node", suggestion(name));
     }
     Expected::refuse(source_, known_, type, found_also, fields_.current());
   }
