@@ -1,13 +1,12 @@
 // One bottom-up pass of a rule over a graph.
 //
-// These know nothing of scopes, and a rule sees no context: for those, see
-// scoped.hpp. Each returns the handle type that it was given, and throws `Error` if
-// a result is null, is from another factory, or does not fit its field. But a field that binds
-// keeps its variable unless the result is a variable too.
+// These know nothing of scopes, and a rule sees no context: for those, see scoped.hpp. Each returns
+// the handle type that it was given, and throws `Error` if a result is null, is from another
+// factory, or does not fit its field. But a field that binds keeps its variable unless the result
+// is a variable too.
 #pragma once
 
-#include <pleach/query/detail/fan.hpp>
-#include <pleach/rewrite/detail/by_chunks.hpp>
+#include <pleach/rewrite/detail/queried.hpp>
 #include <pleach/rewrite/detail/step.hpp>
 
 namespace pleach {
@@ -27,52 +26,6 @@ Ref<> apply_if_taken(const Ref<>& node, Apply&& apply) {
   } else {
     return apply(node);
   }
-}
-
-// From so many children on, a node's are a fan, which threads may share.
-inline constexpr std::size_t wide_node = 8;
-
-// Replaces each of the nodes with the value of the query `Whole` for it.
-template <auto Whole, class... Keys>
-bool query_at_once(Query& q, std::vector<Node*>& nodes, const Keys&... keys) {
-  using Of = QueryOf<Whole>;
-  Worker& worker = worker_of(q);
-  before_read(worker);
-  std::vector<Place> places;
-  allocating(worker, [&] {
-    for (const Node* const node : nodes) {
-      places.push_back(Of::locate_converting(worker, Of::type, handle_of(*node), keys...));
-    }
-  });
-  read_all<typename Of::Entry>(worker, places);
-  bool changed = false;
-  for (std::size_t i = 0; i != nodes.size(); ++i) {
-    Node* const result = Access::node(static_cast<typename Of::Entry*>(places[i].cell)->value);
-    changed = std::exchange(nodes[i], result) != result || changed;
-  }
-  return changed;
-}
-
-// The node with the value of the query `Whole` for each child. `Fields` is the query for what a
-// binder keeps of its variable.
-template <auto Whole, auto Fields, class... Keys>
-Ref<> with_queried_children(Query& q, const Ref<>& ref, const Keys&... keys) {
-  const Node& node = node_of(ref);
-  std::vector<Node*> children;
-  list_by_chunks(node, children);
-  const bool changed = children.size() >= wide_node
-                           ? query_at_once<Whole>(q, children, keys...)
-                           : replace_each(children, [&](const Node& child) {
-                               return Access::node(q.get<Whole>(handle_of(child), keys...));
-                             });
-  const auto kept = [&](const Node& variable) {
-    return q.get<Fields>(handle_of(variable), keys...);
-  };
-  if (!changed || chunks::as_branch(node) != nullptr) {
-    return changed ? joined_entries(node, children.data()) : ref;
-  }
-  Ref<> rebuilt = detail::with_results(node, children.data(), kept, true);
-  return node.form().is_chunk ? node.type().leaf_operations->tree_of(node_of(rebuilt)) : rebuilt;
 }
 
 template <auto Rule, class Takes, class... Keys>
