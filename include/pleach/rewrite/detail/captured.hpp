@@ -1,6 +1,7 @@
 // What a pattern has captured, and how a set of rules can tell that it will not match.
 #pragma once
 
+#include <pleach/node/match.hpp>
 #include <pleach/query/query.hpp>
 #include <pleach/rewrite/detail/search.hpp>
 
@@ -48,9 +49,9 @@ class Captured<List<Captures...>> {
                   "around a larger part");
     using T = typename Capture::Type;
     if constexpr (is_ref<T>) {
-      return detail::handle_of<T>(*static_cast<const Node*>(slots_[index<Capture>()]));
+      return detail::handle_of<T>(*static_cast<const Node*>(slots_[index<Capture>]));
     } else {
-      return *static_cast<const T*>(slots_[index<Capture>()]);
+      return *static_cast<const T*>(slots_[index<Capture>]);
     }
   }
 
@@ -75,11 +76,7 @@ class Captured<List<Captures...>> {
   friend struct Slots;
 
   template <class Capture>
-  static constexpr std::size_t index() {
-    std::size_t at = 0;
-    static_cast<void>(((std::is_same_v<Capture, Captures> || (++at, false)) || ...));
-    return at;
-  }
+  static constexpr std::size_t index = first_true({std::is_same_v<Capture, Captures>...});
 
   const Ref<>& root_;
   Query* query_;
@@ -91,7 +88,7 @@ class Captured<List<Captures...>> {
 struct Slots {
   template <class Capture, class M>
   static const void*& of(M& captured) {
-    return captured.slots_[M::template index<Capture>()];
+    return captured.slots_[M::template index<Capture>];
   }
 
   template <class M>
