@@ -1,5 +1,5 @@
-// Named rules, and sets of them. Threads can apply one at the same time. Both are
-// rules in the sense of `rewrite`: called on a node, they return its replacement or the node.
+// Named rules, and sets of them. Threads can apply one at the same time. Both are rules in the
+// sense of `rewrite`: called on a node, they return its replacement or the node.
 #pragma once
 
 #include <pleach/rewrite/patterns.hpp>
@@ -85,7 +85,7 @@ class Rule {
   /// What reports and explanations call it.
   const std::string& name() const { return name_; }
 
-  /// What it makes of `node`, or null if it does not match.
+  /// What it makes of `node`, or `node` itself if it does not match.
   Ref<> operator()(const Ref<>& node) const {
     detail::node_of(node);
     Ref<> result = apply_(node, nullptr, nullptr);
@@ -140,7 +140,7 @@ class Rules {
   /// How many rules it has.
   std::size_t size() const { return rules_.size(); }
 
-  /// What the first rule that matches makes of `node`, or null.
+  /// What the first rule that changes `node` makes of it, or else `node` itself.
   Ref<> operator()(const Ref<>& node) const { return first(node, nullptr).result; }
 
   /// The same, for rules that use `m.query()`.
