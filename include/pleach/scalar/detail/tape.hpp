@@ -8,7 +8,12 @@
 
 namespace pleach::scalar::detail {
 
-// The distinct nodes of some expressions in a row, each after its operands.
+// Each comes after its operands.
+inline std::vector<Ref<>> distinct_nodes(const std::vector<Expr>& roots) {
+  return post_order({roots.begin(), roots.end()}, [](const Ref<>&) { return true; });
+}
+
+// The distinct nodes of some expressions in a row, with their operands by position.
 class Tape {
  public:
   struct Entry {
@@ -18,8 +23,7 @@ class Tape {
   };
 
   explicit Tape(const std::vector<Expr>& roots) {
-    const std::vector<Ref<>> nodes =
-        post_order({roots.begin(), roots.end()}, [](const Ref<>&) { return true; });
+    const std::vector<Ref<>> nodes = distinct_nodes(roots);
     entries_.reserve(nodes.size());
     places_.assign(std::bit_ceil(2 * nodes.size() + 1), none);
     for (const Ref<>& node : nodes) {
@@ -57,8 +61,8 @@ class Tape {
   }
 
   std::vector<Entry> entries_;
-  std::vector<std::uint32_t>
-      places_;  // A std::unordered_map here took a third of a gradient's time.
+  // Open addressing, since a `std::unordered_map` would take a third of a gradient's time.
+  std::vector<std::uint32_t> places_;
 };
 
 }  // namespace pleach::scalar::detail

@@ -3,6 +3,7 @@
 #include <pleach/scalar/optimize.hpp>
 // What the definitions need.
 #include <pleach/egraph/egraph.hpp>
+#include <pleach/scalar/detail/tape.hpp>
 #include <pleach/scalar/simplify.hpp>
 
 #include <unordered_map>
@@ -96,8 +97,7 @@ inline double cost_alone(const Ref<>& node) {
 // With each constant part as one literal.
 inline std::vector<Expr> folded(const std::vector<Expr>& outputs) {
   std::unordered_map<Ref<>, Ref<>> results;
-  for (const Ref<>& node :
-       post_order({outputs.begin(), outputs.end()}, [](const Ref<>&) { return true; })) {
+  for (const Ref<>& node : distinct_nodes(outputs)) {
     results[node] = Simplifications<Math::exact>::rules()(
         map_children(node, [&](const Ref<>& part) { return results.at(part); }));
   }
@@ -155,8 +155,7 @@ class Constants {
 PLEACH_DETAIL_DEFINE double evaluation_cost(const std::vector<Expr>& outputs) {
   detail::Constants constants;
   double total = 0;
-  for (const Ref<>& node :
-       post_order({outputs.begin(), outputs.end()}, [](const Ref<>&) { return true; })) {
+  for (const Ref<>& node : detail::distinct_nodes(outputs)) {
     total += constants.cost(node);
   }
   return total;
