@@ -228,10 +228,10 @@ class Matcher {
   }
 
   std::string describe(Op op, const void* what, bool as_name, bool second) {
-    const std::string text = as_name ? brief_atom(atom(op, what)) : brief(node(what).fields());
     if (!as_name) {
-      return text;
+      return brief(node(what).fields());
     }
+    const std::string text = brief_atom(atom(op, what));
     const Id id = scopes_.symbol(second ? atom(op, what).in_second() : atom(op, what));
     if (const Id place = scopes_[id].binding; place != 0) {
       return text + " (binding " + std::to_string((place + 1) / 2) + " of " +

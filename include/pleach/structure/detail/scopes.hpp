@@ -54,9 +54,9 @@ class Scopes {
   bool would_bind(Id symbol) const { return is_open() && binding(symbol) == nullptr; }
 
   // Whether a def in the summary's node could be anything but a use here.
-  bool has_unbound_def(std::span<const Atom> atoms, bool second = false) {
+  bool has_unbound_def(std::span<const Atom> atoms) {
     return std::any_of(atoms.begin(), atoms.end(), [&](const Atom& atom) {
-      return atom.in_def() && binding(symbol(second ? atom.in_second() : atom)) == nullptr;
+      return atom.in_def() && binding(symbol(atom)) == nullptr;
     });
   }
 
