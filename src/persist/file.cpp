@@ -146,11 +146,7 @@ std::string save(const Ref<>& root) {
   file.count(schemas.all().size());
   for (const Schema& schema : schemas.all()) {
     file.text(schema.name);
-    file.count(schema.entries.size());
-    for (const auto& [path, layout] : schema.entries) {
-      file.text(path);
-      file.text(layout);
-    }
+    write_places(file, schema);
   }
   file.count(positions.size());
   file.bytes.reserve(file.bytes.size() + body.bytes.size() + checksum_size);

@@ -64,6 +64,14 @@ Schema schema_of(const Form& form) {
   return {stored_name(form), std::move(describer.entries)};
 }
 
+void write_places(ByteWriter& out, const Schema& schema) {
+  out.count(schema.entries.size());
+  for (const auto& [path, layout] : schema.entries) {
+    out.text(path);
+    out.text(layout);
+  }
+}
+
 void refuse_shared_name(const Schema& schema, const std::type_info& second) {
   throw Error{"two node types are stored as " + to_text(schema.name) + "; give " +
               qualified_name(second) + " another with PLEACH_NAME"};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleach/node/detail/bytes/byte_writer.hpp>
 #include <pleach/node/factory.hpp>
 
 namespace pleach::detail {
@@ -14,6 +15,9 @@ struct Schema {
 };
 
 Schema schema_of(const Form& form);
+
+/// Writes its entries, and not its name.
+void write_places(ByteWriter& out, const Schema& schema);
 
 /// Empty if the struct needs PLEACH_NAME.
 std::string stored_name(const Form& record);

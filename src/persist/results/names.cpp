@@ -6,14 +6,6 @@
 namespace pleach::detail::stored {
 namespace {
 
-void write_places(Encoder& out, const Schema& schema) {
-  out.count(schema.entries.size());
-  for (const auto& [path, layout] : schema.entries) {
-    out.text(path);
-    out.text(layout);
-  }
-}
-
 std::string tag_for(const Encoder& description, std::size_t size) {
   return std::string{as_text(Sha256{}(description.bytes)).substr(0, size)};
 }
