@@ -20,17 +20,6 @@ Dimension broadcast(const Dimension& a, const Dimension& b) {
 
 }  // namespace
 
-ElementType common_element(const Operands& in, std::initializer_list<ElementType> allowed) {
-  const ElementType element = in.type(0).element;
-  for (std::size_t index = 1; index < in.size(); ++index) {
-    if (in.type(index).element != element) throw Error("the element types differ");
-  }
-  if (std::find(allowed.begin(), allowed.end(), element) == allowed.end()) {
-    throw Error("the element type must be one of " + support::joined(allowed, name_of));
-  }
-  return element;
-}
-
 Dimensions broadcast(const Dimensions& a, const Dimensions& b) {
   Dimensions result = a.size() >= b.size() ? a : b;
   const Dimensions& shorter = a.size() >= b.size() ? b : a;
@@ -46,6 +35,13 @@ std::size_t axis_index(std::int64_t axis, std::size_t rank) {
                 std::to_string(rank));
   }
   return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
+}
+
+void check_among(ElementType element, std::initializer_list<ElementType> allowed,
+                 const std::string& what) {
+  if (std::count(allowed.begin(), allowed.end(), element) == 0) {
+    throw Error(what + " must be one of " + support::joined(allowed, name_of));
+  }
 }
 
 void check_list(const Type& type, std::string_view what) {

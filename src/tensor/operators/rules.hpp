@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,23 +14,6 @@
 namespace pleach::tensor::operators {
 
 using Dimensions = std::vector<Dimension>;
-
-/// The element type that all the inputs share, which must be one of `allowed`.
-ElementType common_element(const Operands& in, std::initializer_list<ElementType> allowed);
-
-/// The element types that an operator takes: one list for both its type rule and its kernel.
-template <Element... Ts>
-struct Elements {
-  static ElementType check(const Operands& in) {
-    return common_element(in, {element_type_of<Ts>...});
-  }
-
-  /// Calls `kernel(T{})` for the `T` that the first input holds.
-  template <class Kernel>
-  static void dispatch(const Operands& in, const Kernel& kernel) {
-    ((in.type(0).element == element_type_of<Ts> ? kernel(Ts{}) : void()), ...);
-  }
-};
 
 /// A type of which only the element is known.
 inline Type unranked(ElementType element) { return {element, {}, false}; }
@@ -50,6 +34,10 @@ Dimensions broadcast(const Dimensions& a, const Dimensions& b);
 
 /// The position of `axis` among `rank` axes; a negative one counts from the end.
 std::size_t axis_index(std::int64_t axis, std::size_t rank);
+
+/// Checks that an input, which errors call `what`, has just one of these element types.
+void check_among(ElementType element, std::initializer_list<ElementType> allowed,
+                 const std::string& what);
 
 /// Checks that an input, which errors call `what`, is a vector of int64.
 void check_list(const Type& type, std::string_view what);

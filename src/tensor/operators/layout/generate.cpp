@@ -1,5 +1,6 @@
 #include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/math/operands.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -58,8 +59,6 @@ void fill_kernel(const Operands& in, Results& out) {
   });
 }
 
-using Countable = Elements<float, double, std::int32_t, std::int64_t>;
-
 template <class T>
 std::int64_t range_length(T start, T limit, T delta) {
   if (delta == 0) throw Error("delta must not be 0");
@@ -86,14 +85,16 @@ Dimension symbolic_length(const Operands& in) {
 }
 
 std::vector<Type> range_rule(const Operands& in) {
-  Type result = with_rank(Countable::check(in), 1);
+  using enum ElementType;
+  check_among(in.type(0).element, {float32, float64, int32, int64}, "the element type");
+  Type result = with_rank(Signed::check(in, 3), 1);
   check_single(in.type(0), "start");
   check_single(in.type(1), "limit");
   check_single(in.type(2), "delta");
   if (!in.known(0) || !in.known(1) || !in.known(2)) {
     return {Type{result.element, {symbolic_length(in)}}};
   }
-  Countable::dispatch(in, [&]<class T>(T) {
+  Signed::dispatch(in.type(0), [&]<class T>(T) {
     result.shape[0] =
         range_length(in[0].elements<T>()[0], in[1].elements<T>()[0], in[2].elements<T>()[0]);
   });
@@ -101,7 +102,7 @@ std::vector<Type> range_rule(const Operands& in) {
 }
 
 void range_kernel(const Operands& in, Results& out) {
-  Countable::dispatch(in, [&]<class T>(T) {
+  Signed::dispatch(in.type(0), [&]<class T>(T) {
     // Every element fits a `T`, but the product on the way to it may not.
     using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
     const auto start = static_cast<Wide>(in[0].elements<T>()[0]);

@@ -12,13 +12,6 @@ namespace {
 
 using enum ElementType;
 
-void check_among(ElementType element, std::initializer_list<ElementType> allowed,
-                 const std::string& what) {
-  if (std::count(allowed.begin(), allowed.end(), element) == 0) {
-    throw Error(what + " must be one of " + support::joined(allowed, name_of));
-  }
-}
-
 bool may_be_single(const Type& type) { return type.shape.empty() || may_agree(type.shape, {1}); }
 
 // A scale is for the whole input, for each place along an axis, or for each block along it.
