@@ -2,14 +2,16 @@
 
 #include <pleach/tensor/operator.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// What type rules have in common. Each check throws `Error`.
+// What type rules and kernels have in common. Each check throws `Error`.
 
 namespace pleach::tensor::operators {
 
@@ -27,6 +29,28 @@ inline std::optional<std::int64_t> fixed(const Dimension& dimension) {
 /// Whether two dimensions are known to differ.
 inline bool differ(const Dimension& a, const Dimension& b) {
   return fixed(a) && fixed(b) && a != b;
+}
+
+/// Whether two shapes may turn out to be the same.
+inline bool may_agree(const Dimensions& a, const Dimensions& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::not_fn(differ));
+}
+
+/// Whether a type may be that of a scalar, which exporters often write as a vector of one.
+inline bool may_be_single(const Type& type) {
+  return type.shape.empty() || may_agree(type.shape, {1});
+}
+
+/// The number of elements under the axes of a tensor from `first` up to `last`.
+inline std::int64_t count_between(const Shape& shape, std::size_t first, std::size_t last) {
+  std::int64_t count = 1;
+  for (std::size_t axis = first; axis < last; ++axis) count *= shape[axis];
+  return count;
+}
+
+/// How many elements apart two neighbours along an axis are.
+inline std::int64_t stride(const Shape& shape, std::size_t axis) {
+  return count_between(shape, axis + 1, shape.size());
 }
 
 /// The shape to which NumPy would stretch both.

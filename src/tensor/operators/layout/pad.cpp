@@ -98,9 +98,7 @@ class Padding {
   Padding(const Operands& in, const Shape& result) : mode_{mode_of(in)} {
     const Shape& shape = in[0].shape();
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      axes_[axis] = {{.kept = shape[axis]},
-                     count_between(shape, axis + 1, shape.size()),
-                     count_between(result, axis + 1, shape.size())};
+      axes_[axis] = {{.kept = shape[axis]}, stride(shape, axis), stride(result, axis)};
     }
     const AxisList axes = padded_axes(in);
     const Indices pads{in[pads_input]};

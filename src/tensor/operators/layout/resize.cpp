@@ -160,8 +160,7 @@ std::vector<Type> type_rule(const Operands& in) {
 }
 
 double roi_bound(const Tensor& roi, std::size_t at) {
-  const double bound = roi.element_type() == ElementType::float32 ? roi.elements<float>()[at]
-                                                                  : roi.elements<double>()[at];
+  const double bound = real_at(roi, static_cast<std::int64_t>(at));
   if (!std::isfinite(bound)) throw Error("the roi must be finite");
   return bound;
 }

@@ -43,7 +43,7 @@ void gather_kernel(const Operands& in, Results& out) {
   const std::size_t axis = gathered_axis(in);
   const std::int64_t size = shape[axis];
   const std::int64_t rows = count_between(shape, 0, axis);
-  const std::int64_t run = count_between(shape, axis + 1, shape.size());
+  const std::int64_t run = stride(shape, axis);
   const Indices indices{in[1]};
   check_indices(indices, size);
   by_width(in[0].element_type(), [&]<class T>(T) {

@@ -1,7 +1,5 @@
 #include "tensor/operators/layout/shapes.hpp"
 
-#include <functional>
-#include <numeric>
 #include <string>
 
 namespace pleach::tensor::operators {
@@ -38,11 +36,6 @@ Dimension product_of(std::span<const Dimension> dimensions) {
   return open.size() == 1 && count == 1 ? open.front() : Unknown{};
 }
 
-std::int64_t count_between(const Shape& shape, std::size_t first, std::size_t last) {
-  return std::accumulate(shape.data() + first, shape.data() + last, std::int64_t{1},
-                         std::multiplies{});
-}
-
 void check_single(const Type& type, std::string_view what) {
   const auto is_not_one = [](const Dimension& dimension) { return differ(dimension, 1); };
   if (std::any_of(type.shape.begin(), type.shape.end(), is_not_one)) {
@@ -51,8 +44,7 @@ void check_single(const Type& type, std::string_view what) {
 }
 
 void check_shape(const Type& type, const Dimensions& shape, std::string_view what) {
-  if (type.ranked && !std::equal(shape.begin(), shape.end(), type.shape.begin(), type.shape.end(),
-                                 std::not_fn(differ))) {
+  if (type.ranked && !may_agree(shape, type.shape)) {
     throw Error(std::string{what} + " must be " + to_string(Type{type.element, shape}));
   }
 }

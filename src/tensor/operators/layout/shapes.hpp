@@ -41,9 +41,6 @@ inline Type with_rank(ElementType element, std::size_t rank) {
 /// What is known of the number of elements under these axes.
 Dimension product_of(std::span<const Dimension> dimensions);
 
-/// The number of elements under the axes of a tensor from `first` up to `last`.
-std::int64_t count_between(const Shape& shape, std::size_t first, std::size_t last);
-
 /// Checks that an input, which errors call `what`, may have exactly one element.
 void check_single(const Type& type, std::string_view what);
 
@@ -69,6 +66,12 @@ std::optional<std::size_t> list_length(const Type& type);
 
 /// What is known of each element of a vector of integers, if its length is.
 std::optional<Dimensions> list_entries(const Operands& in, std::size_t index);
+
+/// An element of a tensor of float32 or float64.
+inline double real_at(const Tensor& values, std::int64_t index) {
+  if (values.element_type() == ElementType::float32) return values.elements<float>()[index];
+  return values.elements<double>()[index];
+}
 
 /// The elements of a tensor of int32 or int64, which must outlive this.
 class Indices {

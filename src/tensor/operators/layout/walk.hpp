@@ -54,8 +54,4 @@ class Walk {
   std::size_t rank_ = 0;
 };
 
-inline std::int64_t stride(const Shape& shape, std::size_t axis) {
-  return count_between(shape, axis + 1, shape.size());
-}
-
 }  // namespace pleach::tensor::operators

@@ -114,8 +114,8 @@ void transposed(const Operands& in, Results& out) {
     axes.push_back(axis_of(in, x.size() - 2, at - 2, x[at], w[at]));
   const std::int64_t groups = in.get<std::int64_t>("group"), channels = x[1] / groups,
                      filters = w[1];
-  const std::int64_t inputs = size_between(x, 2, x.size()), taps = size_between(w, 2, w.size());
-  const std::int64_t outputs = size_between(out.shape(), 2, x.size());
+  const std::int64_t inputs = count_between(x, 2, x.size()), taps = count_between(w, 2, w.size());
+  const std::int64_t outputs = count_between(out.shape(), 2, x.size());
   T* const result = out.elements<T>().data();
   for (std::int64_t plane = 0; plane < x[0] * groups * filters; ++plane) {
     std::fill_n(result + plane * outputs, outputs,

@@ -140,7 +140,7 @@ void groups_kernel(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
   const auto* stated = in.find<std::int64_t>("num_groups");
   const std::int64_t groups = stated != nullptr ? *stated : shape[1];
-  const std::int64_t size = size_between(shape, 1, shape.size()) / groups;
+  const std::int64_t size = count_between(shape, 1, shape.size()) / groups;
   const std::int64_t parts = in[1].shape()[0] / groups, part = size / parts;
   const double epsilon = in.get<float>("epsilon");
   map_lanes<Reals>(

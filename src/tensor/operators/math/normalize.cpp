@@ -1,3 +1,4 @@
+#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
@@ -91,12 +92,9 @@ void check_statistics(const Operands& in) {
   if (shape.empty()) throw Error("the input is a scalar");
   Dimensions features(shape.begin() + 1, shape.begin() + end_of_features(in));
   if (features.empty()) features = {1};
-  constexpr std::array names = {"scale", "bias", "mean", "variance"};
+  constexpr std::array names = {"the scale", "the bias", "the mean", "the variance"};
   for (std::size_t index = 1; index < in.size(); ++index) {
-    if (in.type(index).ranked && !may_agree(in.type(index).shape, features)) {
-      throw Error(std::string{"the "} + names.at(index - 1) + " must have the shape of " +
-                  to_string(Type{in.type(index).element, features}));
-    }
+    check_shape(in.type(index), features, names.at(index - 1));
   }
 }
 
@@ -114,11 +112,6 @@ std::vector<Type> batch_type_rule(const Operands& in) {
   }
   if (in.type(0).ranked) check_statistics(in);
   return {in.type(0)};
-}
-
-double real_at(const Tensor& values, std::int64_t index) {
-  if (values.element_type() == ElementType::float32) return values.elements<float>()[index];
-  return values.elements<double>()[index];
 }
 
 template <class T>

@@ -51,12 +51,6 @@ inline Dimensions shape_or_unknown(const Type& type, std::size_t rank) {
   return type.ranked ? type.shape : Dimensions(rank);
 }
 
-/// Whether two shapes may turn out to be the same.
-inline bool may_agree(const Dimensions& a, const Dimensions& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [](const Dimension& x, const Dimension& y) { return !differ(x, y); });
-}
-
 /// Checks that an input, which errors call `what`, broadcasts to `shape` without enlarging it.
 inline void check_stretches(const Type& type, const Dimensions& shape, const char* what) {
   const auto fits = [](const Dimension& from, const Dimension& to) {
@@ -68,19 +62,12 @@ inline void check_stretches(const Type& type, const Dimensions& shape, const cha
   }
 }
 
-/// The product of the sizes of the axes from `first` up to `last`.
-inline std::int64_t size_between(const Shape& shape, std::size_t first, std::size_t last) {
-  std::int64_t size = 1;
-  for (std::size_t axis = first; axis < last; ++axis) size *= shape[axis];
-  return size;
-}
-
 /// A tensor seen as having three axes: those before some neighbouring axes, them, and those after.
 struct AroundAxes {
   AroundAxes(const Shape& shape, std::size_t first, std::size_t last)
-      : outer{size_between(shape, 0, first)},
-        size{size_between(shape, first, last)},
-        inner{size_between(shape, last, shape.size())} {}
+      : outer{count_between(shape, 0, first)},
+        size{count_between(shape, first, last)},
+        inner{count_between(shape, last, shape.size())} {}
 
   std::int64_t outer;
   std::int64_t size;

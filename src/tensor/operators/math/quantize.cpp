@@ -12,8 +12,6 @@ namespace {
 
 using enum ElementType;
 
-bool may_be_single(const Type& type) { return type.shape.empty() || may_agree(type.shape, {1}); }
-
 // A scale is for the whole input, for each place along an axis, or for each block along it.
 void check_scales(const Operands& in) {
   const Type &x = in.type(0), &scale = in.type(1);

@@ -1,3 +1,4 @@
+#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
@@ -127,11 +128,8 @@ void where_kernel(const Operands& in, Results& out) {
   });
 }
 
-// Exporters often write a scalar as a vector of one.
 void check_scalar(const Operands& in, std::size_t index, const std::string& what) {
-  if (!in.given(index)) return;
-  const Dimensions& shape = in.type(index).shape;
-  if (!shape.empty() && !may_agree(shape, {1})) throw Error(what + " must be a scalar");
+  if (in.given(index) && !may_be_single(in.type(index))) throw Error(what + " must be a scalar");
 }
 
 // Before opset 11 the bounds were attributes, which are floats whatever the input is.
@@ -183,12 +181,7 @@ std::vector<Type> dropout_type_rule(const Operands& in) {
 }
 
 bool drops_elements(const Operands& in) {
-  if (!in.given(2) || !in[2].elements<bool>().front()) return false;
-  bool drops = true;
-  if (in.given(1)) {
-    Reals::dispatch(in.type(1), [&]<class T>(T) { drops = in[1].elements<T>().front() != 0; });
-  }
-  return drops;
+  return in.given(2) && in[2].elements<bool>().front() && (!in.given(1) || real_at(in[1], 0) != 0);
 }
 
 void dropout_kernel(const Operands& in, Results& out) {
