@@ -37,6 +37,10 @@ std::size_t axis_index(std::int64_t axis, std::size_t rank) {
   return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
 }
 
+std::size_t stated_axis(const Operands& in) {
+  return axis_index(in.get<std::int64_t>("axis"), in.type(0).shape.size());
+}
+
 void check_among(ElementType element, std::initializer_list<ElementType> allowed,
                  const std::string& what) {
   if (std::count(allowed.begin(), allowed.end(), element) == 0) {

@@ -59,6 +59,9 @@ Dimensions broadcast(const Dimensions& a, const Dimensions& b);
 /// The position of `axis` among `rank` axes; a negative one counts from the end.
 std::size_t axis_index(std::int64_t axis, std::size_t rank);
 
+/// The same for the attribute `axis`, among the axes of the first input, which must have a rank.
+std::size_t stated_axis(const Operands& in);
+
 /// Checks that an input, which errors call `what`, has just one of these element types.
 void check_among(ElementType element, std::initializer_list<ElementType> allowed,
                  const std::string& what);

@@ -21,7 +21,7 @@ struct ByElements {
     const Type &data = in.type(0), &indices = in.type(1);
     check_index_type(indices, "the indices");
     if (data.ranked) {
-      const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), data.shape.size());
+      const std::size_t axis = stated_axis(in);
       check_shape(indices, Dimensions(data.shape.size()), "the indices");
       for (std::size_t other = 0; other < indices.shape.size(); ++other) {
         if (other != axis && fixed(data.shape[other]) &&
@@ -35,7 +35,7 @@ struct ByElements {
 
   static Places places(const Operands& in, Results& out) {
     const Shape &data = in[0].shape(), &shape = in[1].shape();
-    const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), data.size());
+    const std::size_t axis = stated_axis(in);
     const Indices indices{in[1]};
     const std::span<std::int64_t> offsets = out.scratch<std::int64_t>(indices.size());
     Shape steps(data.size()), position(data.size());

@@ -9,10 +9,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-std::size_t gathered_axis(const Operands& in) {
-  return axis_index(in.get<std::int64_t>("axis"), in.type(0).shape.size());
-}
-
 void check_indices(const Indices& indices, std::int64_t size) {
   for (std::size_t at = 0; at < indices.size(); ++at) checked_index(indices[at], size);
 }
@@ -22,7 +18,7 @@ std::vector<Type> gather_rule(const Operands& in) {
   const Type& indices = in.type(1);
   check_index_type(indices, "the indices");
   if (!data.ranked) return {data};
-  const std::size_t axis = gathered_axis(in);
+  const std::size_t axis = stated_axis(in);
   if (!indices.ranked) return {unranked(data.element)};
   checked_rank(data.shape.size() - 1 + indices.shape.size());
   Type result = data;
@@ -40,7 +36,7 @@ std::vector<Type> gather_rule(const Operands& in) {
 
 void gather_kernel(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
-  const std::size_t axis = gathered_axis(in);
+  const std::size_t axis = stated_axis(in);
   const std::int64_t size = shape[axis];
   const std::int64_t rows = count_between(shape, 0, axis);
   const std::int64_t run = stride(shape, axis);

@@ -11,10 +11,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-std::size_t split_axis(const Operands& in) {
-  return axis_index(in.get<std::int64_t>("axis"), in.type(0).shape.size());
-}
-
 bool has_count(const Operands& in) { return in.find<std::int64_t>("num_outputs") != nullptr; }
 
 void check_form(const Operands& in) {
@@ -72,7 +68,7 @@ std::vector<Type> split_rule(const Operands& in) {
   check_form(in);
   std::vector<Type> types(in.output_count(), in.type(0));
   if (!in.type(0).ranked) return types;
-  const std::size_t axis = split_axis(in);
+  const std::size_t axis = stated_axis(in);
   const Dimensions parts = parts_of(in, in.type(0).shape[axis]);
   for (std::size_t index = 0; index < types.size(); ++index)
     types[index].shape[axis] = parts[index];
@@ -82,7 +78,7 @@ std::vector<Type> split_rule(const Operands& in) {
 // A row is all that lies under one index of the outer axes. Each part takes a run of every row.
 void split_kernel(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
-  const std::int64_t rows = count_between(shape, 0, split_axis(in));
+  const std::int64_t rows = count_between(shape, 0, stated_axis(in));
   by_width(in[0].element_type(), [&]<class T>(T) {
     const std::span<const T> whole = raw<T>(in[0]);
     const std::int64_t row_size = std::ssize(whole) / rows;
@@ -139,7 +135,7 @@ std::vector<Type> concat_rule(const Operands& in) {
 }
 
 void concat_kernel(const Operands& in, Results& out) {
-  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), out.shape().size());
+  const std::size_t axis = stated_axis(in);
   const std::int64_t rows = count_between(out.shape(), 0, axis);
   by_width(in[0].element_type(), [&]<class T>(T) {
     const std::span<T> whole = raw<T>(out.bytes());

@@ -227,10 +227,6 @@ Operator binary(std::string name, decltype(Operator::type_rule) type_rule,
           .kernel = kernel};
 }
 
-std::size_t bias_axis(const Operands& in) {
-  return axis_index(in.get<std::int64_t>("axis"), in.type(0).shape.size());
-}
-
 // The type is that of the Add which the call stands for, so that either can replace the other.
 std::vector<Type> bias_type_rule(const Operands& in) {
   const ElementType element = Numbers::check(in, 2);
@@ -239,7 +235,7 @@ std::vector<Type> bias_type_rule(const Operands& in) {
   in.get<std::int64_t>("axis");  // Required even where the rank is unknown.
   if (bias.ranked && bias.shape.size() != 1) throw Error("the bias must be a vector");
   if (!x.ranked) return {unranked(element)};
-  const std::size_t axis = bias_axis(in);
+  const std::size_t axis = stated_axis(in);
   if (!bias.ranked) return {unranked(element)};
   if (differ(x.shape[axis], bias.shape[0])) {
     throw Error("the bias must be as long as axis " + std::to_string(axis));
@@ -251,7 +247,7 @@ std::vector<Type> bias_type_rule(const Operands& in) {
 
 void bias_kernel(const Operands& in, Results& out) {
   Shape column = in[1].shape();
-  column.resize(in[0].shape().size() - bias_axis(in), 1);
+  column.resize(in[0].shape().size() - stated_axis(in), 1);
   combine_alike<Numbers, Plus>(in, {in[0].shape(), column}, out);
 }
 

@@ -33,13 +33,13 @@ std::vector<Type> along_axis_rule(const Operands& in) {
       order != nullptr && *order != 1 && *order != 2) {
     throw Error("p must be 1 or 2");
   }
-  if (in.type(0).ranked) axis_index(in.get<std::int64_t>("axis"), in.type(0).shape.size());
+  if (in.type(0).ranked) stated_axis(in);
   return {in.type(0)};
 }
 
 AroundAxes around_axis(const Operands& in) {
   const Shape& shape = in[0].shape();
-  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), shape.size());
+  const std::size_t axis = stated_axis(in);
   return {shape, axis, flattens(in) ? shape.size() : axis + 1};
 }
 

@@ -15,15 +15,11 @@
 namespace pleach::tensor::operators {
 namespace {
 
-std::size_t first_axis(const Operands& in) {
-  return axis_index(in.get<std::int64_t>("axis"), in.type(0).shape.size());
-}
-
 // Before opset 13 Softmax took `axis` and all the later axes as one, which `flatten` asks for.
 std::vector<Type> softmax_type_rule(const Operands& in) {
   Reals::check(in);
   flag(in, "flatten");
-  if (in.type(0).ranked) first_axis(in);
+  if (in.type(0).ranked) stated_axis(in);
   return {in.type(0)};
 }
 
@@ -60,7 +56,7 @@ void softmax_of_columns(const T* x, const AroundAxes& axes, T* y, T* largest, do
 template <class T>
 void softmax(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
-  const std::size_t axis = first_axis(in);
+  const std::size_t axis = stated_axis(in);
   const AroundAxes axes{shape, axis, flag(in, "flatten") ? shape.size() : axis + 1};
   const T* x = in[0].elements<T>().data();
   T* y = out.elements<T>().data();
@@ -150,7 +146,7 @@ std::vector<Type> layer_type_rule(const Operands& in) {
   const Type& x = in.type(0);
   Type statistic{ElementType::float32, x.shape, x.ranked};
   if (x.ranked) {
-    std::fill(statistic.shape.begin() + first_axis(in), statistic.shape.end(), Dimension{1});
+    std::fill(statistic.shape.begin() + stated_axis(in), statistic.shape.end(), Dimension{1});
     check_stretches(in.type(1), x.shape, "the scale");
     if (in.given(2)) check_stretches(in.type(2), x.shape, "the bias");
   }
@@ -177,7 +173,7 @@ Moments standardize(const T* x, std::int64_t size, double epsilon, T* y) {
 template <class T>
 void normalize_layer(const Operands& in, Results& out) {
   const Shape& shape = in[0].shape();
-  const AroundAxes axes{shape, first_axis(in), shape.size()};
+  const AroundAxes axes{shape, stated_axis(in), shape.size()};
   const float epsilon = in.get<float>("epsilon");
   const T* x = in[0].elements<T>().data();
   T* y = out.elements<T>().data();

@@ -21,7 +21,7 @@ void check_scales(const Operands& in) {
   }
   const std::int64_t block = checked_extent(in.get<std::int64_t>("block_size"));
   if (!x.ranked || !scale.ranked || (block == 0 && may_be_single(scale))) return;
-  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), x.shape.size());
+  const std::size_t axis = stated_axis(in);
   if (block == 0) return check_shape(scale, {x.shape[axis]}, "the scale");
   Dimensions blocks = x.shape;
   const std::optional<std::int64_t> size = extent(x.shape[axis]);
@@ -40,7 +40,7 @@ void map_scaled(const Operands& in, const Steps& steps, std::span<const X> x, st
   const std::int64_t block = in.get<std::int64_t>("block_size");
   const Shape& shape = in[0].shape();
   const bool is_single = block == 0 && element_count(scales.shape()) == 1;
-  const std::size_t axis = is_single ? 0 : axis_index(in.get<std::int64_t>("axis"), shape.size());
+  const std::size_t axis = is_single ? 0 : stated_axis(in);
   const AroundAxes axes{shape, axis, is_single ? 0 : axis + 1};
   for (std::int64_t row = 0; row < axes.outer * axes.size; ++row) {
     const std::int64_t place = row % axes.size, run = block == 0 ? axes.inner : 1;

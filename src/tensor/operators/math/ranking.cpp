@@ -20,7 +20,7 @@ std::vector<Type> top_rule(const Operands& in) {
   flag(in, "sorted");
   Type values = in.type(0);
   if (values.ranked) {
-    Dimension& size = values.shape[axis_index(in.get<std::int64_t>("axis"), values.shape.size())];
+    Dimension& size = values.shape[stated_axis(in)];
     const std::int64_t count = in.known(1) ? Indices{in[1]}[0] : 0;
     if (count < 0 || count > fixed(size).value_or(count)) {
       throw Error("k is " + std::to_string(count) + ", but must be from 0 to the size of the axis");
@@ -31,7 +31,7 @@ std::vector<Type> top_rule(const Operands& in) {
 }
 
 void top_kernel(const Operands& in, Results& out) {
-  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), in[0].shape().size());
+  const std::size_t axis = stated_axis(in);
   const AroundAxes axes{in[0].shape(), axis, axis + 1};
   const std::int64_t count = out.shape()[axis];
   const bool largest = flag(in, "largest");

@@ -204,7 +204,7 @@ std::vector<Type> arg_type_rule(const Operands& in) {
   const bool keep = flag(in, "keepdims");
   if (!in.type(0).ranked) return {unranked(ElementType::int64)};
   const Dimensions& shape = in.type(0).shape;
-  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), shape.size());
+  const std::size_t axis = stated_axis(in);
   if (fixed(shape[axis]) == 0) throw Error("axis " + std::to_string(axis) + " is empty");
   std::vector<bool> reduced(shape.size());
   reduced[axis] = true;
@@ -237,7 +237,7 @@ void arg_extreme(const T* x, const AroundAxes& axes, bool last, Results& out) {
 
 template <bool Largest>
 void arg_kernel(const Operands& in, Results& out) {
-  const std::size_t axis = axis_index(in.get<std::int64_t>("axis"), in[0].shape().size());
+  const std::size_t axis = stated_axis(in);
   Numbers::dispatch(in.type(0), [&]<class T>(T) {
     arg_extreme<Largest>(in[0].elements<T>().data(), {in[0].shape(), axis, axis + 1},
                          flag(in, "select_last_index"), out);
