@@ -1,7 +1,5 @@
 #include "tensor/operators/rules.hpp"
 
-#include "support/errors.hpp"
-
 #include <algorithm>
 #include <string>
 

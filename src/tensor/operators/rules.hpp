@@ -2,6 +2,8 @@
 
 #include <pleach/tensor/operator.hpp>
 
+#include "support/errors.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -74,5 +76,17 @@ ElementType element_named(std::int64_t number, std::string_view what);
 
 /// An integer attribute that must be 0 or 1.
 bool flag(const Operands& in, std::string_view name);
+
+/// The position among `names` of the string attribute `name`, as an enumerator.
+template <class Enum>
+Enum named_option(const Operands& in, std::string_view name,
+                  std::initializer_list<std::string_view> names) {
+  const std::string& value = in.get<std::string>(name);
+  const auto* found = std::find(names.begin(), names.end(), value);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  throw Error(std::string{name} + " must be one of " +
+              support::joined(names, [](std::string_view each) { return each; }) + ", not " +
+              to_text(value));
+}
 
 }  // namespace pleach::tensor::operators

@@ -5,6 +5,14 @@
 
 namespace pleach::tensor::operators {
 
+/// As `std::copy_n`, but without a call for a run of one.
+template <class T>
+T* copy_run(const T* source, std::int64_t count, T* target) {
+  if (count != 1) return std::copy_n(source, count, target);
+  *target = *source;
+  return target + 1;
+}
+
 /// Some rows of elements, which may repeat, run backwards or interleave.
 template <class T>
 struct Rows {

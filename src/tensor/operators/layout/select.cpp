@@ -1,3 +1,4 @@
+#include "tensor/operators/layout/copy_rows.hpp"
 #include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/layout/shapes.hpp"
 

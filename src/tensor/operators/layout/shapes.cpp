@@ -1,5 +1,6 @@
 #include "tensor/operators/layout/shapes.hpp"
 
+#include <algorithm>
 #include <string>
 
 namespace pleach::tensor::operators {

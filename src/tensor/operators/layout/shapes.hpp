@@ -1,16 +1,12 @@
 #pragma once
 
-#include "support/errors.hpp"
 #include "tensor/operators/rules.hpp"
 #include "tensor/widening.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
 #include <span>
 
-// Sizes, and the lists of sizes and axes that these operators take. Each check throws `Error`.
+// Sizes, and the lists of sizes and axes that operators take. Each check throws `Error`.
 
 namespace pleach::tensor::operators {
 
@@ -107,38 +103,5 @@ class AxisList {
   std::size_t size_ = 0;
   std::uint64_t members_ = 0;
 };
-
-/// As `std::copy_n`, but without a call for a run of one.
-template <class T>
-T* copy_run(const T* source, std::int64_t count, T* target) {
-  if (count != 1) return std::copy_n(source, count, target);
-  *target = *source;
-  return target + 1;
-}
-
-/// The `T` nearest to `value`. For integers a tie goes to the even one, and a NaN to 0.
-template <class T>
-T nearest_element(double value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(value);
-  } else {
-    using Limits = std::numeric_limits<T>;
-    if (std::isnan(value)) return T{};
-    if (value >= static_cast<double>(Limits::max())) return Limits::max();
-    return static_cast<T>(std::nearbyint(std::max(value, static_cast<double>(Limits::min()))));
-  }
-}
-
-/// The position among `names` of the string attribute `name`, as an enumerator.
-template <class Enum>
-Enum named_option(const Operands& in, std::string_view name,
-                  std::initializer_list<std::string_view> names) {
-  const std::string& value = in.get<std::string>(name);
-  const auto* found = std::find(names.begin(), names.end(), value);
-  if (found != names.end()) return static_cast<Enum>(found - names.begin());
-  throw Error(std::string{name} + " must be one of " +
-              support::joined(names, [](std::string_view each) { return each; }) + ", not " +
-              to_text(value));
-}
 
 }  // namespace pleach::tensor::operators

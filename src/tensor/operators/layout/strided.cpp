@@ -2,6 +2,7 @@
 #include "tensor/operators/layout/walk.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 #include <utility>
 

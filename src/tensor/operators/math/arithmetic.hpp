@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -37,6 +38,19 @@ To converted(From value) {
     return std::isnan(value) ? To{} : static_cast<To>(value);
   } else {
     return static_cast<To>(value);
+  }
+}
+
+/// The `T` nearest to `value`. For integers a tie goes to the even one, and a NaN to 0.
+template <class T>
+T nearest_element(double value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value);
+  } else {
+    using Limits = std::numeric_limits<T>;
+    if (std::isnan(value)) return T{};
+    if (value >= static_cast<double>(Limits::max())) return Limits::max();
+    return static_cast<T>(std::nearbyint(std::max(value, static_cast<double>(Limits::min()))));
   }
 }
 

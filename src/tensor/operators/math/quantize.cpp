@@ -4,6 +4,9 @@
 #include "tensor/operators/math/window.hpp"
 #include "tensor/operators/steps.hpp"
 
+#include <cmath>
+#include <limits>
+
 // From floats to small integers and back, and products of such integers. Those are taken in
 // doubles, where they are exact, by the kernels of Conv and MatMul.
 

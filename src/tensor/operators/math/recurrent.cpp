@@ -4,6 +4,8 @@
 #include "tensor/operators/math/math.hpp"
 #include "tensor/operators/math/operands.hpp"
 
+#include <limits>
+
 // RNN, GRU and LSTM. One product gives the input's part of every gate at every step, and then each
 // step adds the state's.
 
