@@ -10,35 +10,20 @@
 namespace pleach::tensor::operators {
 namespace {
 
-// An entry of a list that has `each` for every spatial axis.
-std::int64_t setting(const Operands& in, const char* name, std::size_t axes, std::size_t at,
-                     std::int64_t least, std::size_t each = 1) {
-  const auto* list = in.find<Integers>(name);
-  if (list == nullptr) return least;
-  if (list->size() != each * axes)
-    throw Error(std::string{name} + " must have " + support::counted(each * axes, "element"));
-  if ((*list)[at] < least || (*list)[at] > std::numeric_limits<std::int32_t>::max()) {
-    throw Error(std::string{name} + " must be from " + std::to_string(least) + " to 2^31 - 1");
-  }
-  return (*list)[at];
-}
-
-enum class Padding { given, none, upper, lower };
-
 // Its `output` is -1 unless both sizes are known.
 Window::Axis axis_of(const Operands& in, std::size_t axes, std::size_t at, const Dimension& input,
                      const Dimension& taps) {
-  const auto padding =
-      named_option<Padding>(in, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+  const AutoPad padding = auto_pad(in);
+  const Integers pads = window_list(in, "pads", 2 * axes, 0);
   Window::Axis axis{extent(input).value_or(1),
                     extent(taps).value_or(1),
-                    setting(in, "strides", axes, at, 1),
-                    setting(in, "dilations", axes, at, 1),
-                    setting(in, "pads", axes, at, 0, 2),
-                    setting(in, "pads", axes, axes + at, 0, 2),
+                    window_list(in, "strides", axes, 1)[at],
+                    window_list(in, "dilations", axes, 1)[at],
+                    pads[at],
+                    pads[axes + at],
                     -1};
-  const std::int64_t extra = setting(in, "output_padding", axes, at, 0);
-  const std::int64_t stated = setting(in, "output_shape", axes, at, 0);
+  const std::int64_t extra = window_list(in, "output_padding", axes, 0)[at];
+  const std::int64_t stated = window_list(in, "output_shape", axes, 0)[at];
   if (axis.input == 0 || axis.kernel == 0) throw Error("a spatial axis is empty");
   if (!fixed(input) || !fixed(taps)) return axis;
 
@@ -48,13 +33,13 @@ Window::Axis axis_of(const Operands& in, std::size_t axes, std::size_t at, const
   };
   const std::int64_t whole =
       span(axis.input, axis.stride) + span(axis.kernel, axis.dilation) + 1 + extra;
-  if (in.find<Integers>("output_shape") != nullptr || padding >= Padding::upper) {
+  if (in.find<Integers>("output_shape") != nullptr || pads_to_fit(padding)) {
     axis.output = in.find<Integers>("output_shape") != nullptr ? stated : axis.input * axis.stride;
     const std::int64_t spare = std::max<std::int64_t>(whole - axis.output, 0);
-    axis.before = padding == Padding::upper ? spare / 2 : spare - spare / 2;
+    axis.before = padding == AutoPad::same_upper ? spare / 2 : spare - spare / 2;
     return axis;
   }
-  if (padding == Padding::none) axis.before = axis.after = 0;
+  if (padding == AutoPad::valid) axis.before = axis.after = 0;
   axis.output = whole - axis.before - axis.after;
   if (axis.output < 0) throw Error("the pads are larger than the result");
   return axis;

@@ -111,10 +111,7 @@ ElementType cast_target(const Operands& in) {
 // `saturate` and `round_mode` bear only on casts to 8-bit floats, which are refused.
 std::vector<Type> cast_type_rule(const Operands& in) {
   flag(in, "saturate");
-  const auto& mode = in.get<std::string>("round_mode");
-  if (mode != "up" && mode != "down" && mode != "nearest") {
-    throw Error("round_mode must be up, down or nearest, not " + to_text(mode));
-  }
+  named_option<int>(in, "round_mode", {"up", "down", "nearest"});
   Type result = in.type(0);
   result.element = cast_target(in);
   return {std::move(result)};

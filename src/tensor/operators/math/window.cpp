@@ -1,7 +1,6 @@
 #include "tensor/operators/math/window.hpp"
 
 #include "tensor/operators/math/arithmetic.hpp"
-#include "tensor/operators/math/operands.hpp"
 
 #include <algorithm>
 #include <string>
@@ -20,8 +19,10 @@ void check_range(const std::string& name, std::int64_t value, std::int64_t least
   }
 }
 
-// A list whose elements default to the least that they may be.
-Integers list(const Operands& in, const std::string& name, std::size_t size, std::int64_t least) {
+}  // namespace
+
+Integers window_list(const Operands& in, const std::string& name, std::size_t size,
+                     std::int64_t least) {
   const auto* given = in.find<Integers>(name);
   Integers values = given == nullptr ? Integers(size, least) : *given;
   if (values.size() != size) {
@@ -32,7 +33,9 @@ Integers list(const Operands& in, const std::string& name, std::size_t size, std
   return values;
 }
 
-}  // namespace
+AutoPad auto_pad(const Operands& in) {
+  return named_option<AutoPad>(in, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+}
 
 std::vector<Parameter> window_parameters(std::vector<Parameter> own) {
   own.push_back({"auto_pad", AttributeType::string, "NOTSET"});
@@ -46,17 +49,13 @@ std::vector<Parameter> window_parameters(std::vector<Parameter> own) {
 class Window::Settings {
  public:
   Settings(const Operands& in, std::size_t rank, Use use)
-      : strides_{list(in, "strides", rank, 1)},
-        dilations_{list(in, "dilations", rank, 1)},
-        pads_{list(in, "pads", 2 * rank, 0)},
-        mode_{in.get<std::string>("auto_pad")},
+      : strides_{window_list(in, "strides", rank, 1)},
+        dilations_{window_list(in, "dilations", rank, 1)},
+        pads_{window_list(in, "pads", 2 * rank, 0)},
+        mode_{auto_pad(in)},
         is_pool_{use == Use::pooling},
         round_up_{is_pool_ && flag(in, "ceil_mode")} {
-    if (mode_ == "NOTSET") return;
-    if (mode_ != "VALID" && mode_ != "SAME_UPPER" && mode_ != "SAME_LOWER") {
-      throw Error("auto_pad must be NOTSET, VALID, SAME_UPPER or SAME_LOWER, not " +
-                  to_text(mode_));
-    }
+    if (mode_ == AutoPad::not_set) return;
     if (pads_ != Integers(2 * rank, 0)) throw Error("pads and auto_pad cannot be used together");
     round_up_ = false;  // The sizes that auto_pad gives are the same in both modes.
   }
@@ -66,13 +65,13 @@ class Window::Settings {
         element_count({input}),         kernel, strides_[index], dilations_[index], pads_[index],
         pads_[strides_.size() + index], 0};
     const std::int64_t extent = (kernel - 1) * axis.dilation + 1;
-    if (mode_.starts_with("SAME")) {
+    if (pads_to_fit(mode_)) {
       axis.output = divide_up(input, axis.stride);
       std::int64_t padding = (axis.output - 1) * axis.stride + extent - input;
       // Where strides leave some of the input over, a pool is centred and a convolution is not.
       // Halves round toward zero, as in ONNX Runtime.
       if (!is_pool_) padding = std::max<std::int64_t>(padding, 0);
-      axis.before = (mode_ == "SAME_UPPER" ? padding : padding + 1) / 2;
+      axis.before = (mode_ == AutoPad::same_upper ? padding : padding + 1) / 2;
       axis.after = padding - axis.before;
       return axis;
     }
@@ -87,7 +86,7 @@ class Window::Settings {
   // Whether the output is as long as the input along an axis, whatever that length is.
   bool keeps_size(std::size_t index, std::optional<std::int64_t> kernel) const {
     if (strides_[index] != 1) return false;
-    if (mode_.starts_with("SAME")) return true;
+    if (pads_to_fit(mode_)) return true;
     return kernel &&
            pads_[index] + pads_[strides_.size() + index] == (*kernel - 1) * dilations_[index];
   }
@@ -96,7 +95,7 @@ class Window::Settings {
   Integers strides_;
   Integers dilations_;
   Integers pads_;
-  std::string mode_;
+  AutoPad mode_;
   bool is_pool_;
   bool round_up_;
 };

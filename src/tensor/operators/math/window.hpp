@@ -12,6 +12,17 @@ namespace pleach::tensor::operators {
 /// The attributes that every operator with a sliding window takes, after its `own`.
 std::vector<Parameter> window_parameters(std::vector<Parameter> own);
 
+/// One of them that is a list of `size`, checked. Its elements default to the `least` they may be.
+Integers window_list(const Operands& in, const std::string& name, std::size_t size,
+                     std::int64_t least);
+
+enum class AutoPad { not_set, valid, same_upper, same_lower };
+
+AutoPad auto_pad(const Operands& in);
+
+/// Whether the padding follows from the output's size, which the stride alone decides.
+constexpr bool pads_to_fit(AutoPad mode) { return mode >= AutoPad::same_upper; }
+
 /// A window that slides over the spatial axes of the first input, as in convolution and pooling.
 ///
 /// A *plane* is one channel of one image, and a *tap* is one element of the window; both are
