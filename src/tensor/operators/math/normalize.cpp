@@ -15,67 +15,6 @@
 namespace pleach::tensor::operators {
 namespace {
 
-// Before opset 13 Softmax took `axis` and all the later axes as one, which `flatten` asks for.
-std::vector<Type> softmax_type_rule(const Operands& in) {
-  Reals::check(in);
-  flag(in, "flatten");
-  if (in.type(0).ranked) stated_axis(in);
-  return {in.type(0)};
-}
-
-template <class T>
-void softmax_of_row(const T* x, std::int64_t size, T* y) {
-  const T largest = fold_row(x, size, Larger::identity<T>(), Larger{});
-  for (std::int64_t index = 0; index < size; ++index) y[index] = std::exp(x[index] - largest);
-  const auto sum = static_cast<T>(fold_row(y, size, 0.0, Plus{}));
-  for (std::int64_t index = 0; index < size; ++index) y[index] /= sum;
-}
-
-template <class T>
-void softmax_of_columns(const T* x, const AroundAxes& axes, T* y, T* largest, double* sums) {
-  const std::int64_t inner = axes.inner;
-  const std::int64_t end = axes.size * inner;
-  std::copy_n(x, inner, largest);
-  for (std::int64_t row = inner; row < end; row += inner) {
-    std::transform(largest, largest + inner, x + row, largest, Larger{});
-  }
-  std::fill_n(sums, inner, 0.0);
-  for (std::int64_t row = 0; row < end; row += inner) {
-    for (std::int64_t index = 0; index < inner; ++index) {
-      y[row + index] = std::exp(x[row + index] - largest[index]);
-      sums[index] += y[row + index];
-    }
-  }
-  for (std::int64_t row = 0; row < end; row += inner) {
-    for (std::int64_t index = 0; index < inner; ++index) {
-      y[row + index] /= static_cast<T>(sums[index]);
-    }
-  }
-}
-
-template <class T>
-void softmax(const Operands& in, Results& out) {
-  const Shape& shape = in[0].shape();
-  const std::size_t axis = stated_axis(in);
-  const AroundAxes axes{shape, axis, flag(in, "flatten") ? shape.size() : axis + 1};
-  const T* x = in[0].elements<T>().data();
-  T* y = out.elements<T>().data();
-  T* largest = out.scratch<T>(axes.inner).data();
-  double* sums = out.scratch<double>(axes.inner).data();
-  for (std::int64_t block = 0; block < axes.outer; ++block) {
-    const std::int64_t at = block * axes.size * axes.inner;
-    if (axes.inner == 1) {
-      softmax_of_row(x + at, axes.size, y + at);
-    } else {
-      softmax_of_columns(x + at, axes, y + at, largest, sums);
-    }
-  }
-}
-
-void softmax_kernel(const Operands& in, Results& out) {
-  Reals::dispatch(in.type(0), [&]<class T>(T) { softmax<T>(in, out); });
-}
-
 // The axes that have statistics of their own run from the second up to this one. With `spatial`
 // at 0, which only opsets 7 and 8 have, they are all but the batch.
 std::size_t end_of_features(const Operands& in) {
@@ -161,13 +100,11 @@ struct Moments {
 };
 
 template <class T>
-Moments standardize(const T* x, std::int64_t size, double epsilon, T* y) {
+Moments moments_of(const T* x, std::int64_t size, double epsilon) {
   const auto count = static_cast<double>(size);
   const double mean = fold_row(x, size, 0.0, Plus{}) / count;
   const auto square = [mean](T each) { return (each - mean) * (each - mean); };
-  const double factor = 1 / std::sqrt(fold_row(x, size, 0.0, Plus{}, square) / count + epsilon);
-  std::transform(x, x + size, y, [=](T each) { return static_cast<T>((each - mean) * factor); });
-  return {mean, factor};
+  return {mean, 1 / std::sqrt(fold_row(x, size, 0.0, Plus{}, square) / count + epsilon)};
 }
 
 template <class T>
@@ -181,7 +118,10 @@ void normalize_layer(const Operands& in, Results& out) {
   float* inverses = in.output_count() > 2 ? out.elements<float>(2).data() : nullptr;
   for (std::int64_t row = 0; row < axes.outer; ++row) {
     const std::int64_t at = row * axes.size;
-    const Moments moments = standardize(x + at, axes.size, epsilon, y + at);
+    const Moments moments = moments_of(x + at, axes.size, epsilon);
+    std::transform(x + at, x + at + axes.size, y + at, [moments](T each) {
+      return static_cast<T>((each - moments.mean) * moments.inverse_deviation);
+    });
     if (means != nullptr) means[row] = static_cast<float>(moments.mean);
     if (inverses != nullptr) inverses[row] = static_cast<float>(moments.inverse_deviation);
   }
@@ -192,6 +132,51 @@ void normalize_layer(const Operands& in, Results& out) {
 
 void layer_kernel(const Operands& in, Results& out) {
   Reals::dispatch(in.type(0), [&]<class T>(T) { normalize_layer<T>(in, out); });
+}
+
+// InstanceNormalization is GroupNormalization with a group for each channel. The scale and the bias
+// have an element for each channel, or before opset 21, for each group.
+std::vector<Type> groups_type_rule(const Operands& in) {
+  Reals::check(in, 3);
+  const Dimensions x = shape_or_unknown(in.type(0), 2);
+  if (x.size() < 2) throw Error("the input needs a batch and a channel axis");
+  Dimension parameters = x[1];
+  if (in.find<std::int64_t>("per_group") != nullptr) {
+    const std::int64_t groups = in.get<std::int64_t>("num_groups");
+    if (groups < 1 || fixed(x[1]).value_or(0) % groups != 0) {
+      throw Error("the channels do not divide into " + std::to_string(groups) + " groups");
+    }
+    if (flag(in, "per_group")) parameters = groups;
+  }
+  check_shape(in.type(1), {parameters}, "the scale");
+  check_shape(in.type(2), {parameters}, "the bias");
+  return {in.type(0)};
+}
+
+template <class T>
+void normalize_groups(const Operands& in, Results& out) {
+  const Shape& shape = in[0].shape();
+  const auto* stated = in.find<std::int64_t>("num_groups");
+  const std::int64_t groups = stated != nullptr ? *stated : shape[1];
+  const std::int64_t size = stride(shape, 0) / groups;
+  const std::int64_t parts = in[1].shape()[0] / groups, part = size / parts;
+  const double epsilon = in.get<float>("epsilon");
+  const T* x = in[0].elements<T>().data();
+  T* y = out.elements<T>().data();
+  for (std::int64_t block = 0; block < shape[0] * groups; ++block) {
+    const Moments moments = moments_of(x, size, epsilon);
+    for (std::int64_t index = 0; index < parts; ++index, x += part, y += part) {
+      const std::int64_t at = block % groups * parts + index;
+      const double factor = moments.inverse_deviation * in[1].elements<T>()[at];
+      const double mean = moments.mean, bias = in[2].elements<T>()[at];
+      std::transform(x, x + part, y,
+                     [=](T each) { return static_cast<T>((each - mean) * factor + bias); });
+    }
+  }
+}
+
+void groups_kernel(const Operands& in, Results& out) {
+  Reals::dispatch(in.type(0), [&]<class T>(T) { normalize_groups<T>(in, out); });
 }
 
 std::vector<Type> local_type_rule(const Operands& in) {
@@ -280,35 +265,43 @@ void local_kernel(const Operands& in, Results& out) {
 }  // namespace
 
 std::vector<Operator> normalizing_operators() {
-  return {
-      {.name = "Softmax",
-       .attributes = {{"axis", AttributeType::integer, -1}, {"flatten", AttributeType::integer, 0}},
-       .type_rule = softmax_type_rule,
-       .kernel = softmax_kernel},
-      {.name = "BatchNormalization",
-       .inputs = {5},
-       .outputs = {1, 5},
-       .attributes = {{"epsilon", AttributeType::real, 1e-5F},
-                      {"momentum", AttributeType::real, 0.9F},
-                      {"spatial", AttributeType::integer, 1},
-                      {"training_mode", AttributeType::integer, 0}},
-       .type_rule = batch_type_rule,
-       .kernel = batch_kernel},
-      {.name = "LayerNormalization",
-       .inputs = {2, 3},
-       .outputs = {1, 3},
-       .attributes = {{"axis", AttributeType::integer, -1},
-                      {"epsilon", AttributeType::real, 1e-5F},
-                      {"stash_type", AttributeType::integer, 1}},
-       .type_rule = layer_type_rule,
-       .kernel = layer_kernel},
-      {.name = "LRN",
-       .attributes = {{"alpha", AttributeType::real, 1e-4F},
-                      {"beta", AttributeType::real, 0.75F},
-                      {"bias", AttributeType::real, 1.0F},
-                      {"size", AttributeType::integer}},
-       .type_rule = local_type_rule,
-       .kernel = local_kernel}};
+  using enum AttributeType;
+  const Parameter epsilon{"epsilon", real, 1e-5F};
+  return {{.name = "BatchNormalization",
+           .inputs = {5},
+           .outputs = {1, 5},
+           .attributes = {epsilon,
+                          {"momentum", real, 0.9F},
+                          {"spatial", integer, 1},
+                          {"training_mode", integer, 0}},
+           .type_rule = batch_type_rule,
+           .kernel = batch_kernel},
+          {.name = "LayerNormalization",
+           .inputs = {2, 3},
+           .outputs = {1, 3},
+           .attributes = {{"axis", integer, -1}, epsilon, {"stash_type", integer, 1}},
+           .type_rule = layer_type_rule,
+           .kernel = layer_kernel},
+          {.name = "InstanceNormalization",
+           .inputs = {3},
+           .attributes = {epsilon},
+           .type_rule = groups_type_rule,
+           .kernel = groups_kernel},
+          {.name = "GroupNormalization",
+           .inputs = {3},
+           .attributes = {epsilon,
+                          {"num_groups", integer},
+                          {"per_group", integer, 0},
+                          {"stash_type", integer, 1}},
+           .type_rule = groups_type_rule,
+           .kernel = groups_kernel},
+          {.name = "LRN",
+           .attributes = {{"alpha", real, 1e-4F},
+                          {"beta", real, 0.75F},
+                          {"bias", real, 1.0F},
+                          {"size", integer}},
+           .type_rule = local_type_rule,
+           .kernel = local_kernel}};
 }
 
 }  // namespace pleach::tensor::operators
