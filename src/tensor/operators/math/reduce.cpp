@@ -47,29 +47,28 @@ void extreme(const Operands& in, const Shape& kept, Results& out) {
   });
 }
 
-// Sums are taken in 64 bits. The mean of nothing is a NaN, or 0 for integers.
+// Totals are taken in 64 bits.
 template <class T>
-void add_up(const Tensor& x, const Shape& kept, bool average, Results& out) {
-  using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
-  const std::span<T> result = out.elements<T>();
-  const std::span<Total> totals = out.scratch<Total>(result.size());
-  fold<T>(x, kept, totals, Total{}, Plus{});
-  const std::int64_t count = average ? element_count(x.shape()) / std::ssize(result) : 1;
-  const auto divisor = static_cast<Total>(std::is_integral_v<T> && count == 0 ? 1 : count);
-  std::transform(totals.data(), totals.data() + totals.size(), result.data(),
-                 [divisor](Total total) { return static_cast<T>(total / divisor); });
+using Wide = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
+
+// The mean of nothing is a NaN, or 0 for integers.
+void average(const Operands& in, const Shape& kept, Results& out) {
+  Signed::dispatch(in.type(0), [&]<class T>(T) {
+    const std::span<T> result = out.elements<T>();
+    const std::span<Wide<T>> totals = out.scratch<Wide<T>>(result.size());
+    fold<T>(in[0], kept, totals, Wide<T>{}, Plus{});
+    const std::int64_t count = element_count(in[0].shape()) / std::ssize(result);
+    const auto divisor = static_cast<Wide<T>>(std::is_integral_v<T> && count == 0 ? 1 : count);
+    std::transform(totals.data(), totals.data() + totals.size(), result.data(),
+                   [divisor](Wide<T> total) { return static_cast<T>(total / divisor); });
+  });
 }
 
-template <bool Average>
-void total(const Operands& in, const Shape& kept, Results& out) {
-  Signed::dispatch(in.type(0), [&]<class T>(T) { add_up<T>(in[0], kept, Average, out); });
-}
-
-// Combines a term for each element in 64 bits, from `Start`, and finishes each total.
+// Combines a term for each element, from `Start`, and finishes each total.
 template <class Combine, int Start, auto Term, auto Finish>
 void accumulate(const Operands& in, const Shape& kept, Results& out) {
   Signed::dispatch(in.type(0), [&]<class T>(T) {
-    using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
+    using Total = Wide<T>;
     const std::span<T> result = out.elements<T>();
     const std::span<Total> totals = out.scratch<Total>(result.size());
     fold<T>(in[0], kept, totals, Total{Start}, Combine{}, Term);
@@ -259,9 +258,9 @@ Operator arg_operator(std::string name) {
 std::vector<Operator> reducing_operators() {
   return {reduction<Comparable, extreme<Larger>>("ReduceMax"),
           reduction<Comparable, extreme<Smaller>>("ReduceMin"),
-          reduction<Signed, total<true>>("ReduceMean"),
-          reduction<Signed, total<false>>("ReduceSum"),
-          global_pool<total<true>>("GlobalAveragePool"),
+          reduction<Signed, average>("ReduceMean"),
+          reduction<Signed, accumulate<Plus, 0, same, same>>("ReduceSum"),
+          global_pool<average>("GlobalAveragePool"),
           global_pool<extreme<Larger>>("GlobalMaxPool"),
           reduction<Signed, accumulate<Times, 1, same, same>>("ReduceProd"),
           reduction<Signed, accumulate<Plus, 0, magnitude, same>, true>("ReduceL1"),
