@@ -3,6 +3,7 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "tensor/npy_header.hpp"
+#include "tensor/operators/steps.hpp"
 #include "tensor/widening.hpp"
 
 #include <algorithm>
@@ -18,26 +19,9 @@ void swap_bytes(std::span<char> data, std::size_t width) {
 }
 
 // `stored` has the right shape, but its elements are in column-major order.
-template <class T>
 Tensor to_row_major(const Tensor& stored) {
-  const Shape& shape = stored.shape();
-  Shape steps(shape.size(), 1);
-  for (std::size_t axis = shape.size(); axis > 1; --axis) {
-    steps[axis - 2] = steps[axis - 1] * shape[axis - 1];
-  }
-  return Tensor::build<T>(shape, [&](std::span<T> result) {
-    Shape position(shape.size());
-    std::int64_t offset = 0;
-    for (const T element : stored.elements<T>()) {
-      result[offset] = element;
-      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        offset += steps[axis];
-        if (++position[axis] < shape[axis]) break;
-        offset -= steps[axis] * shape[axis];
-        position[axis] = 0;
-      }
-    }
-  });
+  const Shape reversed(stored.shape().rbegin(), stored.shape().rend());
+  return operators::Steps{stored.bytes().size()}("Transpose", {stored.reshaped(reversed)});
 }
 
 }  // namespace
@@ -48,9 +32,8 @@ Tensor read_npy(const std::filesystem::path& file) {
     const NpyHeader header = parse_npy_header(contents);
     const std::span<char> data = std::span{contents}.subspan(header.size);
     if (header.big_endian) swap_bytes(data, byte_count(header.element, {}));
-    Tensor stored = Tensor::from_bytes(header.element, header.shape, std::as_bytes(data));
-    if (!header.column_major) return stored;
-    return dispatch_any(header.element, [&]<class T>(T) { return to_row_major<T>(stored); });
+    const Tensor stored = Tensor::from_bytes(header.element, header.shape, std::as_bytes(data));
+    return header.column_major ? to_row_major(stored) : stored;
   });
 }
 
