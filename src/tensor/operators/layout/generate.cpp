@@ -121,29 +121,23 @@ std::vector<Dimension> listed_dimensions(const Operands& in) {
   return {part.begin(), part.end()};
 }
 
-Operator shape_of() {
-  return {.name = "Shape",
-          .attributes = {{"start", AttributeType::integer, 0}, {"end", AttributeType::integer}},
-          .type_rule = shape_rule,
-          .kernel = shape_kernel};
-}
-
-Operator size_of() { return {.name = "Size", .type_rule = size_rule, .kernel = size_kernel}; }
-
-Operator constant_of_shape() {
-  return {.name = "ConstantOfShape",
-          .attributes = {{"value", AttributeType::tensor, Tensor::of<float>({1}, {0.0F})}},
-          .type_rule = fill_rule,
-          .kernel = fill_kernel};
-}
-
-// `stash_type` is the precision of arithmetic on 16-bit floats, and has no effect on other types.
-Operator range() {
-  return {.name = "Range",
-          .inputs = {3},
-          .attributes = {{"stash_type", AttributeType::integer, 1}},
-          .type_rule = range_rule,
-          .kernel = range_kernel};
+// Range's `stash_type` is the precision of arithmetic on 16-bit floats, and bears on no others.
+std::vector<Operator> generating_operators() {
+  using enum AttributeType;
+  return {{.name = "Shape",
+           .attributes = {{"start", integer, 0}, {"end", integer}},
+           .type_rule = shape_rule,
+           .kernel = shape_kernel},
+          {.name = "Size", .type_rule = size_rule, .kernel = size_kernel},
+          {.name = "ConstantOfShape",
+           .attributes = {{"value", tensor, Tensor::of<float>({1}, {0.0F})}},
+           .type_rule = fill_rule,
+           .kernel = fill_kernel},
+          {.name = "Range",
+           .inputs = {3},
+           .attributes = {{"stash_type", integer, 1}},
+           .type_rule = range_rule,
+           .kernel = range_kernel}};
 }
 
 }  // namespace pleach::tensor::operators

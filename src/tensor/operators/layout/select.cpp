@@ -93,21 +93,19 @@ void choice_kernel(const Operands& in, Results& out) {
 
 }  // namespace
 
-Operator gather() {
-  return {.name = "Gather",
-          .inputs = {2},
-          .attributes = {{"axis", AttributeType::integer, 0}},
-          .type_rule = gather_rule,
-          .kernel = gather_kernel};
-}
-
-Operator choice() {
-  return {.name = "If",
-          .inputs = {3, 1 + 2 * max_parts},
-          .outputs = {1, max_parts},
-          .type_rule = choice_rule,
-          .kernel = choice_kernel,
-          .is_choice = true};
+std::vector<Operator> choosing_operators() {
+  using enum AttributeType;
+  return {{.name = "Gather",
+           .inputs = {2},
+           .attributes = {{"axis", integer, 0}},
+           .type_rule = gather_rule,
+           .kernel = gather_kernel},
+          {.name = "If",
+           .inputs = {3, 1 + 2 * max_parts},
+           .outputs = {1, max_parts},
+           .type_rule = choice_rule,
+           .kernel = choice_kernel,
+           .is_choice = true}};
 }
 
 }  // namespace pleach::tensor::operators

@@ -153,22 +153,19 @@ void concat_kernel(const Operands& in, Results& out) {
 
 }  // namespace
 
-Operator concat() {
-  return {.name = "Concat",
-          .inputs = {1, max_parts},
-          .attributes = {{"axis", AttributeType::integer}},
-          .type_rule = concat_rule,
-          .kernel = concat_kernel};
-}
-
-Operator split() {
-  return {
-      .name = "Split",
-      .inputs = {1, 2},
-      .outputs = {1, max_parts},
-      .attributes = {{"axis", AttributeType::integer, 0}, {"num_outputs", AttributeType::integer}},
-      .type_rule = split_rule,
-      .kernel = split_kernel};
+std::vector<Operator> splitting_operators() {
+  using enum AttributeType;
+  return {{.name = "Concat",
+           .inputs = {1, max_parts},
+           .attributes = {{"axis", integer}},
+           .type_rule = concat_rule,
+           .kernel = concat_kernel},
+          {.name = "Split",
+           .inputs = {1, 2},
+           .outputs = {1, max_parts},
+           .attributes = {{"axis", integer, 0}, {"num_outputs", integer}},
+           .type_rule = split_rule,
+           .kernel = split_kernel}};
 }
 
 }  // namespace pleach::tensor::operators

@@ -178,19 +178,14 @@ void slice_kernel(const Operands& in, Results& out) {
 
 }  // namespace
 
-Operator transpose() {
-  return {.name = "Transpose",
-          .attributes = {{"perm", AttributeType::integers}},
-          .type_rule = transpose_rule,
-          .kernel = transpose_kernel};
-}
-
-Operator expand() {
-  return {.name = "Expand", .inputs = {2}, .type_rule = expand_rule, .kernel = expand_kernel};
-}
-
-Operator slice() {
-  return {.name = "Slice", .inputs = {3, 5}, .type_rule = slice_rule, .kernel = slice_kernel};
+std::vector<Operator> strided_operators() {
+  using enum AttributeType;
+  return {{.name = "Transpose",
+           .attributes = {{"perm", integers}},
+           .type_rule = transpose_rule,
+           .kernel = transpose_kernel},
+          {.name = "Expand", .inputs = {2}, .type_rule = expand_rule, .kernel = expand_kernel},
+          {.name = "Slice", .inputs = {3, 5}, .type_rule = slice_rule, .kernel = slice_kernel}};
 }
 
 }  // namespace pleach::tensor::operators

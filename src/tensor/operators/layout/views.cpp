@@ -170,29 +170,20 @@ std::vector<Type> identity_rule(const Operands& in) { return {in.type(0)}; }
 
 }  // namespace
 
-Operator reshape() {
-  return {.name = "Reshape",
-          .inputs = {2},
-          .attributes = {{"allowzero", AttributeType::integer, 0}},
-          .type_rule = reshape_rule,
-          .is_view = true};
+std::vector<Operator> view_operators() {
+  using enum AttributeType;
+  return {{.name = "Reshape",
+           .inputs = {2},
+           .attributes = {{"allowzero", integer, 0}},
+           .type_rule = reshape_rule,
+           .is_view = true},
+          {.name = "Flatten",
+           .attributes = {{"axis", integer, 1}},
+           .type_rule = flatten_rule,
+           .is_view = true},
+          {.name = "Squeeze", .inputs = {1, 2}, .type_rule = squeeze_rule, .is_view = true},
+          {.name = "Unsqueeze", .inputs = {2}, .type_rule = unsqueeze_rule, .is_view = true},
+          {.name = "Identity", .type_rule = identity_rule, .is_view = true}};
 }
-
-Operator flatten() {
-  return {.name = "Flatten",
-          .attributes = {{"axis", AttributeType::integer, 1}},
-          .type_rule = flatten_rule,
-          .is_view = true};
-}
-
-Operator squeeze() {
-  return {.name = "Squeeze", .inputs = {1, 2}, .type_rule = squeeze_rule, .is_view = true};
-}
-
-Operator unsqueeze() {
-  return {.name = "Unsqueeze", .inputs = {2}, .type_rule = unsqueeze_rule, .is_view = true};
-}
-
-Operator identity() { return {.name = "Identity", .type_rule = identity_rule, .is_view = true}; }
 
 }  // namespace pleach::tensor::operators

@@ -27,17 +27,4 @@ std::vector<Operator> reducing_operators();
 std::vector<Operator> selecting_operators();
 std::vector<Operator> unary_operators();
 
-/// Those of ONNX whose kernels need other element types widened, and the two that take any.
-inline std::vector<Operator> math_operators() {
-  std::vector<Operator> all = {conv(), conv_transpose(), einsum(), top_k()};
-  for (const auto& group :
-       {activation_operators(), arithmetic_operators(), lane_operators(), matrix_operators(),
-        normalizing_operators(), pooling_operators(), recurrent_operators(), reducing_operators(),
-        selecting_operators(), unary_operators()}) {
-    all.insert(all.end(), group.begin(), group.end());
-  }
-  for (Operator& each : all) each.widens = each.name != "Cast" && each.name != "Where";
-  return all;
-}
-
 }  // namespace pleach::tensor::operators
