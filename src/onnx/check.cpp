@@ -8,7 +8,6 @@
 #include "tensor/widening.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <type_traits>
 
 namespace pleach::onnx {

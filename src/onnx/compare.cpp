@@ -199,10 +199,12 @@ class Comparer {
       paired.insert(a[in_a].name);
       outputs_.insert(b[in_b].name);
     }
-    for (const Output& output : a)
-      paired.contains(output.name) ? void() : result_.unpaired.push_back(output.name);
-    for (const Output& output : b)
-      outputs_.contains(output.name) ? void() : result_.unpaired.push_back(output.name);
+    for (const Output& output : a) {
+      if (!paired.contains(output.name)) result_.unpaired.push_back(output.name);
+    }
+    for (const Output& output : b) {
+      if (!outputs_.contains(output.name)) result_.unpaired.push_back(output.name);
+    }
   }
 
   // The closest two of these stand for each other. Values of other shapes or kinds, as where one

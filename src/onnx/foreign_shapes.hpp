@@ -1,6 +1,6 @@
 #pragma once
 
-#include "onnx/inference.hpp"
+#include "onnx/graph.hpp"
 
 namespace pleach::onnx {
 

@@ -5,7 +5,6 @@
 #include "onnx/lowering.hpp"
 
 #include <memory_resource>
-#include <optional>
 #include <string>
 #include <unordered_map>
 

@@ -17,7 +17,7 @@ struct Contrast {
   std::string b;
   /// Where the two are within their values, such as `[16]`. Empty if they are the whole values.
   std::string place = {};
-  /// What else differs, such as `, and 2 more elements`.
+  /// What else differs, such as `, and 2 later elements`.
   std::string rest = {};
 
   /// What follows the name of the value: `[16] 1 -> 2`, or ` 1 -> 2`.

@@ -44,7 +44,7 @@ proto::NodeProto to_message(const Node& node, const proto::OpSchema& schema) {
 
 }  // namespace
 
-// The other two draw random numbers, and take sequences.
+// The body of Bernoulli draws random numbers, and that of SequenceMap takes sequences.
 bool has_standard_body(const Node& node, std::int64_t opset) {
   const proto::OpSchema* schema = schema_of(node, opset);
   return schema != nullptr && (schema->HasFunction() || schema->HasContextDependentFunction()) &&

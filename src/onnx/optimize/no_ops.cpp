@@ -2,7 +2,6 @@
 #include "onnx/optimize/context.hpp"
 #include "tensor/widening.hpp"
 
-#include <cmath>
 #include <functional>
 
 namespace pleach::onnx {

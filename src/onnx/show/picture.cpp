@@ -47,7 +47,6 @@ class Painter {
  private:
   void add_node(const Ref<Node>& node) {
     Box box{operator_name(*node), {}, types_.text(node), types_.error(node)};
-    if (box.title.empty()) box.title = "?";
     if (!node->origin.name.empty()) box.lines.push_back(node->origin.name);
     for (const auto& attribute : node->attributes) box.lines.push_back(attribute_text(attribute));
     const std::string id = draw(box);
