@@ -6,8 +6,6 @@
 #include <pleach/detail/id_map.hpp>
 #include <pleach/node/factory.hpp>
 
-#include <span>
-
 namespace pleach::detail::egraph {
 
 // The child at `slot` of the node that a search has entered at `depth`.

@@ -4,7 +4,6 @@
 
 #include <pleach/detail/id_map.hpp>
 #include <pleach/node/ref.hpp>
-#include <pleach/query/errors.hpp>
 
 #include <set>
 

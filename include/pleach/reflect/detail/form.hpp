@@ -95,8 +95,8 @@ struct Form {
   bool is_identity = false;
   bool has_leaf_traits = false;
   bool holds_handle = false;
-  bool is_literal =
-      false;  // Its roles, handles and identities do not set it apart from its content.
+  // Its roles, handles and identities do not set it apart from its content.
+  bool is_literal = false;
 
   // For what holds no handle.
   std::uint64_t (*hash)(std::uint64_t state, const void*) = nullptr;
@@ -107,8 +107,7 @@ struct Form {
   std::string (*given_name)() = nullptr;  // by `PLEACH_NAME`
   std::pair<std::string, std::string_view> (*leaf_bytes)(const void*) = nullptr;
   const std::type_info* (*derived_type)(const void*) = nullptr;
-  void (*append_key)(std::string& path,
-                     const void* key) = nullptr;  // for a map whose keys are steps
+  void (*append_key)(std::string& path, const void* key) = nullptr;  // if its keys are steps
 
   std::span<const Enumerator> enumerators = {};  // by `PLEACH_ENUM`
   std::span<const Change> changes = {};          // by `PLEACH_ADDED` and its like

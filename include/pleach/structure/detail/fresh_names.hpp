@@ -1,7 +1,8 @@
 // Names that no variable in some graphs has. The same graphs always get the same names.
 #pragma once
 
-#include <pleach/node/detail/transform.hpp>
+#include <pleach/node/detail/derive/edit.hpp>
+#include <pleach/node/detail/walk.hpp>
 #include <pleach/structure/detail/atom.hpp>
 
 namespace pleach::detail {

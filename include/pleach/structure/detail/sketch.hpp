@@ -13,8 +13,6 @@
 
 #include <pleach/structure/detail/atom.hpp>
 
-#include <limits>
-
 namespace pleach::detail {
 
 // `Hasher::operator()(tag, values)` makes one `Hasher::Value` of several.

@@ -3,6 +3,7 @@
 // do not matter, and each node is rebuilt once.
 #pragma once
 
+#include <pleach/node/detail/transform.hpp>
 #include <pleach/structure/detail/fresh_names.hpp>
 #include <pleach/structure/detail/hasher.hpp>
 #include <pleach/structure/detail/landings.hpp>

@@ -4,7 +4,6 @@
 // What the definitions need.
 #include <pleach/scalar/detail/slopes.hpp>
 
-#include <cmath>
 #include <unordered_map>
 
 namespace pleach::scalar::detail {
