@@ -145,7 +145,7 @@ struct Entry : Header {
     const bool is_numbered = number < unnumbered;
     const std::uint32_t key = is_numbered ? static_cast<std::uint32_t>(number) : tag(wanted...);
     if (table == nullptr) [[unlikely]] {
-      return find_among_threads<Absent>(worker, type, {0, key, is_numbered}, wanted...);
+      return find_among_threads<Absent>(worker, type, key, is_numbered, wanted...);
     }
     const Place found = is_numbered ? find_numbered(worker, *table, key)
                                     : find_hashed(worker, *table, key, is_wanted);
@@ -183,13 +183,14 @@ struct Entry : Header {
 
   template <IfAbsent Absent>
   [[gnu::noinline]] static Place find_among_threads(Worker& worker, const CellType& type,
-                                                    Filing filing, const Keys&... wanted) {
+                                                    std::uint32_t key, bool is_numbered,
+                                                    const Keys&... wanted) {
     const auto is_wanted = [&](const Cell& cell) { return has_keys(cell, wanted...); };
-    const Place found = find_shared(worker, type, filing, is_wanted);
+    const Place found = find_shared(worker, type, key, is_numbered, is_wanted);
     if (found.id == 0) {
       (require_native(worker, type, wanted), ...);
       if constexpr (Absent == IfAbsent::add) {
-        return add_shared(worker, type, filing, is_wanted, [&](void* room) {
+        return add_shared(worker, type, key, is_numbered, is_wanted, [&](void* room) {
           new (room) Entry{first_state(type), wanted...};
         });
       }

@@ -38,12 +38,12 @@ PLEACH_DETAIL_DECLARE PLEACH_DETAIL_HOT void pass_due_read(Worker& worker) noexc
 // Null if the worker shares its graph. It then uses the next two in place of the five after them.
 PLEACH_DETAIL_DECLARE Table* own_table(Worker& worker, const CellType& type);
 
-PLEACH_DETAIL_DECLARE Place find_shared(Worker& worker, const CellType& type, Filing filing,
-                                        Callback<bool, const Cell&> has_keys);
+PLEACH_DETAIL_DECLARE Place find_shared(Worker& worker, const CellType& type, std::uint32_t key,
+                                        bool is_numbered, Callback<bool, const Cell&> has_keys);
 
 // Another thread may have added the cell by now, and then that is returned.
-PLEACH_DETAIL_DECLARE Place add_shared(Worker& worker, const CellType& type, Filing filing,
-                                       Callback<bool, const Cell&> has_keys,
+PLEACH_DETAIL_DECLARE Place add_shared(Worker& worker, const CellType& type, std::uint32_t key,
+                                       bool is_numbered, Callback<bool, const Cell&> has_keys,
                                        Callback<void, void*> construct);
 
 PLEACH_DETAIL_DECLARE Place find_numbered(const Worker& worker, const Table& table,

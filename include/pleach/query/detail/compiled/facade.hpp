@@ -41,15 +41,15 @@ PLEACH_DETAIL_DEFINE Table* own_table(Worker& worker, const CellType& type) {
   return worker.sharing == nullptr ? &worker.graph.cells.table(type) : nullptr;
 }
 
-PLEACH_DETAIL_DEFINE Place find_shared(Worker& worker, const CellType& type, Filing filing,
-                                       Callback<bool, const Cell&> has_keys) {
-  return worker.sharing->find(type, filing, has_keys);
+PLEACH_DETAIL_DEFINE Place find_shared(Worker& worker, const CellType& type, std::uint32_t key,
+                                       bool is_numbered, Callback<bool, const Cell&> has_keys) {
+  return worker.sharing->find(type, key, is_numbered, has_keys);
 }
 
-PLEACH_DETAIL_DEFINE Place add_shared(Worker& worker, const CellType& type, Filing filing,
-                                      Callback<bool, const Cell&> has_keys,
+PLEACH_DETAIL_DEFINE Place add_shared(Worker& worker, const CellType& type, std::uint32_t key,
+                                      bool is_numbered, Callback<bool, const Cell&> has_keys,
                                       Callback<void, void*> construct) {
-  return worker.sharing->add(type, filing, has_keys, construct);
+  return worker.sharing->add(type, key, is_numbered, has_keys, construct);
 }
 
 PLEACH_DETAIL_DEFINE Place find_numbered(const Worker& worker, const Table& table,

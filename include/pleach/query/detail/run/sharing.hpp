@@ -16,9 +16,10 @@ class Sharing {
   virtual ~Sharing() = default;
 
   // These come without the lock, and do what those of the facade do.
-  virtual Place find(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys) = 0;
-  virtual Place add(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys,
-                    Callback<void, void*> construct) = 0;
+  virtual Place find(const CellType& type, std::uint32_t key, bool is_numbered,
+                     Callback<bool, const Cell&> has_keys) = 0;
+  virtual Place add(const CellType& type, std::uint32_t key, bool is_numbered,
+                    Callback<bool, const Cell&> has_keys, Callback<void, void*> construct) = 0;
   virtual void set_stop(const Stop& stop) noexcept = 0;
   virtual void get(Place place) = 0;
   virtual void read(Place place) = 0;

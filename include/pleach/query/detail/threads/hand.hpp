@@ -35,31 +35,32 @@ class Hand final : public Waiter {
     return false;
   }
 
-  Place find(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys) override {
+  Place find(const CellType& type, std::uint32_t key, bool is_numbered,
+             Callback<bool, const Cell&> has_keys) override {
     const Table* const table = graph_.cells.find_table(type);
     if (table != nullptr && crew_.seats.try_raise(seat_, looking)) [[likely]] {
       const Finally drop{[&] { Seats::drop(seat_, looking); }};
-      return look_up(*table, filing, has_keys);
+      return look_up(*table, key, is_numbered, has_keys);
     }
     const Locked locked{&crew_};
-    return look_up(graph_.cells.table(type), filing, has_keys);
+    return look_up(graph_.cells.table(type), key, is_numbered, has_keys);
   }
 
-  Place add(const CellType& type, Filing filing, Callback<bool, const Cell&> has_keys,
-            Callback<void, void*> construct) override {
+  Place add(const CellType& type, std::uint32_t key, bool is_numbered,
+            Callback<bool, const Cell&> has_keys, Callback<void, void*> construct) override {
     const Locked locked{&crew_};
     Table& table = graph_.cells.table(type);
-    if (const Place found = look_up(table, filing, has_keys); found.id != 0) {
+    if (const Place found = look_up(table, key, is_numbered, has_keys); found.id != 0) {
       return found;
     }
-    const Slot slot = crew_.claim(table, filing.key, filing.is_numbered);
+    const Slot slot = crew_.claim(table, key, is_numbered);
     try {
       construct(slot.memory);
     } catch (...) {
       graph_.cells.vacate(slot.id, slot.memory);
       throw;
     }
-    graph_.file(table, {slot.id, filing.key, filing.is_numbered});
+    graph_.file(table, {slot.id, key, is_numbered});
     return graph_.cells.place(slot.id);
   }
 
@@ -368,12 +369,12 @@ class Hand final : public Waiter {
     return true;
   }
 
-  Place look_up(const Table& table, Filing filing, Callback<bool, const Cell&> has_keys) const {
+  Place look_up(const Table& table, std::uint32_t key, bool is_numbered,
+                Callback<bool, const Cell&> has_keys) const {
     const Cells& cells = graph_.cells;
-    return cells.place(filing.is_numbered ? table.numbered.find(filing.key)
-                                          : table.hashed.find(filing.key, [&](Id id) {
-                                              return has_keys(cells[id]);
-                                            }));
+    return cells.place(is_numbered ? table.numbered.find(key) : table.hashed.find(key, [&](Id id) {
+      return has_keys(cells[id]);
+    }));
   }
 
   // Offering.
