@@ -2,8 +2,8 @@
 // if they are malformed.
 #pragma once
 
+#include <pleach/detail/callback.hpp>
 #include <pleach/node/detail/bytes/decoder.hpp>
-#include <pleach/query/detail/callback.hpp>
 
 #include "persist/encoder.hpp"
 #include "persist/sha256.hpp"

@@ -1,6 +1,7 @@
 // Names the places inside one node.
 #pragma once
 
+#include <pleach/detail/callback.hpp>
 #include <pleach/node/detail/steps.hpp>
 #include <pleach/node/ref.hpp>
 
@@ -11,7 +12,10 @@ struct ChildPlace {
   Node* node;
 };
 
+using PlaceVisitor = Callback<void, const std::string&, Node*>;
+
 // Where each child of a value is, in visiting order. A null one is listed too.
+PLEACH_DETAIL_DECLARE void for_each_place(AnyValue value, PlaceVisitor visit);
 PLEACH_DETAIL_DECLARE std::vector<ChildPlace> places_of(AnyValue value);
 
 // The handle in `node` whose place starts `path`; `node` itself if `path` names another of its

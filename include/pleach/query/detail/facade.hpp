@@ -3,7 +3,7 @@
 // user's.
 #pragma once
 
-#include <pleach/query/detail/callback.hpp>
+#include <pleach/detail/callback.hpp>
 #include <pleach/query/detail/cell.hpp>
 #include <pleach/query/detail/emitted.hpp>
 

@@ -1,24 +1,18 @@
 #pragma once
 
-#include <pleach/detail/config.hpp>
-
-#include <cstddef>
-#include <vector>
+#include <pleach/reflect/detail/form.hpp>
 
 namespace pleach::detail {
 
-// Where things lie in the text of one node that is printed without its children.
-struct Layout {
-  static constexpr std::size_t longest_value = 80;
+// Has a say in how the parts of a value are printed, and hears where its fields lie in the text.
+class Layout {
+ public:
+  // Returns whether it has dealt with the part.
+  virtual bool takes_over(Printer& out, AnyValue part) = 0;
+  virtual void add_field(std::size_t begin, std::size_t end) = 0;
 
-  struct Field {
-    std::size_t begin, end;
-    bool has_data;  // beside any children
-  };
-
-  std::vector<std::size_t> holes;  // where each child would stand
-  std::vector<Field> fields;       // the node's own
-  bool saw_data = false;           // in the field being printed
+ protected:
+  ~Layout() = default;
 };
 
 }  // namespace pleach::detail

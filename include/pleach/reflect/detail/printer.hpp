@@ -10,7 +10,7 @@
 
 namespace pleach::detail {
 
-struct Layout;
+class Layout;
 
 class Printer {
  public:
@@ -19,7 +19,6 @@ class Printer {
   // Whether a struct's ignored fields are left out.
   bool hides_ignored = false;
 
-  // If set, each handle leaves a hole, and each value that holds none is cut short on its own.
   Layout* layout = nullptr;
 
   std::size_t size() const { return text_.size(); }

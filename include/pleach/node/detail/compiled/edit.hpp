@@ -13,24 +13,28 @@ PLEACH_DETAIL_DEFINE void throw_fixed(const std::type_info& type) {
 PLEACH_DETAIL_DEFINE void throw_misfit(const Node& parent, std::size_t index, const Node& child,
                                        const std::string& accepted) {
   const std::string type = short_name(*parent.form().type);
-  const std::string place = parent.form().is_chunk ? "a Seq or Map"
-                            : index == SIZE_MAX
-                                ? "a field of " + type
-                                : type + "." + places_of(parent.fields())[index].path;
+  std::string place = parent.form().is_chunk ? "a Seq or Map" : "a field of " + type;
+  if (std::size_t at = 0; !parent.form().is_chunk) {
+    for_each_place(parent.fields(), [&](const std::string& path, Node*) {
+      if (at++ == index) {
+        place = type + "." + path;
+      }
+    });
+  }
   throw Error{place + " takes " + accepted + ", not " + to_text(handle_of(child)) +
               "; give it a node that fits"};
 }
 
 PLEACH_DETAIL_DEFINE void throw_bad_child(AnyValue parent, const Store& store) {
   std::string complaint;
-  for (const ChildPlace& place : places_of(parent)) {
-    if (complaint.empty() && (place.node == nullptr || place.node->kind->store != &store)) {
-      complaint = place.path +
-                  (place.node == nullptr
-                       ? " is null; give it a node, or make the field a std::optional"
-                       : " is a node from another factory; make a node and its children in one");
+  for_each_place(parent, [&](const std::string& path, const Node* child) {
+    if (complaint.empty() && (child == nullptr || child->kind->store != &store)) {
+      complaint =
+          path + (child == nullptr
+                      ? " is null; give it a node, or make the field a std::optional"
+                      : " is a node from another factory; make a node and its children in one");
     }
-  }
+  });
   throw Error{short_name(*parent.form->type) + "." + complaint};
 }
 

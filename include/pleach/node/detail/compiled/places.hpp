@@ -4,19 +4,18 @@
 
 namespace pleach::detail {
 
-// Lists the handles in a value: all of them, or only those on the way that is wanted.
+// Visits the handles in a value: all of them, or only those on the way that is wanted.
 class Explorer {
  public:
-  explicit Explorer(const std::string_view* wanted = nullptr) : wanted_{wanted} {}
+  Explorer(PlaceVisitor visit, const std::string_view* wanted) : visit_{visit}, wanted_{wanted} {}
 
-  std::vector<ChildPlace> found;
   bool reached = false;  // the end of the wanted way
 
   void explore(AnyValue value) {
     const Form& form = *value.form;
     const PathStep step = form.rules().step;
     if (form.shape == Shape::handle) {
-      found.push_back({path_, node_in(value)});
+      visit_(path_, node_in(value));
     } else if (step != PathStep::cannot && (form.holds_handle || wanted_ != nullptr)) {
       AnyParts parts{value};
       const bool goes_straight = wanted_ != nullptr && step == PathStep::index;
@@ -54,23 +53,29 @@ class Explorer {
     return otherwise;
   }
 
+  PlaceVisitor visit_;
   const std::string_view* wanted_;
   std::string path_;
 };
 
+PLEACH_DETAIL_DEFINE void for_each_place(AnyValue value, PlaceVisitor visit) {
+  Explorer{visit, nullptr}.explore(value);
+}
+
 PLEACH_DETAIL_DEFINE std::vector<ChildPlace> places_of(AnyValue value) {
-  Explorer explorer;
-  explorer.explore(value);
-  return std::move(explorer.found);
+  std::vector<ChildPlace> all;
+  for_each_place(value, [&](const std::string& path, Node* node) { all.push_back({path, node}); });
+  return all;
 }
 
 PLEACH_DETAIL_DEFINE std::optional<ChildPlace> follow(Node& node, std::string_view path) {
-  Explorer explorer{&path};
+  std::optional<ChildPlace> found;
+  const auto take_first = [&](const std::string& place, Node* child) {
+    found = found ? found : ChildPlace{place, child};
+  };
+  Explorer explorer{take_first, &path};
   explorer.explore(node.fields());
-  if (!explorer.found.empty()) {
-    return std::move(explorer.found.front());
-  }
-  return explorer.reached ? std::optional{ChildPlace{std::string{path}, &node}} : std::nullopt;
+  return found || !explorer.reached ? found : ChildPlace{std::string{path}, &node};
 }
 
 PLEACH_DETAIL_DEFINE void append_step(std::string& path, const Form& whole, std::size_t index,

@@ -1,27 +1,33 @@
 #pragma once
 
 #include <pleach/query/errors.hpp>
-// What the definitions need.
-#include <algorithm>
-#include <numeric>
 
 namespace pleach {
 
 PLEACH_DETAIL_DEFINE std::string CycleError::describe(const std::vector<std::string>& path) {
   // Of a long cycle, it shows the first call and then the shortest, whose keys are names and not
   // the graphs that lead from one name to the next.
-  std::vector<std::size_t> shown(path.size());
-  std::iota(shown.begin(), shown.end(), 0);
-  const auto rank = [&](std::size_t i) { return std::pair{i == 0 ? 0 : path[i].size(), i}; };
-  std::sort(shown.begin(), shown.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
-  shown.resize(std::min<std::size_t>(shown.size(), 12));
-  std::sort(shown.begin(), shown.end());
-  shown.push_back(path.size());
+  const auto rank = [&](std::size_t i) {
+    return i == 0 ? 0 : std::uint64_t{path[i].size()} * path.size() + i;
+  };
+  std::uint64_t last_shown = 0;
+  for (int shown = 1; shown != 12;
+       ++shown) {  // `std::sort` would add to every file's compile time.
+    std::uint64_t next = UINT64_MAX;
+    for (std::size_t i = 0; i != path.size(); ++i) {
+      next = rank(i) > last_shown && rank(i) < next ? rank(i) : next;
+    }
+    last_shown = next;
+  }
 
   std::string text = "queries form a cycle: ";
-  for (std::size_t i = 1; i != shown.size(); ++i) {
-    text += path[shown[i - 1]] + " -> ";
-    if (const std::size_t left_out = shown[i] - shown[i - 1] - 1; left_out != 0) {
+  for (std::size_t i = 0; i != path.size();) {
+    text += path[i] + " -> ";
+    std::size_t left_out = 0;
+    while (++i != path.size() && rank(i) > last_shown) {
+      ++left_out;
+    }
+    if (left_out != 0) {
       text.append("(").append(std::to_string(left_out)).append(" more) -> ");
     }
   }

@@ -2,7 +2,7 @@
 // threads/hand.hpp. Unless a comment says otherwise, the engine's lock is held.
 #pragma once
 
-#include <pleach/query/detail/callback.hpp>
+#include <pleach/detail/callback.hpp>
 #include <pleach/query/detail/graph/cells.hpp>
 #include <pleach/query/detail/run/stop.hpp>
 

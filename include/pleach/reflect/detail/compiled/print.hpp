@@ -5,17 +5,8 @@
 
 namespace pleach::detail {
 
-// In a layout a handle leaves a hole, and what holds none is cut short on its own.
 inline void print_part(Printer& out, AnyValue part) {
-  if (out.layout != nullptr && part.form->shape == Shape::handle) {
-    out.layout->holes.push_back(out.size());
-  } else if (out.layout != nullptr && !part.form->holds_handle) {
-    Printer alone{Layout::longest_value};
-    alone.hides_ignored = out.hides_ignored;
-    part.print(alone);
-    out.write(std::move(alone).finish());
-    out.layout->saw_data = true;
-  } else {
+  if (out.layout == nullptr || !out.layout->takes_over(out, part)) {
     part.print(out);
   }
 }
@@ -29,7 +20,7 @@ inline void print_item(Printer& out, PathStep step, std::string_view name, AnyVa
   }
   print_part(out, step == PathStep::key ? value_in(part) : part);
   if (out.layout != nullptr && out.depth() == 1) {
-    out.layout->fields.push_back({begin, out.size(), std::exchange(out.layout->saw_data, false)});
+    out.layout->add_field(begin, out.size());
   }
 }
 
