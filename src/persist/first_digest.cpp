@@ -2,8 +2,8 @@
 // summaries, whose limits would otherwise become part of the format. A node's digest depends on
 // what its atoms stand for, so it is noted together with that, and recalled wherever that is the
 // same.
-#include <pleach/structure/detail/nesting.hpp>
 #include <pleach/structure/detail/summary.hpp>
+#include <pleach/structure/detail/tags.hpp>
 #include <pleach/structure/detail/visits.hpp>
 
 #include "persist/digest_notes.hpp"

@@ -9,7 +9,7 @@ set -euo pipefail
 # The files under include/pleach/ that may say `template <class = void>` themselves.
 allowed=(detail/config.hpp inspect/verifier.hpp inspect/detail/{graph,infix_writer,unbound}.hpp
   rewrite/detail/{descender,normalizer,rule_walk,compiled/pipeline}.hpp scalar/detail/notation.hpp
-  structure/detail/{block_notes,chunk_hashes,fresh_names,hasher,lookup_log,matcher,nesting,pairing,renaming,scopes,substitution,summary}.hpp)
+  structure/detail/{block_notes,chunk_hashes,fresh_names,hasher,lookup_log,matcher,nesting,pairing,renaming,scopes,substitution,summary,tags}.hpp)
 
 status=0
 complain() {

@@ -1,8 +1,8 @@
 // An atom is what renaming may change: a variable or an identity.
 #pragma once
 
-#include <pleach/node/detail/store/notes.hpp>
 #include <pleach/structure/detail/outline.hpp>
+#include <pleach/structure/detail/topics.hpp>
 
 namespace pleach::detail {
 
@@ -67,31 +67,5 @@ class Atom {
   std::uint64_t bits_ = 0;
   const void* what_ = nullptr;
 };
-
-// What is noted on nodes. Only a topic with a `mapped_` twin depends on `map_free_variables`.
-enum class Topic {
-  summary,
-  nesting,
-  open_hash,
-  block_hash,
-  root_hash,
-  mapped_root_hash,
-  piece,
-  digest,
-  mapped_digest,
-  sketch,
-  scoped_sketch
-};
-
-constexpr int topic(Topic topic, bool variable_fields) {
-  return 2 * static_cast<int>(topic) + static_cast<int>(variable_fields);
-}
-
-// Appends a node's outline, and returns the hash of its type and literal fields.
-inline std::uint64_t outline(const Node& node, bool variable_fields, std::vector<Item>& items,
-                             bool by_chunks = false) {
-  const bool is_empty = !variable_fields && node.is_variable();
-  return node.kind->name_hash ^ (is_empty ? 0 : Outliner(items, by_chunks)(node));
-}
 
 }  // namespace pleach::detail

@@ -10,8 +10,8 @@
 #pragma once
 
 #include <pleach/node/detail/walk.hpp>
-#include <pleach/structure/detail/nesting.hpp>
 #include <pleach/structure/detail/polynomial.hpp>
+#include <pleach/structure/detail/tags.hpp>
 
 #include <bitset>
 

@@ -4,9 +4,9 @@
 #pragma once
 
 #include <pleach/structure/detail/chunk_hashes.hpp>
-#include <pleach/structure/detail/nesting.hpp>
 #include <pleach/structure/detail/sketcher.hpp>
 #include <pleach/structure/detail/summary.hpp>
+#include <pleach/structure/detail/tags.hpp>
 #include <pleach/structure/detail/visits.hpp>
 #include <pleach/structure/options.hpp>
 

@@ -189,4 +189,11 @@ class Outliner {
   std::uint64_t hash_ = hash_seed;
 };
 
+// Appends a node's outline, and returns the hash of its type and literal fields.
+inline std::uint64_t outline(const Node& node, bool variable_fields, std::vector<Item>& items,
+                             bool by_chunks = false) {
+  const bool is_empty = !variable_fields && node.is_variable();
+  return node.kind->name_hash ^ (is_empty ? 0 : Outliner(items, by_chunks)(node));
+}
+
 }  // namespace pleach::detail
