@@ -48,7 +48,8 @@ RandomInputs::RandomInputs(std::uint64_t seed, const std::vector<std::string>& d
     const std::size_t sign = text.rfind('=');
     const auto size =
         sign != text.npos ? support::number_in<std::int64_t>(text.substr(sign + 1)) : std::nullopt;
-    if (!size || *size < 0) throw Error("--dim " + to_text(text) + " is not like batch=2");
+    if (sign == 0 || !size || *size < 0)
+      throw Error("--dim " + to_text(text) + " is not like batch=2");
     sizes_[*unused_.insert(text.substr(0, sign)).first] = *size;
   }
 }

@@ -23,7 +23,7 @@ const tensor::Tensor& value_for(const tensor::Variable& input, const Feeds& feed
     throw Error("the input " + to_text(input.name) + " has the wrong " +
                 (same_element ? "shape" : "element type") + ": it must be " +
                 to_string(input.type) + ", not " + to_string(type_of(value)) +
-                (same_element ? "" : hints.wrong_element));
+                (same_element || fed == feeds.end() ? "" : hints.wrong_element));
   }
   return value;
 }

@@ -131,6 +131,7 @@ TEST_CASE_METHOD(Desk,
   refuses(drawn + "1 --dim batch=2",
           "no input that is drawn at random has an open dimension \"batch\"");
   refuses(drawn + "1 --dim n", "is not like batch=2");
+  refuses(drawn + "1 --dim =3", "is not like batch=2");
   refuses(drawn + "-1", "--random");
   refuses("run a.onnx --random 1 -i sr=0.5", "cannot hold that number");
 
