@@ -20,6 +20,11 @@ struct Call {
   /// Runs a kernel, in wider element types if it needs them.
   static void run_kernel(const Operands& in, Results& out);
 
+  /// What a kernel's operands were before that.
+  static const Operands& unwidened(const Operands& in) {
+    return in.unwidened_ != nullptr ? *in.unwidened_ : in;
+  }
+
   // For kernels that are made of others.
   static const Attributes& attributes_of(const Operands& in) { return in.operation_->attributes; }
   static std::size_t limit_of(const Results& out) { return out.max_result_; }

@@ -2,7 +2,7 @@
 
 #include "tensor/definitions.hpp"
 #include "tensor/operators/layout/layout.hpp"
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <algorithm>
 #include <array>

@@ -28,6 +28,7 @@ pleach_tensor = library(
   'operators/loop.cpp',
   'operators/operators.cpp',
   'operators/rules.cpp',
+  'operators/shapes.cpp',
   'passes/canonicalize_ops.cpp',
   'passes/fold_constants.cpp',
   'passes/passes.cpp',

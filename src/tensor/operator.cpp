@@ -112,6 +112,7 @@ void detail::Call::run_kernel(const Operands& in, Results& out) {
     return definition.kernel(in, out);
   }
   Operands wide_in = in;
+  wide_in.unwidened_ = &in;
   for (std::size_t index = 0; index != in.size(); ++index) {
     refuse_huge(in[index]);
     Operand& operand = wide_in.inputs_[index];

@@ -189,6 +189,24 @@ TEST_CASE("a reduction with no axes takes all of them, or none") {
   CHECK(run("ReduceMax", {scalar(2.0F)}) == scalar(2.0F));
 }
 
+TEST_CASE("the extreme of no elements is that of their own type, not of a wider one") {
+  const auto check = []<class T>(T) {
+    CHECK(run("ReduceMax", {list<T>({})}) == list<T>({std::numeric_limits<T>::min()}));
+    CHECK(run("ReduceMin", {list<T>({})}) == list<T>({std::numeric_limits<T>::max()}));
+    CHECK(run("ReduceMin", {list<T>({5, 3})}) == list<T>({3}));
+  };
+  check(std::int8_t{});
+  check(std::int16_t{});
+  check(std::uint16_t{});
+  check(std::uint32_t{});
+  check(std::uint64_t{});
+  // The two taps straddle the one element.
+  CHECK(
+      run("MaxPool", {list<std::int8_t>({7}).reshaped({1, 1, 1})},
+          {{"kernel_shape", Integers{2}}, {"dilations", Integers{2}}, {"pads", Integers{1, 1}}}) ==
+      list<std::int8_t>({-128}).reshaped({1, 1, 1}));
+}
+
 TEST_CASE("reductions take integers and bools, and lose nothing in a long sum") {
   CHECK(run("ReduceMean", {integers({-3, -4})}) == integers({-3}));
   CHECK(run("ReduceMean", {integers({})}) == integers({0}));

@@ -171,6 +171,7 @@ class Operands {
   const Operator* definition_;
   const Operation* operation_;
   std::vector<Operand> inputs_;
+  const Operands* unwidened_ = nullptr;  // if these are widened for a kernel
 };
 
 /// Where a kernel puts its outputs, whose types the type rule has given. Each member throws

@@ -3,7 +3,7 @@
 #include <pleach/tensor/evaluate.hpp>
 
 #include "tensor/operators/layout/layout.hpp"
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/shapes.hpp"
 #include "tensor/operators/steps.hpp"
 
 // The body of a Loop is a saved `Function`, so that an operation stays plain data. It runs in an

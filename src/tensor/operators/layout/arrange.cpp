@@ -1,6 +1,6 @@
 #include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/layout/walk.hpp"
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
 #include "tensor/operators/steps.hpp"
 
 // The operators that lay elements out in a pattern: tiles, triangles, blocks and masks.

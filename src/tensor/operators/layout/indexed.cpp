@@ -1,7 +1,7 @@
 #include "tensor/operators/layout/layout.hpp"
 #include "tensor/operators/layout/walk.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
 
 // The operators that read or write their first input at the places that their second lists. Those
 // are first turned into offsets, each the start of a run of elements.

@@ -6,7 +6,6 @@ layout_sources = files(
   'resample.cpp',
   'resize.cpp',
   'select.cpp',
-  'shapes.cpp',
   'split.cpp',
   'strided.cpp',
   'views.cpp',

@@ -1,8 +1,8 @@
 #include "tensor/operators/layout/resample.hpp"
 
 #include "tensor/operators/layout/copy_rows.hpp"
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "tensor/operators/layout/copy_rows.hpp"
 #include "tensor/operators/layout/layout.hpp"
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <algorithm>
 #include <string>

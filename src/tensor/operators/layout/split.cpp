@@ -1,7 +1,7 @@
 #include "support/errors.hpp"
 #include "tensor/operators/layout/copy_rows.hpp"
 #include "tensor/operators/layout/layout.hpp"
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <algorithm>
 #include <limits>

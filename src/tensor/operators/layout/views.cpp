@@ -1,5 +1,5 @@
 #include "tensor/operators/layout/layout.hpp"
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <algorithm>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tensor/operators/layout/copy_rows.hpp"
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <array>
 #include <utility>

@@ -1,8 +1,7 @@
 #include "tensor/operators/math/activations.hpp"
 
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
 
 #include <numbers>
 

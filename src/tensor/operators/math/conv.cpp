@@ -1,7 +1,7 @@
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/products.hpp"
 #include "tensor/operators/math/window.hpp"
+#include "tensor/operators/operands.hpp"
 
 namespace pleach::tensor::operators {
 namespace {

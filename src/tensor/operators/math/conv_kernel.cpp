@@ -1,8 +1,8 @@
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/gemm.hpp"
-#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/padded.hpp"
 #include "tensor/operators/math/products.hpp"
+#include "tensor/operators/operands.hpp"
 
 #include <algorithm>
 #include <iterator>

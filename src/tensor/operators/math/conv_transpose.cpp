@@ -1,9 +1,9 @@
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/gemm.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/window.hpp"
+#include "tensor/operators/operands.hpp"
+#include "tensor/operators/shapes.hpp"
 
 // A product gives what each input adds through each tap, and those are then added into the result.
 

@@ -1,6 +1,6 @@
 #include "tensor/operators/layout/walk.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
 #include "tensor/operators/steps.hpp"
 
 #include <map>

@@ -1,9 +1,9 @@
 #include "tensor/operators/math/lanes.hpp"
 
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
+#include "tensor/operators/shapes.hpp"
 
 // Operators that turn each lane of their input into another as long. Sums of floats are in doubles.
 

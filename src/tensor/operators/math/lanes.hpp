@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
 
 namespace pleach::tensor::operators {
 

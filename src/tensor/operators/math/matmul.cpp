@@ -2,8 +2,8 @@
 #include "tensor/operators/math/gemm.hpp"
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/products.hpp"
+#include "tensor/operators/operands.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <algorithm>
 #include <array>

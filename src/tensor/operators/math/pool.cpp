@@ -1,7 +1,7 @@
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/window.hpp"
+#include "tensor/operators/operands.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -76,7 +76,7 @@ void max_pool(const Operands& in, Results& out) {
   const std::int64_t planes = in[0].shape()[0] * in[0].shape()[1];
   const std::span<const T> x = in[0].elements<T>();
   const std::span<T> best = out.elements<T>();
-  std::fill(best.begin(), best.end(), Larger::identity<T>());
+  std::fill(best.begin(), best.end(), extreme_of_none<Larger, T>(in));
   if (in.output_count() == 1) {
     return for_each_read(window, planes, out, [x, best](std::int64_t input, std::int64_t output) {
       best[output] = Larger{}(best[output], x[input]);

@@ -1,7 +1,7 @@
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/window.hpp"
+#include "tensor/operators/operands.hpp"
+#include "tensor/operators/shapes.hpp"
 #include "tensor/operators/steps.hpp"
 
 #include <cmath>

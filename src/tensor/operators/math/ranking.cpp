@@ -1,7 +1,7 @@
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/lanes.hpp"
 #include "tensor/operators/math/math.hpp"
+#include "tensor/operators/shapes.hpp"
 #include "tensor/operators/steps.hpp"
 
 #include <cstring>

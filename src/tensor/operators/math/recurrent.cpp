@@ -1,8 +1,8 @@
-#include "tensor/operators/layout/shapes.hpp"
 #include "tensor/operators/math/activations.hpp"
 #include "tensor/operators/math/gemm.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <limits>
 

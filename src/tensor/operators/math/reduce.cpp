@@ -1,7 +1,7 @@
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/loops.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
+#include "tensor/operators/operands.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -43,7 +43,9 @@ using Reduction = void (*)(const Operands& in, const Shape& kept, Results& out);
 template <class Choose>
 void extreme(const Operands& in, const Shape& kept, Results& out) {
   Comparable::dispatch(in.type(0), [&]<class T>(T) {
-    fold<T>(in[0], kept, out.elements<T>(), Choose::template identity<T>(), Choose{});
+    const T start =
+        in[0].bytes().empty() ? extreme_of_none<Choose, T>(in) : Choose::template identity<T>();
+    fold<T>(in[0], kept, out.elements<T>(), start, Choose{});
   });
 }
 

@@ -1,7 +1,7 @@
 #include "tensor/operators/math/arithmetic.hpp"
 #include "tensor/operators/math/math.hpp"
-#include "tensor/operators/math/operands.hpp"
 #include "tensor/operators/math/vectors.hpp"
+#include "tensor/operators/operands.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "tensor/operators/layout/shapes.hpp"
+#include "tensor/operators/shapes.hpp"
 
 #include <algorithm>
 #include <string>

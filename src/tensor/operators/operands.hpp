@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/errors.hpp"
+#include "tensor/call.hpp"
 #include "tensor/operators/rules.hpp"
 #include "tensor/widening.hpp"
 
@@ -73,5 +74,14 @@ struct AroundAxes {
   std::int64_t size;
   std::int64_t inner;
 };
+
+/// What `Choose` gives of no elements, in the first input's own type, which is computed in `T`.
+template <class Choose, class T>
+T extreme_of_none(const Operands& in) {
+  return dispatch_any(detail::Call::unwidened(in).type(0).element, []<class Own>(Own) {
+    return static_cast<T>(
+        Choose::template identity<std::conditional_t<std::is_integral_v<Own>, Own, T>>());
+  });
+}
 
 }  // namespace pleach::tensor::operators
