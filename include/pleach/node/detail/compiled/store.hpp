@@ -1,13 +1,11 @@
 #pragma once
 
+#include <pleach/detail/clock.hpp>
 #include <pleach/node/detail/store/interner.hpp>
 
 // macOS declares `getentropy` in the first, and musl in the second.
 #include <sys/random.h>
 #include <unistd.h>
-
-// It brings the steady clock of its timed waits, and compiles far sooner than all of <chrono>.
-#include <mutex>
 
 namespace pleach::detail {
 
@@ -32,9 +30,8 @@ PLEACH_DETAIL_DEFINE Bits128 Store::fresh_bits() {
     }
   });
   // The clock tells apart two processes that were forked with the same seed and count.
-  const std::array<std::int64_t, 2> unique{
-      self.drawn.fetch_add(1, std::memory_order_relaxed),
-      std::chrono::steady_clock::now().time_since_epoch().count()};
+  const std::array<std::int64_t, 2> unique{self.drawn.fetch_add(1, std::memory_order_relaxed),
+                                           steady_nanoseconds()};
   return siphash(self.seed, {reinterpret_cast<const char*>(&unique), sizeof unique});
 }
 

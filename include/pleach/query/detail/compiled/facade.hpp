@@ -2,11 +2,9 @@
 
 #include <pleach/query/detail/facade.hpp>
 
+#include <pleach/detail/clock.hpp>
 #include <pleach/node/factory.hpp>
 #include <pleach/query/detail/run/worker.hpp>
-
-// It brings the steady clock of its timed waits, and compiles far sooner than all of <chrono>.
-#include <mutex>
 
 namespace pleach::detail {
 
@@ -201,11 +199,7 @@ PLEACH_DETAIL_DEFINE void end_loans(Worker& worker) noexcept { worker.hooks.loan
 
 PLEACH_DETAIL_DEFINE void set_stop(Worker& worker, const void* token,
                                    bool (*ask)(const void*) noexcept) noexcept {
-  const Stop stop{
-      token, ask, []() noexcept -> std::int64_t {
-        return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}
-            .count();
-      }};
+  const Stop stop{token, ask, steady_nanoseconds};
   worker.sharing != nullptr ? worker.sharing->set_stop(stop) : void(worker.stop = stop);
 }
 

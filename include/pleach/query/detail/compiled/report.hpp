@@ -3,18 +3,18 @@
 
 #include <pleach/query/engine.hpp>
 
+#include <pleach/detail/clock.hpp>
 #include <pleach/query/detail/run/engine_state.hpp>
 
 #include <algorithm>
 #include <map>
-#include <mutex>  // for the steady clock, as in facade.hpp
 
 namespace pleach {
 
 PLEACH_DETAIL_DEFINE void Engine::set_timing(bool on) {
   struct Lane {
     std::vector<detail::Id> running;
-    std::chrono::steady_clock::time_point last;
+    std::int64_t last = 0;
   };
   // Adds the time of each run, less that of the runs within it, to its query's table.
   struct Timer final : detail::Watcher {
@@ -36,10 +36,9 @@ PLEACH_DETAIL_DEFINE void Engine::set_timing(bool on) {
     }
 
     void charge(Lane& lane) noexcept {
-      const auto now = std::chrono::steady_clock::now();
+      const std::int64_t now = detail::steady_nanoseconds();
       if (!lane.running.empty()) {
-        cells.table_of(lane.running.back()).nanoseconds +=
-            std::chrono::nanoseconds{now - lane.last}.count();
+        cells.table_of(lane.running.back()).nanoseconds += now - lane.last;
       }
       lane.last = now;
     }

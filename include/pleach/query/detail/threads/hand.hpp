@@ -1,6 +1,7 @@
 // A worker among others: it does an outermost get, or a *task* from another's fan (offers.hpp).
 #pragma once
 
+#include <pleach/detail/clock.hpp>
 #include <pleach/query/detail/threads/held_loans.hpp>
 #include <pleach/query/detail/threads/offers.hpp>
 #include <pleach/query/detail/threads/waiter.hpp>
@@ -273,10 +274,7 @@ class Hand final : public Waiter {
     worker.stop = {
         this,
         [](const void* self) noexcept { return static_cast<const Hand*>(self)->is_stopped(); },
-        []() noexcept -> std::int64_t {
-          return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}
-              .count();
-        }};
+        steady_nanoseconds};
   }
 
   void end_request() noexcept {
