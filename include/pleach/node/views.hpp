@@ -1,6 +1,7 @@
 // Traversals, as views that work with range-v3 and the standard ranges.
 #pragma once
 
+#include <pleach/detail/callback.hpp>
 #include <pleach/node/ref.hpp>
 
 #include <range/v3/range_fwd.hpp>
@@ -17,8 +18,7 @@ struct Listing {
 PLEACH_DETAIL_DECLARE Listing list_children(const Ref<>& ref);
 PLEACH_DETAIL_DECLARE Listing list_post_order(const Ref<>& root);
 PLEACH_DETAIL_DECLARE std::vector<Ref<>> list_entered(const std::vector<Ref<>>& roots,
-                                                      bool (*enter)(const void* context, Ref<>&&),
-                                                      const void* context);
+                                                      Callback<bool, const Node&> enter);
 
 }  // namespace detail
 
@@ -59,13 +59,9 @@ inline NodeView post_order(const Ref<>& root) { return NodeView{detail::list_pos
 /// asked once about each node that is reached. So the cost is that of the part which is entered.
 template <std::predicate<const Ref<>&> Enter>
 std::vector<Ref<>> post_order(const std::vector<Ref<>>& roots, Enter&& enter) {
-  const auto ask = [&enter](Ref<>&& node) { return static_cast<bool>(enter(std::move(node))); };
-  return detail::list_entered(
-      roots,
-      [](const void* context, Ref<>&& node) {
-        return (*static_cast<decltype(&ask)>(context))(std::move(node));
-      },
-      &ask);
+  return detail::list_entered(roots, [&enter](const detail::Node& node) {
+    return static_cast<bool>(enter(detail::handle_of(node)));
+  });
 }
 
 }  // namespace pleach

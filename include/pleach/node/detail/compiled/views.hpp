@@ -47,14 +47,12 @@ PLEACH_DETAIL_DEFINE Listing list_post_order(const Ref<>& root) {
 }
 
 PLEACH_DETAIL_DEFINE std::vector<Ref<>> list_entered(const std::vector<Ref<>>& roots,
-                                                     bool (*enter)(const void* context, Ref<>&&),
-                                                     const void* context) {
+                                                     Callback<bool, const Node&> enter) {
   std::vector<Ref<>> order;
   IdSet seen;
   for (const Ref<>& root : roots) {
     walk_post_order(
-        node_of(root),
-        [&](const Node& node) { return seen.insert(node.id) && enter(context, handle_of(node)); },
+        node_of(root), [&](const Node& node) { return seen.insert(node.id) && enter(node); },
         [&](const Node& node) { order.push_back(handle_of(node)); });
   }
   return order;
