@@ -175,14 +175,7 @@ class World {
   std::vector<Diagnostic> gather(detail::Worker& visitor, Keys&&... keys) {
     return settle<F>(
         visitor,
-        [&](detail::Id id, const auto&) {
-          std::vector<Diagnostic> found;
-          detail::gather(
-              visitor, id, detail::type_id<Diagnostic>(), [&](const detail::Emitted& each) {
-                found.push_back(static_cast<const detail::EmittedValue<Diagnostic>&>(each).value);
-              });
-          return found;
-        },
+        [&](detail::Id id, const auto&) { return detail::gather_copies<Diagnostic>(visitor, id); },
         std::forward<Keys>(keys)...);
   }
 

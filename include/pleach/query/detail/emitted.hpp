@@ -39,4 +39,9 @@ struct EmittedValue final : Emitted {
   T value;
 };
 
+template <class Diagnostic>
+const Diagnostic& emitted_as(const Emitted& emitted) {
+  return static_cast<const EmittedValue<Diagnostic>&>(emitted).value;
+}
+
 }  // namespace pleach::detail

@@ -8,6 +8,7 @@
 #include <pleach/query/detail/emitted.hpp>
 
 #include <new>
+#include <vector>
 
 namespace pleach {
 class Factory;
@@ -153,6 +154,14 @@ decltype(auto) allocating(Worker& worker, const Work& work) {
     doom_all(worker);
     throw;
   }
+}
+
+template <class Diagnostic>
+std::vector<Diagnostic> gather_copies(const Worker& worker, Id root) {
+  std::vector<Diagnostic> found;
+  detail::gather(worker, root, type_id<Diagnostic>(),
+                 [&](const Emitted& each) { found.push_back(emitted_as<Diagnostic>(each)); });
+  return found;
 }
 
 // A `std::stop_token`, known by its members so that only its users compile <stop_token>.

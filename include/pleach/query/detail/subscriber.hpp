@@ -116,20 +116,12 @@ struct ValueSubscriber final : LatestValue<typename Entry::Value, Callback> {
   }
 };
 
-template <class Diagnostic>
-const Diagnostic& emitted_as(const Emitted& emitted) {
-  return static_cast<const EmittedValue<Diagnostic>&>(emitted).value;
-}
-
 template <class Diagnostic, class Callback>
 struct DiagnosticsSubscriber final : LatestValue<std::vector<Diagnostic>, Callback> {
   using LatestValue<std::vector<Diagnostic>, Callback>::LatestValue;
 
   void look(Worker& worker, Place place) override {
-    std::vector<Diagnostic> found;
-    detail::gather(worker, place.id, type_id<Diagnostic>(),
-                   [&](const Emitted& each) { found.push_back(emitted_as<Diagnostic>(each)); });
-    this->see(found);
+    this->see(gather_copies<Diagnostic>(worker, place.id));
   }
 };
 
