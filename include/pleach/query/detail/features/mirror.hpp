@@ -8,6 +8,7 @@
 #pragma once
 
 #include <pleach/query/detail/features/subscriptions.hpp>
+#include <pleach/query/detail/finally.hpp>
 
 #include <list>
 
@@ -54,14 +55,11 @@ class Mirror final : public Subscriber {
   bool has_news() const override { return !news_.empty(); }
 
   void tell() override {
-    struct Spent {
-      Mirror& mirror;
-      ~Spent() {
-        const WaitingTurn turn{mirror.worker_.turns, mirror.worker_.graph.entrance};
-        mirror.graph_.budget.let_go(mirror.news_.front());
-        mirror.news_.pop_front();
-      }
-    } const spent{*this};
+    const Finally spend{[&] {
+      const WaitingTurn turn{worker_.turns, worker_.graph.entrance};
+      graph_.budget.let_go(news_.front());
+      news_.pop_front();
+    }};
     listener_->tell([&] {
       const Locked locked{graph_.entrance};
       return call_of(graph_.cells.type(news_.front()), graph_.cells[news_.front()]);
