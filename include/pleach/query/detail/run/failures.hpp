@@ -22,6 +22,10 @@
 
 namespace pleach::detail {
 
+[[noreturn]] inline void throw_cancelled() {
+  throw Cancelled{"the get was cancelled; ask again to carry on"};
+}
+
 class Failures {
  public:
   Failures(QueryGraph& graph, const Frames& frames)
@@ -84,9 +88,7 @@ class Failures {
     }
   }
 
-  [[gnu::noinline]] void cancel() noexcept {
-    fatal_if_thrown([] { throw Cancelled{"the get was cancelled; ask again to carry on"}; });
-  }
+  [[gnu::noinline]] void cancel() noexcept { fatal_if_thrown(throw_cancelled); }
 
   // Dooms the frames from `depth` up.
   void doom_from(std::size_t depth, const std::exception_ptr& error) noexcept {

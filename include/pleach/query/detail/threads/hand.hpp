@@ -214,7 +214,7 @@ class Hand final : public Waiter {
 
   void pause() override {
     if (is_stopped()) {
-      throw Cancelled{"the get was cancelled; ask again to carry on"};
+      throw_cancelled();
     }
     sleep(0);
   }
