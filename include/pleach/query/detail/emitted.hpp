@@ -24,6 +24,17 @@ struct Emitted {
   const Emitted* below = nullptr;
 };
 
+inline void intrusive_ptr_add_ref(const Emitted* last) noexcept { ++last->owners; }
+
+// Once it is inlined, g++ takes two releases of one count for a use after free.
+[[gnu::noinline]] inline void intrusive_ptr_release(const Emitted* last) noexcept {
+  while (last != nullptr && --last->owners == 0) {
+    const Emitted* const earlier = last->earlier;
+    delete last;
+    last = earlier;
+  }
+}
+
 // The last of one type in a list, or null.
 inline const Emitted* last_of_type(const Emitted* last, const TypeId& type) {
   while (last != nullptr && last->type != type) {

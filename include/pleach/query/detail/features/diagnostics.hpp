@@ -13,43 +13,6 @@
 
 namespace pleach::detail {
 
-inline void intrusive_ptr_add_ref(const Emitted* last) noexcept { ++last->owners; }
-
-// Once it is inlined, g++ takes two releases of one count for a use after free.
-[[gnu::noinline]] inline void intrusive_ptr_release(const Emitted* last) noexcept {
-  while (last != nullptr && --last->owners == 0) {
-    const Emitted* const earlier = last->earlier;
-    delete last;
-    last = earlier;
-  }
-}
-
-// What one worker's running queries have emitted so far. Each `depth` is that of the top frame.
-class Emissions {
- public:
-  bool has(std::size_t depth) const { return last_ != nullptr && last_->depth == depth; }
-  const Emitted* last() const { return last_; }
-
-  // Takes over one that is new.
-  void add(std::size_t depth, Emitted& added) noexcept {
-    added.depth = depth;
-    added.earlier = has(depth) ? last_ : nullptr;
-    added.below = has(depth) ? last_->below : last_;
-    last_ = &added;
-  }
-
-  void end(std::size_t depth) noexcept {
-    if (has(depth)) [[unlikely]] {
-      const Emitted* const ended = last_;
-      last_ = ended->below;
-      intrusive_ptr_release(ended);
-    }
-  }
-
- private:
-  const Emitted* last_ = nullptr;
-};
-
 // What each query's last run emitted.
 class Diagnostics {
  public:

@@ -2,6 +2,7 @@
 // that is not in use costs a predictable branch.
 #pragma once
 
+#include <pleach/query/detail/features/emissions.hpp>
 #include <pleach/query/detail/features/loans.hpp>
 #include <pleach/query/detail/graph/graph.hpp>
 #include <pleach/query/detail/run/frames.hpp>
