@@ -3,6 +3,8 @@
 
 #include <pleach/query/call.hpp>
 
+#include <list>
+
 namespace pleach::detail {
 
 class Subscriber {

@@ -13,7 +13,6 @@
 #include <pleach/reflect/error.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <forward_list>
 #include <mutex>
 

@@ -11,8 +11,8 @@ PLEACH_DETAIL_DEFINE std::string CycleError::describe(const std::vector<std::str
     return i == 0 ? 0 : std::uint64_t{path[i].size()} * path.size() + i;
   };
   std::uint64_t last_shown = 0;
-  for (int shown = 1; shown != 12;
-       ++shown) {  // `std::sort` would add to every file's compile time.
+  // `std::sort` would add to every file's compile time.
+  for (int shown = 1; shown != 12; ++shown) {
     std::uint64_t next = UINT64_MAX;
     for (std::size_t i = 0; i != path.size(); ++i) {
       next = rank(i) > last_shown && rank(i) < next ? rank(i) : next;
