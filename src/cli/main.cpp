@@ -1,5 +1,6 @@
 #include <pleach/reflect/error.hpp>
 #include <pleach/reflect/text.hpp>
+#include <pleach/syntax/detail/hints.hpp>
 
 #include "cli/commands.hpp"
 #include "support/errors.hpp"
@@ -9,7 +10,6 @@
 #include <algorithm>
 #include <iostream>
 #include <new>
-#include <numeric>
 #include <span>
 #include <string_view>
 
@@ -168,31 +168,15 @@ std::string without_passwords(std::string message, std::span<char*> arguments) {
   return message;
 }
 
-// How many letters must be added, dropped or changed to make one word the other.
-std::size_t edits_between(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    for (std::size_t at = 0, diagonal = row[0]++; at < b.size(); ++at) {
-      diagonal = std::exchange(row[at + 1], std::min({row[at] + 1, row[at + 1] + 1,
-                                                      diagonal + (letter == b[at] ? 0 : 1)}));
-    }
-  }
-  return row.back();
-}
-
 [[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
   const std::vector<const CLI::App*> commands = app.get_subcommands(nullptr);
   const std::string names =
       support::joined(commands, [](const CLI::App* command) { return command->get_name(); });
-  std::string nearest;
-  for (const CLI::App* command : commands) {
-    const std::string& name = command->get_name();
-    if (edits_between(word, name) < (nearest.empty() ? 3 : edits_between(word, nearest)))
-      nearest = name;
-  }
+  detail::syntax::NearestName nearest{word};
+  for (const CLI::App* command : commands) nearest.consider(command->get_name());
   throw Error("there is no command " + to_text(word) + "; " +
-              (nearest.empty() ? "the commands are " + names : "did you mean " + nearest + '?'));
+              (nearest.distance() < 3 ? "did you mean " + std::string{nearest.name()} + '?'
+                                      : "the commands are " + names));
 }
 
 int dispatch(int argc, char** argv) {

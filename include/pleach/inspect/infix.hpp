@@ -1,6 +1,7 @@
 // A graph in the notation of its own language, such as `(x + y) * z`.
 #pragma once
 
+#include <pleach/detail/callback.hpp>
 #include <pleach/node/match.hpp>
 
 #include <climits>
@@ -62,8 +63,8 @@ struct InfixSpelling {
 
 namespace detail {
 
-using Spell = InfixSpelling (*)(const void* context, const Ref<>&);
-PLEACH_DETAIL_DECLARE std::string write_infix(const Ref<>& root, Spell spell, const void* context);
+using Spell = Callback<InfixSpelling, const Ref<>&>;
+PLEACH_DETAIL_DECLARE std::string write_infix(const Ref<>& root, Spell spell);
 
 }  // namespace detail
 
@@ -82,12 +83,7 @@ std::string infix_text(const Ref<>& root, Spell&& spell) {
       return spell(node);
     }
   };
-  return detail::write_infix(
-      root,
-      [](const void* context, const Ref<>& node) {
-        return (*static_cast<decltype(&ask)>(context))(node);
-      },
-      &ask);
+  return detail::write_infix(root, ask);
 }
 
 }  // namespace pleach

@@ -9,7 +9,7 @@ namespace pleach::detail {
 template <class = void>
 class InfixWriter {
  public:
-  InfixWriter(Spell function, const void* context) : spell_{function}, context_{context} {}
+  explicit InfixWriter(Spell function) : spell_{function} {}
 
   std::string operator()(const Ref<>& root) && {
     const std::size_t whole = part_for(root);
@@ -58,7 +58,7 @@ class InfixWriter {
 
   // Returns the part's first token.
   std::size_t spell(std::size_t part) {
-    const InfixSpelling spelling = spell_(context_, *parts_[part].node);
+    const InfixSpelling spelling = spell_(*parts_[part].node);
     parts_[part].first = tokens_.size();
     parts_[part].precedence = spelling.precedence;
     for (const InfixSpelling::Piece& piece : spelling.pieces) {
@@ -121,7 +121,6 @@ class InfixWriter {
   }
 
   Spell spell_;
-  const void* context_;
   std::unordered_map<Ref<>, std::size_t> index_;  // into `parts_`
   std::vector<Part> parts_;
   std::vector<Token> tokens_;

@@ -66,7 +66,7 @@ template <class T>
 DeclaredDiagnostic declared_diagnostic() {
   return {&type_id<T>(), stored_form<T>(),
           [](const Emitted& emitted) -> const void* {
-            return std::addressof(static_cast<const EmittedValue<T>&>(emitted).value);
+            return std::addressof(detail::emitted_as<T>(emitted));
           },
           [](Decoder& in) -> std::unique_ptr<Emitted> {
             T value = in.read<T>();

@@ -37,6 +37,9 @@ class NearestName {
     }
   }
 
+  std::string_view name() const { return nearest_; }
+  std::size_t distance() const { return distance_; }
+
   // The end of a message.
   std::string hint() const { return nearest_.empty() ? "" : suggestion(nearest_); }
 

@@ -11,9 +11,9 @@ constexpr int tighter_than(int precedence) {
   return precedence != INT_MAX ? precedence + 1 : precedence;
 }
 
-PLEACH_DETAIL_DEFINE std::string write_infix(const Ref<>& root, Spell spell, const void* context) {
+PLEACH_DETAIL_DEFINE std::string write_infix(const Ref<>& root, Spell spell) {
   node_of(root);
-  return InfixWriter{spell, context}(root);
+  return InfixWriter{spell}(root);
 }
 
 }  // namespace detail
