@@ -1,12 +1,15 @@
 #include "harness.hpp"
 
 #include <malloc.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <boost/algorithm/string/replace.hpp>
 
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <sstream>
 #include <thread>
 #include <vector>
 
@@ -28,9 +31,18 @@ std::map<std::string, std::string>& skipped() {
   return reasons;
 }
 
+std::vector<void (*)()>& suites() {
+  static std::vector<void (*)()> all;
+  return all;
+}
+
+// It writes the rows of its suite to `table`.
 class Reporter : public benchmark::ConsoleReporter {
  public:
-  Reporter() : ConsoleReporter{OO_None} {}
+  explicit Reporter(std::FILE* table) : ConsoleReporter{OO_None}, table_{table} {
+    SetErrorStream(
+        &unread_);  // Each suite would describe the machine, or say that nothing matches.
+  }
 
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
@@ -42,7 +54,6 @@ class Reporter : public benchmark::ConsoleReporter {
   }
 
   void Finalize() override {
-    std::printf("\n%-76s %10s  %s\n", "figure", "measured", "target");
     for (const Row& row : rows()) {
       if (medians_.contains(row.numerator) &&
           (row.denominator.empty() || medians_.contains(row.denominator))) {
@@ -50,7 +61,8 @@ class Reporter : public benchmark::ConsoleReporter {
       }
       for (const std::string& name : {row.numerator, row.denominator}) {
         if (skipped().contains(name)) {
-          std::printf("%-76s %10s  %s\n", row.label.c_str(), "skipped", skipped()[name].c_str());
+          std::fprintf(table_, "%-76s %10s  %s\n", row.label.c_str(), "skipped",
+                       skipped()[name].c_str());
           break;
         }
       }
@@ -63,18 +75,28 @@ class Reporter : public benchmark::ConsoleReporter {
       return name.empty() ? 1.0 : medians_.at(name).at(row.counter).value;
     };
     const double figure = median(row.numerator) / median(row.denominator);
-    std::printf("%-76s %10.2f", row.label.c_str(), figure);
+    std::fprintf(table_, "%-76s %10.2f", row.label.c_str(), figure);
     const auto [least, most] = row.target;
     if (least != 0) {
-      std::printf("  at least %g: %s", least, figure >= least ? "met" : "MISSED");
+      std::fprintf(table_, "  at least %g: %s", least, figure >= least ? "met" : "MISSED");
     } else if (most != 0) {
-      std::printf("  at most %g: %s", most, figure <= most ? "met" : "MISSED");
+      std::fprintf(table_, "  at most %g: %s", most, figure <= most ? "met" : "MISSED");
     }
-    std::printf("\n");
+    std::fprintf(table_, "\n");
   }
 
+  std::FILE* table_;
+  std::ostringstream unread_;
   std::map<std::string, benchmark::UserCounters> medians_;
 };
+
+std::string rest_of(std::FILE* file) {
+  std::string text;
+  for (int c = std::fgetc(file); c != EOF; c = std::fgetc(file)) {
+    text += static_cast<char>(c);
+  }
+  return text;
+}
 
 std::size_t peak_resident_bytes() {
   std::ifstream status{"/proc/self/status"};
@@ -87,6 +109,8 @@ std::size_t peak_resident_bytes() {
 }
 
 }  // namespace
+
+Suite::Suite(void (*declare)()) { suites().push_back(declare); }
 
 PeakMemory::PeakMemory() {
   malloc_trim(0);
@@ -115,10 +139,7 @@ std::string output_of(const std::vector<std::string>& command) {
   }
   std::FILE* pipe = popen(line.c_str(), "r");
   require(pipe != nullptr, "a shell starts");
-  std::string output;
-  for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) {
-    output += static_cast<char>(c);
-  }
+  std::string output = rest_of(pipe);
   require(pclose(pipe) == 0, ("this succeeds: " + line).c_str());
   return output;
 }
@@ -148,12 +169,25 @@ void report(const std::string& label, const std::string& counter, const std::str
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  // A process that has never had a second thread skips some atomic operations. No case gets that.
-  std::thread{[] {}}.join();
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
     return 2;
   }
-  bench::Reporter reporter;
-  benchmark::RunSpecifiedBenchmarks(&reporter);
+  std::FILE* const table = std::tmpfile();
+  bench::require(table != nullptr, "there is a temporary file");
+  for (const auto declare : bench::suites()) {
+    if (fork() == 0) {
+      // A process that has never had a second thread skips some atomic operations.
+      std::thread{[] {}}.join();
+      declare();
+      bench::Reporter reporter{table};
+      benchmark::RunSpecifiedBenchmarks(&reporter);
+      return 0;
+    }
+    int status = 0;
+    bench::require(wait(&status) > 0 && status == 0, "each suite runs to its end");
+  }
+  std::rewind(table);
+  const std::string rows = bench::rest_of(table);
+  std::printf("\n%-76s %10s  %s\n%s", "figure", "measured", "target", rows.c_str());
 }

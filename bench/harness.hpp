@@ -79,9 +79,10 @@ struct Target {
 void report(const std::string& label, const std::string& counter, const std::string& numerator,
             const std::string& denominator, Target target = {});
 
-/// Runs a file's calls of `add` and `report` before `main`.
+/// A file's calls of `add` and `report`. Each suite has a process of its own, since what others
+/// leave in the heap would slow it down.
 struct Suite {
-  explicit Suite(void (*declare)()) { declare(); }
+  explicit Suite(void (*declare)());
 };
 
 }  // namespace bench
