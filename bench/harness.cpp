@@ -98,6 +98,20 @@ std::string rest_of(std::FILE* file) {
   return text;
 }
 
+// All mappings that have asked for huge pages, touched or not.
+std::size_t huge_page_bytes() {
+  std::ifstream maps{"/proc/self/smaps"};
+  std::size_t kilobytes = 0;
+  std::size_t total = 0;
+  for (std::string word; maps >> word;) {
+    if (word == "Size:") {
+      maps >> kilobytes;
+    }
+    total += word == "hg" ? kilobytes : 0;
+  }
+  return total << 10U;
+}
+
 std::size_t peak_resident_bytes() {
   std::ifstream status{"/proc/self/status"};
   std::string word;
@@ -122,7 +136,7 @@ std::size_t PeakMemory::bytes() const { return peak_resident_bytes() - start_; }
 
 std::size_t heap_bytes() {
   const auto heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
+  return heap.uordblks + heap.hblkhd + huge_page_bytes();
 }
 
 void require(bool holds, const char* what) {

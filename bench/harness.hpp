@@ -12,7 +12,8 @@
 
 namespace bench {
 
-/// The bytes that the allocator has handed out and not got back, with its own overhead.
+/// The bytes that the allocator has handed out and not got back, with its own overhead, and
+/// those that are mapped in huge pages.
 std::size_t heap_bytes();
 
 /// The most that resident memory has grown since this was made.

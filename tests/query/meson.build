@@ -32,6 +32,7 @@ query_tests = executable(
   'libraries.cpp',
   'long_lived.cpp',
   'model.cpp',
+  'pages.cpp',
   'scenarios.cpp',
   'services.cpp',
   'subscription_model.cpp',

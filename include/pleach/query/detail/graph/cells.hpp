@@ -4,6 +4,7 @@
 
 #include <pleach/detail/id_map.hpp>
 #include <pleach/query/detail/cell.hpp>
+#include <pleach/query/detail/graph/page_supply.hpp>
 #include <pleach/reflect/error.hpp>
 
 #include <algorithm>
@@ -17,10 +18,11 @@ struct Table {
   const CellType* type;
   std::size_t position;  // among the engine's tables
   Table* earlier;        // the one before it
-  IdMap numbered{};      // keys that are one small integer or one node
-  IdTable hashed{};      // all others
-  Id page = 0;           // the page being filled
-  Id vacant = 0;         // the first slot to use again
+  PageSupply supply;
+  IdMap numbered{};  // keys that are one small integer or one node
+  IdTable hashed{};  // all others
+  Id page = 0;       // the page being filled
+  Id vacant = 0;     // the first slot to use again
   std::uint64_t runs = 0;
   std::int64_t nanoseconds = 0;
 };
@@ -179,9 +181,13 @@ class Cells {
     const Alias* next;
   };
 
+  static std::size_t slots_in_page(const CellType& type) {
+    return std::min(std::max(page_bytes / type.size, std::size_t{1}), std::size_t{page_slots});
+  }
+
   static void release(const Page& page) noexcept {
     if (page.memory != nullptr) {
-      ::operator delete (page.memory, std::align_val_t{page.type->alignment});
+      page.table->supply.give_back(page.memory);
     }
   }
 
@@ -216,7 +222,8 @@ class Cells {
     }
     if (table == nullptr) {
       const std::size_t position = last_table_ != nullptr ? last_table_->position + 1 : 0;
-      table = last_table_ = new Table{&type, position, last_table_};
+      const PageSupply supply{slots_in_page(type) * type.size, type.alignment};
+      table = last_table_ = new Table{&type, position, last_table_, supply};
     }
     const Alias* const added = new Alias{&type, table, bucket(type)};
     __atomic_store_n(&bucket(type), added, __ATOMIC_RELEASE);
@@ -232,9 +239,8 @@ class Cells {
       free_page_ = static_cast<Id>(pages_.size() - 1);
     }
     const CellType& type = *table.type;
-    const std::size_t capacity =
-        std::min(std::max(page_bytes / type.size, std::size_t{1}), std::size_t{page_slots});
-    void* const memory = ::operator new (capacity* type.size, std::align_val_t{type.alignment});
+    const std::size_t capacity = slots_in_page(type);
+    void* const memory = table.supply.take();
     const Id index = std::exchange(free_page_, pages_[free_page_].stride);
     pages_[index] = {
         static_cast<std::byte*>(memory),       &type, &table,

@@ -54,7 +54,7 @@ class Edges {
 
   ~Edges() {
     for (std::size_t i = 0; i != pages_.size(); ++i) {
-      delete[] page(i);
+      supply_.give_back(page(i));
     }
   }
 
@@ -187,6 +187,7 @@ class Edges {
       }
     });
     pages_.swap(fewer.pages_);
+    std::swap(supply_, fewer.supply_);
     last_ = fewer.last_;
     free_ = 0;
     available_ = fewer.available_;
@@ -308,11 +309,12 @@ class Edges {
       throw LimitError{"an engine holds at most 2^32 dependencies; use several"};
     }
     make_room(pages_);
-    pages_.push_back(new Edge[page_edges]);
+    pages_.push_back(new (supply_.take()) Edge[page_edges]);
     available_ += pages_.size() == 1 ? page_edges - 1 : page_edges;  // Id 0 is never used.
   }
 
   Cells& cells_;
+  PageSupply supply_{page_edges * sizeof(Edge), alignof(Edge)};
   std::vector<void*> pages_;  // owned; of the type that `Stacks` has, to be compiled once
   Id last_ = 0;               // the highest id used so far
   Id free_ = 0;
