@@ -66,6 +66,9 @@ class Arena {
   ~Arena() {
     for_each_page([](Page& page) { release(page); });
     for_each_lane([](Lane& lane) { delete &lane; });
+    for (const Page* const directory : directories_) {
+      delete[] directory;
+    }
   }
 
   Node& operator[](Id id) const {
@@ -85,7 +88,7 @@ class Arena {
       return *head;
     }
     const std::lock_guard lock{mutex_};
-    Page& page = directories_.front()[node.id / page_slots];
+    Page& page = pages_.load()[node.id / page_slots];
     if (page.notes == nullptr) {
       auto* const heads = new NoteList[page.count]{};
       __atomic_store_n(&page.notes, heads, __ATOMIC_RELEASE);
@@ -272,11 +275,9 @@ class Arena {
 
   template <class Visit>
   void for_each_page(Visit&& visit) {
-    if (!directories_.empty()) {
-      for (Page& page : directories_.front()) {
-        if (page.memory != nullptr) {
-          visit(page);
-        }
+    for (Id index = 0; index != page_count_; ++index) {
+      if (Page& page = pages_.load()[index]; page.memory != nullptr) {
+        visit(page);
       }
     }
   }
@@ -359,19 +360,22 @@ class Arena {
 
   // Leaves its number in `first_vacant_`. Page 0 is never used, so that id 0 can mean none.
   Page& vacant_page() {
-    const std::size_t size = directories_.empty() ? 0 : directories_.front().size();
-    while (first_vacant_ < size && directories_.front()[first_vacant_].memory != nullptr) {
+    while (first_vacant_ < page_count_ && pages_.load()[first_vacant_].memory != nullptr) {
       ++first_vacant_;
     }
     if (first_vacant_ == max_pages) {
       throw LimitError{"a factory holds at most 2^31 nodes; call collect(), or use several"};
     }
-    if (first_vacant_ >= size) {
-      std::vector<Page> larger(std::max<std::size_t>(2 * size, 16));
-      std::copy_n(pages_.load(), size, larger.begin());
-      pages_.store(directories_.emplace_front(std::move(larger)).data());
+    if (first_vacant_ >= page_count_) {
+      const Id count = page_count_ != 0 ? 2 * page_count_ : 16;
+      Page* const larger = directories_[std::countr_zero(count)] = new Page[count];
+      for (Id index = 0; index != page_count_; ++index) {
+        larger[index] = pages_.load()[index];
+      }
+      pages_.store(larger);
+      page_count_ = count;
     }
-    return directories_.front()[first_vacant_];
+    return pages_.load()[first_vacant_];
   }
 
   std::atomic<Page*> pages_ = nullptr;
@@ -381,7 +385,8 @@ class Arena {
   mutable std::mutex mutex_;
   Store* store_;
   std::forward_list<Kind> kinds_;
-  std::forward_list<std::vector<Page>> directories_;  // the newest first
+  Page* directories_[std::bit_width(max_pages)] = {};  // owned; by the logarithm of their size
+  Id page_count_ = 0;                                  // in the newest
   Id first_vacant_ = 1;
   std::size_t survivors_ = 0;  // of the last sweep
 };
