@@ -206,7 +206,8 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    if (app.get_subcommands().empty() && argc > 1 && argv[1][0] != '-')
+    const auto is_first = [&](const CLI::App* each) { return each->get_name() == argv[1]; };
+    if (argc > 1 && argv[1][0] != '-' && std::ranges::none_of(app.get_subcommands(), is_first))
       refuse_command(app, argv[1]);
     throw Error(printable(error.what()) + "; see pleach --help");
   }

@@ -59,6 +59,7 @@ std::int64_t RandomInputs::size_of(const tensor::Variable& input, std::size_t ax
       axis < input.type.shape.size() ? std::get_if<std::int64_t>(&input.type.shape[axis]) : nullptr;
   if (fixed != nullptr) return *fixed;
   const std::string* name = input.type.ranked ? name_of_axis(input, axis) : nullptr;
+  open_.insert(name != nullptr ? *name : key_of_axis(input, axis));
   for (const std::string& key : {key_of_axis(input, axis), name != nullptr ? *name : ""}) {
     if (sizes_.contains(key)) return unused_.erase(key), sizes_[key];
   }
@@ -82,6 +83,7 @@ std::vector<std::string> RandomInputs::complete(const onnx::Model& model, onnx::
   for (const Ref<tensor::Variable>& input : model.function->inputs) {
     place += input->fallback ? 0 : 1;
     if (input->fallback || feeds.contains(input->name)) continue;
+    if (!input->type.ranked) open_.insert(key_of_axis(*input, 0));
     tensor::Shape shape;
     while (input->type.ranked ? shape.size() < input->type.shape.size()
                               : sizes_.contains(key_of_axis(*input, shape.size()))) {
@@ -106,8 +108,11 @@ std::vector<std::string> RandomInputs::complete(const onnx::Model& model, onnx::
 
 void RandomInputs::check_used() const {
   if (unused_.empty()) return;
+  const auto quoted = [](const std::string& name) { return to_text(name); };
   throw Error("no input that is drawn at random has an open dimension " +
-              to_text(*unused_.begin()) + "; for one with no name, write --dim INPUT:AXIS=N");
+              to_text(*unused_.begin()) +
+              (open_.empty() ? "; all their sizes are fixed"
+                             : "; the open ones are " + support::joined(open_, quoted)));
 }
 
 }  // namespace pleach::cli

@@ -25,6 +25,7 @@ class RandomInputs {
   std::uint64_t seed_;
   std::map<std::string, std::int64_t> sizes_;
   std::set<std::string> unused_;
+  std::set<std::string> open_;  // what `--dim` could have named
   onnx::Feeds drawn_;
 };
 

@@ -129,7 +129,8 @@ TEST_CASE_METHOD(Desk,
   CHECK(first.out == pleach(drawn + "1").out);
   CHECK(first.out != pleach(drawn + "2").out);
   refuses(drawn + "1 --dim batch=2",
-          "no input that is drawn at random has an open dimension \"batch\"");
+          "no input that is drawn at random has an open dimension \"batch\"; the open ones are "
+          "\"audio:1\", \"n\"");
   refuses(drawn + "1 --dim n", "is not like batch=2");
   refuses(drawn + "1 --dim =3", "is not like batch=2");
   refuses(drawn + "-1", "--random");
@@ -157,6 +158,7 @@ TEST_CASE_METHOD(Desk,
   refuses("hash a.ort", "give the .onnx file");
   refuses("run folder -i a.npz", ".npz archive");
   refuses("compar a b", "did you mean compare?");
+  refuses("help run", "there is no command \"help\"");
   refuses("folder", "the commands are run, check, compare");
 }
 
