@@ -3,6 +3,7 @@
 
 #include <pleach/structure/detail/fresh_names.hpp>
 #include <pleach/structure/detail/rebuilder.hpp>
+#include <pleach/structure/detail/tags.hpp>
 
 namespace pleach::detail {
 
