@@ -37,6 +37,11 @@ class Stacks {
     if (in_use_ == segments_.size()) {
       make_room(segments_);
       segments_.push_back(map_segment());
+#if defined(MADV_HUGEPAGE)
+      if (in_use_ != 0) {  // A recursion that has filled one will mostly wait for page faults.
+        madvise(segments_.back(), segment_bytes, MADV_HUGEPAGE);
+      }
+#endif
     }
     auto* const bottom = static_cast<std::byte*>(segments_[in_use_++]);
     const std::uintptr_t outer =
