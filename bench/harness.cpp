@@ -40,8 +40,8 @@ std::vector<void (*)()>& suites() {
 class Reporter : public benchmark::ConsoleReporter {
  public:
   explicit Reporter(std::FILE* table) : ConsoleReporter{OO_None}, table_{table} {
-    SetErrorStream(
-        &unread_);  // Each suite would describe the machine, or say that nothing matches.
+    // Each suite would describe the machine, or say that nothing matches.
+    SetErrorStream(&unread_);
   }
 
   void ReportRuns(const std::vector<Run>& runs) override {

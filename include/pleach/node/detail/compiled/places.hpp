@@ -71,11 +71,16 @@ PLEACH_DETAIL_DEFINE std::vector<ChildPlace> places_of(AnyValue value) {
 PLEACH_DETAIL_DEFINE std::optional<ChildPlace> follow(Node& node, std::string_view path) {
   std::optional<ChildPlace> found;
   const auto take_first = [&](const std::string& place, Node* child) {
-    found = found ? found : ChildPlace{place, child};
+    if (!found) {
+      found = ChildPlace{place, child};
+    }
   };
   Explorer explorer{take_first, &path};
   explorer.explore(node.fields());
-  return found || !explorer.reached ? found : ChildPlace{std::string{path}, &node};
+  if (!found && explorer.reached) {
+    found = ChildPlace{std::string{path}, &node};
+  }
+  return found;
 }
 
 PLEACH_DETAIL_DEFINE void append_step(std::string& path, const Form& whole, std::size_t index,

@@ -13,6 +13,7 @@
 #include <pleach/reflect/error.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <forward_list>
 #include <mutex>
 
